@@ -1,0 +1,3 @@
+module github.com/refract/refract
+
+go 1.26.8

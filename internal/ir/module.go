@@ -1,0 +1,230 @@
+// Package ir is an editable SPIR-V module.
+//
+// A module is one tree: sections hold instructions, an OpFunction holds its
+// parameters, labels and OpFunctionEnd, and an OpLabel holds its block. All of
+// it lives in a few flat arrays without pointers, so a clone is a memory copy.
+// Every edit goes through edit.go, which keeps use lists, order keys and the
+// index of declarations current, and drops the control-flow analyses of the one
+// function that it touches.
+//
+// Accessors are total. Asking for something that is not there gives a handle
+// for which Exists is false, whose opcode is OpNop and whose ids are zero. Only
+// a handle to an erased instruction panics, with [ErrStale].
+//
+// A Module computes analyses on demand, so even reading is not safe from several
+// goroutines. Cloning is.
+package ir
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/refract/refract/internal/spv"
+)
+
+// ID names the result of an instruction.
+type ID = spv.ID
+
+// A slot is an index into Module.nodes. Slots are never reused, and slot 0
+// stands for "none".
+type slot int32
+
+// A Section is a part of a module's layout.
+type Section slot
+
+// The sections, in layout order. Their values are the slots of their roots.
+const (
+	Capabilities Section = iota + 1
+	Extensions
+	Imports
+	Modes // memory model, entry points and execution modes
+	Debug
+	Annotations
+	Globals // types, constants and global variables
+	Functions
+
+	firstInstruction = slot(Functions) + 1
+)
+
+type node struct {
+	order  uint64 // rises from one sibling to the next
+	result ID
+	op     spv.Op
+	erased bool
+
+	// words[start] is the result type. size words of Args follow, in room words.
+	start      int32
+	size, room uint16
+
+	parent, prev, next slot
+	first, last        slot // children
+
+	// For a label, its number in its function's graph. For a function or an
+	// import, its index in flows or imports. For a declaration, the slot of the
+	// next one with the same hash.
+	link int32
+}
+
+type idEntry struct {
+	def slot
+	// The heads of two use lists. Names and decorations have their own, so that
+	// finding them does not depend on how often the id is used.
+	uses, notes int32
+	traits      Traits // of a type; zero until first asked for
+}
+
+// A Module is a SPIR-V module that can be edited.
+type Module struct {
+	header spv.Header
+	nodes  []node
+	words  []uint32
+	links  []useLink // one for each word
+	ids    []idEntry
+
+	declarations map[uint64]chain
+	capabilities []spv.Capability // nil until asked for; never changed in place
+	imports      []*spv.ExtSet
+	flows        []flow
+	splitter     spv.Splitter
+}
+
+// New returns an empty module.
+func New(header spv.Header) *Module {
+	return &Module{
+		header:       header,
+		nodes:        make([]node, firstInstruction),
+		words:        make([]uint32, 1), // word 0 ends use lists
+		links:        make([]useLink, 1),
+		ids:          make([]idEntry, 1),
+		declarations: map[uint64]chain{},
+	}
+}
+
+// Clone returns a copy of m. Handles keep referring to m.
+func (m *Module) Clone() *Module {
+	return &Module{
+		header:       m.header,
+		nodes:        cloneWithRoom(m.nodes),
+		words:        cloneWithRoom(m.words),
+		links:        cloneWithRoom(m.links),
+		ids:          cloneWithRoom(m.ids),
+		declarations: maps.Clone(m.declarations),
+		capabilities: m.capabilities,
+		imports:      slices.Clip(m.imports),
+		flows:        slices.Clone(m.flows),
+	}
+}
+
+// cloneWithRoom spares a clone's first edits from copying everything again.
+func cloneWithRoom[T any](s []T) []T {
+	return append(make([]T, 0, len(s)+len(s)/8+256), s...)
+}
+
+// Version returns the module's SPIR-V version.
+func (m *Module) Version() spv.Version { return m.header.Version }
+
+// Bound returns a number greater than every id. It never falls.
+func (m *Module) Bound() ID { return m.header.Bound }
+
+// Reserve raises the bound to cover id.
+func (m *Module) Reserve(id ID) { m.header.Bound = max(m.header.Bound, id+1) }
+
+// IsFresh reports whether id may be given to a new instruction.
+func (m *Module) IsFresh(id ID) bool {
+	return id != 0 && id < spv.MaxBound && m.entry(id).def == 0
+}
+
+// entry returns what is known of id, for reading only.
+func (m *Module) entry(id ID) *idEntry {
+	if int(id) >= len(m.ids) {
+		id = 0
+	}
+	return &m.ids[id]
+}
+
+// Def returns the instruction whose result is id.
+func (m *Module) Def(id ID) Inst { return Inst{m, m.entry(id).def} }
+
+// Section returns the instructions of s. Those of [Functions] are OpFunctions
+// and whatever stands between functions.
+func (m *Module) Section(s Section) iter.Seq[Inst] { return Inst{m, slot(s)}.Children() }
+
+// All returns every instruction in layout order.
+func (m *Module) All() iter.Seq[Inst] {
+	return func(yield func(Inst) bool) {
+		for s := Capabilities; s <= Functions; s++ {
+			if !m.descend(slot(s), yield) {
+				return
+			}
+		}
+	}
+}
+
+// descend yields everything below root, and reports whether it got to the end.
+func (m *Module) descend(root slot, yield func(Inst) bool) bool {
+	for s := m.nodes[root].first; s != 0; s = m.nodes[s].next {
+		if !yield(Inst{m, s}) || m.nodes[s].first != 0 && !m.descend(s, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Created returns how many instructions m has ever held.
+func (m *Module) Created() int { return len(m.nodes) - int(firstInstruction) }
+
+// Nth returns the nth instruction ever created, or none if it has been erased.
+// It lets a caller draw instructions at random, or see which are new.
+func (m *Module) Nth(n int) Inst {
+	if s := firstInstruction + slot(n); !m.nodes[s].erased {
+		return Inst{m, s}
+	}
+	return Inst{m, 0}
+}
+
+// Has reports whether m declares c, or a capability that implies it.
+func (m *Module) Has(c spv.Capability) bool {
+	if m.capabilities == nil {
+		for in := range m.Section(Capabilities) {
+			if in.Op() == spv.OpCapability {
+				m.capabilities = spv.Capability(in.Word(0)).AppendImplied(m.capabilities)
+			}
+		}
+	}
+	return slices.Contains(m.capabilities, c)
+}
+
+// Number returns the scalar numeric type that id is, or that it has.
+func (m *Module) Number(id ID) spv.Number {
+	if t := m.Type(id); t.Exists() {
+		return t.Number()
+	}
+	return m.TypeOf(id).Number()
+}
+
+// ExtSet returns the instruction set that id imports, or nil.
+func (m *Module) ExtSet(id ID) *spv.ExtSet {
+	if def := m.Def(id); def.Op() == spv.OpExtInstImport {
+		return m.imports[def.node().link]
+	}
+	return nil
+}
+
+// Flat returns m as a list, whose operands last until m is next edited.
+func (m *Module) Flat() *spv.Module {
+	flat := &spv.Module{Header: m.header, Insts: make([]spv.Instruction, 0, m.Created())}
+	for in := range m.All() {
+		flat.Insts = append(flat.Insts, in.Instruction())
+	}
+	return flat
+}
+
+// Encode returns m as a binary.
+func (m *Module) Encode() []byte {
+	data := m.header.Append(make([]byte, 0, 4*(len(m.words)+2*len(m.nodes))))
+	for in := range m.All() {
+		data = in.Instruction().Append(data)
+	}
+	return data
+}
