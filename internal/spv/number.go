@@ -200,3 +200,11 @@ func (n Number) parseMagnitude(text string, hex bool) (uint64, error) {
 	}
 	return uint64(exponent)<<length | significand&(1<<length-1), nil
 }
+
+// Float returns value, the bits of a 32- or 64-bit float, as a number.
+func (n Number) Float(value uint64) float64 {
+	if n.Width == 32 {
+		return float64(math.Float32frombits(uint32(value)))
+	}
+	return math.Float64frombits(value)
+}
