@@ -55,6 +55,17 @@ func (b Block) FirstSlot() Inst {
 	return in
 }
 
+// Body returns the point after the phis or variables that open b.
+func (b Block) Body() Point {
+	p := b.Start()
+	for in := b.First(); in.Exists() && !in.IsSlot(); in = in.Next() {
+		if in.Is(spv.OpPhi, spv.OpVariable, spv.OpUntypedVariableKHR) {
+			p = in.After()
+		}
+	}
+	return p
+}
+
 // IsSlot reports whether ordinary code can go directly before in: not among the
 // phis or variables, which may have debug instructions between them, and not
 // between a merge instruction and its branch.
@@ -174,6 +185,16 @@ func (b Block) DropPhiEdge(pred ID) {
 	for phi := range b.Phis() {
 		if i := phi.Incoming(pred); i >= 0 {
 			phi.dropArgs(i, 2)
+		}
+	}
+}
+
+// Redirect makes b's terminator go to target wherever it went to old.
+func (b Block) Redirect(old, target ID) {
+	branch := b.Terminator()
+	for i, id := range branch.IDArgs() {
+		if id == old {
+			branch.SetArg(i, target)
 		}
 	}
 }

@@ -206,6 +206,28 @@ func (in Inst) remove() {
 	in.node().erased = true
 }
 
+// Admits returns the reason that instruction could not be added, or nil.
+func (m *Module) Admits(instruction spv.Instruction) error {
+	_, err := m.admit(&instruction, 0)
+	return err
+}
+
+// Trial runs try, which may add functions and edit those but nothing else, and
+// then takes them out again without a trace. No handle to them may outlive it.
+func (m *Module) Trial(try func()) {
+	bound, nodes, words, flows := m.header.Bound, len(m.nodes), len(m.words), len(m.flows)
+	try()
+	for s := slot(len(m.nodes)) - 1; int(s) >= nodes; s-- {
+		if n := &m.nodes[s]; !n.erased {
+			m.release(Inst{m, s})
+			if n.parent == slot(Functions) {
+				Inst{m, s}.unlink()
+			}
+		}
+	}
+	m.header.Bound, m.nodes, m.words, m.links, m.flows = bound, m.nodes[:nodes], m.words[:words], m.links[:words], m.flows[:flows]
+}
+
 // admit checks an instruction that is to replace the definition of own, if any.
 func (m *Module) admit(in *spv.Instruction, own ID) ([]spv.Operand, error) {
 	switch {

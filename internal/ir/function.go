@@ -114,3 +114,6 @@ func (e EntryPoint) Lists(variable ID) bool {
 	args := e.Args()[2:]
 	return slices.Contains(args[spv.StringWords(args):], uint32(variable))
 }
+
+// BeforeEnd returns the point after f's last block.
+func (f Function) BeforeEnd() Point { return Inst{f.m, f.node().last}.Before() }

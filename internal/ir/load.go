@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -142,4 +143,23 @@ func needsBlock(op spv.Op) bool {
 		return op != spv.OpVariable && op != spv.OpUntypedVariableKHR
 	}
 	return op == spv.OpFunctionCall || op.IsTerminator()
+}
+
+// AddFunction appends the function that code spells out, from OpFunction to
+// OpFunctionEnd. On an error it leaves the part that it has read.
+func (m *Module) AddFunction(code []spv.Instruction) (Function, error) {
+	l := loader{m: m, section: Functions}
+	for i, in := range code {
+		if (i == 0) != (in.Op == spv.OpFunction) || (i == len(code)-1) != (in.Op == spv.OpFunctionEnd) {
+			return Function{}, errors.New("the instructions are not one function")
+		}
+		if err := l.add(in); err != nil {
+			return Function{}, fmt.Errorf("%v: %w", in.Op, err)
+		}
+	}
+	if len(code) == 0 || !m.Function(code[0].Result).Entry().Exists() {
+		return Function{}, errors.New("the function has no body")
+	}
+	f := m.Function(code[0].Result)
+	return f, cmp.Or(checkOperands(f.Inst), checkGlobal(f.Inst, nil))
 }

@@ -195,6 +195,16 @@ func (m *Module) Has(c spv.Capability) bool {
 	return slices.Contains(m.capabilities, c)
 }
 
+// HasExtension reports whether m declares the extension.
+func (m *Module) HasExtension(name string) bool {
+	for in := range m.Section(Extensions) {
+		if spv.String(in.Args()) == name {
+			return true
+		}
+	}
+	return false
+}
+
 // Number returns the scalar numeric type that id is, or that it has.
 func (m *Module) Number(id ID) spv.Number {
 	if t := m.Type(id); t.Exists() {

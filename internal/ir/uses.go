@@ -117,6 +117,34 @@ func (m *Module) Strip(id ID) {
 	}
 }
 
+// MoveNotes gives the names and decorations of old to id.
+func (m *Module) MoveNotes(old, id ID) {
+	for _, note := range slices.Collect(m.Notes(old)) {
+		note.User.SetArg(note.Index, id)
+	}
+}
+
+// CopyDecorations gives id the decorations that from has.
+func (m *Module) CopyDecorations(id, from ID) {
+	notes := slices.Collect(m.Notes(from))
+	slices.SortFunc(notes, func(a, b Use) int { return CompareLayout(a.User, b.User) })
+	for _, note := range notes {
+		switch in := note.User; in.Op() {
+		case spv.OpDecorate, spv.OpDecorateId, spv.OpDecorateString:
+			copied := in.Copy()
+			copied.Args[0] = uint32(id)
+			m.End(Annotations).Add(copied)
+		case spv.OpGroupDecorate:
+			in.AppendArgs(id)
+		}
+	}
+}
+
+// Decorate adds a decoration of id.
+func (m *Module) Decorate(id ID, kind spv.Decoration, args ...uint32) {
+	m.End(Annotations).Add(Raw(spv.OpDecorate, 0, 0, append([]uint32{uint32(id), uint32(kind)}, args...)...))
+}
+
 func (in Inst) dropArgs(i, count int) {
 	shorter := in.Copy()
 	shorter.Args = slices.Delete(shorter.Args, i, i+count)

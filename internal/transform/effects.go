@@ -91,13 +91,28 @@ func WithCallees(code iter.Seq[ir.Inst]) iter.Seq[ir.Inst] {
 
 // Divergeable is the risk of letting invocations take different ways through code.
 func (s *State) Divergeable(code iter.Seq[ir.Inst]) error {
+	budget := 2000 // keeps a step's cost apart from the module's size
 	for in := range WithCallees(code) {
+		if budget--; budget < 0 {
+			return Reason("there is too much code to tell whether it needs uniform control flow")
+		}
 		imported := in.Op() == spv.OpFunctionCall && !s.Function(in.Arg(0)).Entry().Exists()
 		if (needsCompany(in) || imported) && !s.Facts.InDeadBlock(in) {
 			return Reason("%v needs uniform control flow", in.Op())
 		}
 	}
 	return nil
+}
+
+// SteerRisk is the risk of a new branch on condition at the given instruction.
+func (s *State) SteerRisk(at ir.Inst, condition ir.ID) error {
+	if s.Facts.InDeadBlock(at) || s.Uniform(condition) {
+		return nil
+	}
+	if err := s.MustBeDefined(condition); err != nil {
+		return err
+	}
+	return s.Divergeable(at.Function().Descendants())
 }
 
 // Callable requires that callee, with all that it calls, is valid in every entry
@@ -139,9 +154,9 @@ func MayWrite(in ir.Inst) bool {
 	return in.Is(spv.OpStore, spv.OpCopyMemory, spv.OpFunctionCall) || !isOrdinary(in)
 }
 
-// Speculable is the risk of running a pure instruction where it did not run
-// before, on operands that may be anything.
-func (s *State) Speculable(in ir.Inst) error {
+// Speculable is the risk of running a pure instruction in block b when it did not
+// run before, on operands that may be anything.
+func (s *State) Speculable(in ir.Inst, b ir.Block) error {
 	safe := isOrdinary(in) && !s.IsDecorated(in.ID(), spv.DecorationNoSignedWrap, spv.DecorationNoUnsignedWrap)
 	switch in.Op() {
 	case spv.OpUDiv, spv.OpUMod, spv.OpSDiv, spv.OpSRem, spv.OpSMod:
@@ -151,7 +166,7 @@ func (s *State) Speculable(in ir.Inst) error {
 	case spv.OpVectorExtractDynamic, spv.OpVectorInsertDynamic:
 		safe = in.ArgDef(in.NumArgs()-1).IsFixedConstant() && s.IsTotal(in)
 	}
-	if !safe && !s.Facts.InDeadBlock(in) {
+	if !safe && !s.Facts.InDeadBlock(b.Inst) {
 		return Reason("%v may be undefined where it did not run before", in.ID())
 	}
 	return nil

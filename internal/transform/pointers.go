@@ -36,17 +36,30 @@ func Indexed(chain ir.Inst, i int) ir.Type {
 // ChainInBounds reports whether every index of an access chain is proved to be in range.
 func (s *State) ChainInBounds(chain ir.Inst) bool {
 	for i := 1; i < chain.NumArgs(); i++ {
-		// An irrelevant index is never replaced, so a constant one can be trusted.
-		greatest, ok := chain.ArgDef(i).ScalarValue()
-		if !ok {
-			greatest, ok = s.Greatest(chain.ArgDef(i))
-			ok = ok && s.Defined(chain.Arg(i))
-		}
-		if !ok || greatest >= uint64(Indexed(chain, i).Len()) {
+		if !s.IndexInRange(chain, i) || !s.Defined(chain.Arg(i)) {
 			return false
 		}
 	}
 	return true
+}
+
+// IndexInRange reports whether operand i of an access chain is in range if it is defined.
+func (s *State) IndexInRange(chain ir.Inst, i int) bool {
+	// An irrelevant index is never replaced, so a constant one can be trusted.
+	greatest, ok := chain.ArgDef(i).ScalarValue()
+	if !ok {
+		greatest, ok = s.Greatest(chain.ArgDef(i))
+	}
+	return ok && greatest < uint64(Indexed(chain, i).Len())
+}
+
+// DynamicIndexRisk is the risk of selecting from composite, in the given storage
+// class, with an index that is no constant. That takes features of the device.
+func DynamicIndexRisk(storage spv.StorageClass, composite ir.Type) error {
+	if storage == spv.StorageClassInput || storage == spv.StorageClassOutput || composite.Elem(0).Has(ir.HasOpaque|ir.HasBlock) {
+		return Reason("type %v may only take constant indices here", composite.ID())
+	}
+	return nil
 }
 
 // InBounds reports whether a pointer is proved to point into a variable. The
@@ -168,4 +181,22 @@ func (s *State) ReadRisk(at, pointer ir.Inst) error {
 // HasIrrelevantPointee reports whether the memory behind pointer does not matter.
 func (s *State) HasIrrelevantPointee(pointer ir.ID) bool {
 	return s.Facts.Has(pointer, facts.IrrelevantPointee)
+}
+
+// IsMarkedAccess reports whether a load, store or copy has memory operands other
+// than hints, or goes to memory that is declared Volatile or Coherent.
+func (s *State) IsMarkedAccess(in ir.Inst) bool {
+	pointers, mask := 1, 2
+	switch in.Op() {
+	case spv.OpLoad:
+		mask = 1
+	case spv.OpCopyMemory:
+		pointers = 2
+	}
+	for i := range pointers {
+		if s.IsDecoratedMemory(in.ArgDef(i), spv.DecorationVolatile, spv.DecorationCoherent) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(in.Args()[mask:], func(word uint32) bool { return word&^uint32(spv.MemoryAccessNontemporal) != 0 })
 }

@@ -103,15 +103,34 @@ func (list IDMap) Values() []ir.ID {
 	return values
 }
 
-// Covers returns an error unless names has an entry for each key, or overflow
-// ids can stand in for the missing ones.
-func (s *State) Covers(names map[ir.ID]ir.ID, keys []ir.ID) error {
-	for _, key := range keys {
-		if _, ok := names[key]; !ok && !s.CanOverflow(len(keys)) {
-			return Reason("there is no fresh id for %v", key)
+// Names is one of a step's maps to fresh ids, with the keys that it will look up.
+type Names struct {
+	Of   map[ir.ID]ir.ID
+	Keys []ir.ID
+}
+
+// Naming requires a fresh id for each key, unless overflow ids can stand in, and
+// that those and the other fresh ids are all distinct.
+func (s *State) Naming(fresh []ir.ID, lists ...Names) error {
+	for _, names := range lists {
+		for _, key := range names.Keys {
+			if id, ok := names.Of[key]; ok {
+				fresh = append(fresh, id)
+			} else if !s.CanOverflow(len(names.Keys)) {
+				return Reason("there is no fresh id for %v", key)
+			}
 		}
 	}
-	return nil
+	return s.Fresh(fresh...)
+}
+
+// IDs returns the result of each instruction.
+func IDs[T interface{ ID() ir.ID }](instructions []T) []ir.ID {
+	ids := make([]ir.ID, len(instructions))
+	for i, in := range instructions {
+		ids[i] = in.ID()
+	}
+	return ids
 }
 
 // CanOverflow reports whether a step can draw overflow ids for so many things.

@@ -115,6 +115,32 @@ func Exists(id ir.ID, what string) error {
 	return nil
 }
 
+// Require returns the given reason unless holds.
+func Require(holds bool, format string, id ir.ID) error {
+	if holds {
+		return nil
+	}
+	return Reason(format, id)
+}
+
+// All returns the first error that check gives for one of the items.
+func All[T any](items []T, check func(T) error) error {
+	for _, item := range items {
+		if err := check(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Shader requires the capability that graphics-only constructs depend on.
+func (s *State) Shader() error {
+	if !s.Has(spv.CapabilityShader) {
+		return Reason("the module is no shader")
+	}
+	return nil
+}
+
 // Movable requires a type whose values a phi, a select or a parameter can carry.
 func Movable(t ir.Type) error {
 	m := t.Module()

@@ -118,6 +118,13 @@ func (p *proof) holds(in ir.Inst) bool {
 	}
 	switch op := in.Op(); {
 	case op == spv.OpConstantComposite: // its parts may be OpUndef
+		for i := range in.NumArgs() {
+			part := in.ArgDef(i)
+			if _, scalar := part.ScalarValue(); !scalar && in.Arg(i) != in.Arg(i-1) && !p.holds(part) {
+				return false
+			}
+		}
+		return true
 	case in.IsConstant():
 		return op != spv.OpSpecConstantOp && op != spv.OpSpecConstantComposite
 	case op == spv.OpLoad:

@@ -1,10 +1,18 @@
 package transform
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/transform/facts"
+)
+
+// The specification's limits.
+const (
+	MaxParams  = 255
+	MaxMembers = 16383
 )
 
 // maxGlobalVariables leaves room below the specification's limit of 65,535, which
@@ -47,8 +55,15 @@ func (v Variable) Check(s *State, bare bool) error {
 
 // Risk returns what may go wrong with v.
 func (v Variable) Risk(s *State) error {
-	if v.Type.Pointee().Has(ir.HasLayout|ir.HasBlock) && s.Version() >= spv.V1_4 {
-		return Reason("Vulkan forbids explicit layout for a %v variable", v.Type.Storage())
+	return cmp.Or(
+		LayoutRisk(v.Type.Storage(), v.Type.Pointee()),
+		Require(!s.IsDecorated(v.Initializer, spv.DecorationBuiltIn), "not every stage has %v", v.Initializer))
+}
+
+// LayoutRisk is the risk of keeping t in a storage class that has no explicit layout.
+func LayoutRisk(storage spv.StorageClass, t ir.Type) error {
+	if t.Has(ir.HasLayout|ir.HasBlock) && (t.Module().Version() >= spv.V1_4 || storage == spv.StorageClassWorkgroup) {
+		return Reason("Vulkan forbids explicit layout in %v memory", storage)
 	}
 	return nil
 }
@@ -153,4 +168,12 @@ func (s *State) KeepsInterface(f ir.Function, ids ...ir.ID) error {
 		}
 	}
 	return nil
+}
+
+// MarkIrrelevant records that the contents of v, which has been added, do not matter.
+func (v Variable) MarkIrrelevant(s *State) {
+	s.Facts.Mark(v.ID, facts.IrrelevantPointee)
+	if !s.Defined(v.Initializer) {
+		s.Facts.Mark(v.ID, facts.Tainted)
+	}
 }

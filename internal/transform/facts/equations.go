@@ -41,6 +41,9 @@ func (s *Set) AddEquation(result ir.ID, op spv.Op, operands ...ir.ID) {
 	}
 }
 
+// HasEquation reports whether id is equal to the result of a recorded sum, difference or negation.
+func (s *Set) HasEquation(id ir.ID) bool { return s.terms[s.root(s.of(id).term)].equations != 0 }
+
 func (s *Set) equationsOf(t termIndex) (list []equation) {
 	for e := s.terms[s.root(t)].equations; e != 0; e = s.eqs[e].next {
 		list = append(list, s.eqs[e])
@@ -66,10 +69,10 @@ func (s *Set) define(x termIndex, eq equation) {
 		}
 	}
 	for _, left := range s.equationsOf(eq.a) {
-		equals(eq.b == 0 && left.op == eq.op, left.a)                        // -(-a), !(!a)
-		equals(eq.op == add && left.op == sub && same(left.b, eq.b), left.a) // (a-b)+b
-		equals(eq.op == sub && left.op == add && same(left.b, eq.b), left.a) // (a+b)-b
-		equals(eq.op == sub && left.op == add && same(left.a, eq.b), left.b) // (b+a)-b
+		equals(eq.b == 0 && left.op == eq.op, left.a)                         // -(-a), !(!a)
+		equals(eq.op == add && left.op == sub && same(left.b, eq.b), left.a)  // (a-b)+b
+		equals(eq.op == sub && left.op == add && same(left.b, eq.b), left.a)  // (a+b)-b
+		equals(eq.op == sub && left.op == add && same(left.a, eq.b), left.b)  // (b+a)-b
 		negates(eq.op == sub && left.op == sub && same(left.a, eq.b), left.b) // (a-b)-a
 	}
 	for _, right := range s.equationsOf(eq.b) {

@@ -1,0 +1,20 @@
+package hint
+
+import (
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/transform"
+)
+
+// NoContraction forbids fusing an operation with others.
+type NoContraction struct {
+	Result ir.ID `wire:"1,result_id"`
+}
+
+func (t NoContraction) Check(s *transform.State) error {
+	return decorable(s, t.Result, spv.DecorationNoContraction, func(op spv.Op) bool {
+		return spv.OpSNegate <= op && op <= spv.OpLogicalNot
+	})
+}
+
+func (t NoContraction) Apply(s *transform.State) { s.Decorate(t.Result, spv.DecorationNoContraction) }

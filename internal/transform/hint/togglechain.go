@@ -1,0 +1,31 @@
+package hint
+
+import (
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/transform"
+)
+
+// ToggleChain turns OpAccessChain into OpInBoundsAccessChain, or back.
+type ToggleChain struct {
+	Chain transform.InstRef `wire:"1,instruction_descriptor"`
+}
+
+func (t ToggleChain) Check(s *transform.State) error {
+	if !transform.IsChain(s.Find(t.Chain)) {
+		return transform.Reason("there is no access chain at %v", t.Chain)
+	}
+	return nil
+}
+
+func (t ToggleChain) Risk(s *transform.State) error {
+	chain := s.Find(t.Chain)
+	safe := chain.Op() == spv.OpInBoundsAccessChain || s.Facts.InDeadBlock(chain) || s.InBounds(chain)
+	return transform.Require(safe, "%v may be out of bounds", chain.ID())
+}
+
+func (t ToggleChain) Apply(s *transform.State) {
+	chain := s.Find(t.Chain)
+	toggled := chain.Copy()
+	toggled.Op = spv.OpAccessChain + spv.OpInBoundsAccessChain - toggled.Op
+	chain.Rewrite(toggled)
+}

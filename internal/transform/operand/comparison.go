@@ -1,0 +1,84 @@
+package operand
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/transform"
+)
+
+// Comparison replaces a use of true or false by a comparison of two constants.
+type Comparison struct {
+	Use   transform.UseRef `wire:"1,id_use_descriptor"`
+	Left  ir.ID            `wire:"2,lhs_id"`
+	Right ir.ID            `wire:"3,rhs_id"`
+	Op    spv.Op           `wire:"4,opcode"`
+	Fresh ir.ID            `wire:"5,fresh_id_for_binary_operation"`
+}
+
+// Orderings returns the opcodes for >, >=, < and <= on numbers of the given encoding.
+func Orderings(e spv.Encoding) []spv.Op {
+	switch e {
+	case spv.Unsigned:
+		return []spv.Op{spv.OpUGreaterThan, spv.OpUGreaterThanEqual, spv.OpULessThan, spv.OpULessThanEqual}
+	case spv.Signed:
+		return []spv.Op{spv.OpSGreaterThan, spv.OpSGreaterThanEqual, spv.OpSLessThan, spv.OpSLessThanEqual}
+	}
+	return []spv.Op{
+		spv.OpFOrdGreaterThan, spv.OpFOrdGreaterThanEqual, spv.OpFOrdLessThan, spv.OpFOrdLessThanEqual,
+		spv.OpFUnordGreaterThan, spv.OpFUnordGreaterThanEqual, spv.OpFUnordLessThan, spv.OpFUnordLessThanEqual,
+	}
+}
+
+// Holds returns the result of one of the [Orderings] on two finite numbers.
+func Holds(op spv.Op, n spv.Number, a, b uint64) bool {
+	order := cmp.Compare(a, b)
+	switch n.Encoding {
+	case spv.Signed:
+		order = cmp.Compare(n.Int(a), n.Int(b))
+	case spv.Float:
+		order = cmp.Compare(n.Float(a), n.Float(b))
+	}
+	return [...]bool{order > 0, order >= 0, order < 0, order <= 0}[slices.Index(Orderings(n.Encoding), op)%4]
+}
+
+func (t Comparison) Check(s *transform.State) error {
+	_, _, err := findComputable(s, t.Use)
+	if err != nil {
+		return err
+	}
+	left, right, old := s.Def(t.Left), s.Def(t.Right), s.Def(t.Use.ID)
+	n := left.Type().Number()
+	if left.Op() != spv.OpConstant || right.Op() != spv.OpConstant || left.Type() != right.Type() || n.Width < 32 ||
+		!slices.Contains(Orderings(n.Encoding), t.Op) {
+		return transform.Reason("%v cannot compare %v and %v", t.Op, t.Left, t.Right)
+	}
+	a, b := n.Bits(left.Args()), n.Bits(right.Args())
+	if n.Encoding == spv.Float && !(max(math.Abs(n.Float(a)), math.Abs(n.Float(b))) <= math.MaxFloat64) {
+		return transform.Reason("%v or %v is not finite", t.Left, t.Right)
+	}
+	if !old.Is(spv.OpConstantTrue, spv.OpConstantFalse) || Holds(t.Op, n, a, b) != (old.Op() == spv.OpConstantTrue) {
+		return transform.Reason("the comparison does not give %v", t.Use.ID)
+	}
+	return s.Fresh(t.Fresh)
+}
+
+func (t Comparison) Risk(s *transform.State) error {
+	use, _ := s.FindUse(t.Use)
+	for _, id := range []ir.ID{t.Left, t.Right} {
+		bits, _ := s.Def(id).ScalarValue()
+		if n := s.Number(id); n.Encoding == spv.Float && bits != 0 && math.Abs(n.Float(bits)) < 0x1p-126 {
+			return transform.Reason("%v may be flushed to zero", id)
+		}
+	}
+	return cmp.Or(free(use), s.Relevant(t.Left, t.Right), s.Undecorated(s.Def(t.Left), s.Def(t.Right)))
+}
+
+func (t Comparison) Apply(s *transform.State) {
+	use, at, _ := findComputable(s, t.Use)
+	at.Before().Add(ir.Make(t.Op, s.BoolType().ID(), t.Fresh, t.Left, t.Right))
+	use.User.SetArg(use.Index, t.Fresh)
+}
