@@ -1,0 +1,98 @@
+// Package cli is the refract command: flags and printing only.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/spv"
+)
+
+// errFound ends a command that did its job and found something wrong, with exit status 1.
+var errFound = errors.New("findings")
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "refract",
+		Short:         "Find bugs in shader compilers and GPU drivers",
+		Long:          "Refract finds bugs in shader compilers and GPU drivers. Start with: refract hunt",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		asmCommand(),
+		disCommand(),
+	)
+	return root
+}
+
+// Main runs the command line in os.Args, and returns the exit status: 0 if
+// nothing is wrong, 1 for findings, and 2 for bad usage or input.
+func Main() int {
+	err := rootCommand().Execute()
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFound):
+		return 1
+	}
+	fmt.Fprintln(os.Stderr, "refract:", files.Printable(err.Error()))
+	return 2
+}
+
+// interruptible returns a context that Ctrl-C ends. A second Ctrl-C ends the process.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// takes requires exactly the named arguments.
+func takes(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if dash := cmd.ArgsLenAtDash(); len(args) != len(names) && dash != len(names) {
+			return fmt.Errorf("usage: %s", cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// outputFlag adds the -o flag that a command cannot do without.
+func outputFlag(cmd *cobra.Command, path *string, usage string) {
+	cmd.Flags().StringVarP(path, "output", "o", "", usage)
+	_ = cmd.MarkFlagRequired("output") // fails only for an unknown flag
+}
+
+// envFlag is the value of --target-env.
+type envFlag struct{ env *spv.Env }
+
+func (f envFlag) String() string { return string(*f.env) }
+func (f envFlag) Type() string   { return "ENV" }
+
+func (f envFlag) Set(name string) (err error) {
+	*f.env, err = spv.ParseEnv(name)
+	return err
+}
+
+// save writes an output, unless that would replace one of the inputs.
+func save(output string, data []byte, inputs ...string) error {
+	if err := files.Spare(output, inputs...); err != nil {
+		return err
+	}
+	return files.Write(output, data)
+}
+
+// note tells the user something on standard error.
+func note(cmd *cobra.Command, format string, args ...any) {
+	cmd.PrintErrln(files.Printable(fmt.Sprintf(format, args...)))
+}

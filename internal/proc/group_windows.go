@@ -1,0 +1,24 @@
+package proc
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// Isolate makes cmd start in a process group of its own.
+func Isolate(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+// KillGroup ends p. Windows does not end its children with it.
+func KillGroup(p *os.Process) error { return p.Kill() }
+
+func signalOf(state *os.ProcessState) string {
+	const errorSeverity = 0xc0000000
+	if code := uint32(state.ExitCode()); code&errorSeverity == errorSeverity {
+		return fmt.Sprintf("exception %#x", code)
+	}
+	return ""
+}

@@ -1,0 +1,108 @@
+package target
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/spv"
+)
+
+// A command is any program that takes a module's path.
+type command struct {
+	name   string
+	args   []string // with {in} and {out} still in them
+	limits proc.Limits
+}
+
+func openCommand(name, line string, limits proc.Limits) (Target, error) {
+	args, err := splitWords(line)
+	if err != nil {
+		return nil, fmt.Errorf("target %q: %w", name, err)
+	}
+	if !strings.Contains(line, "{in}") {
+		return nil, fmt.Errorf("target %q: the command has no {in}, for the module's path", name)
+	}
+	if args[0], err = exec.LookPath(args[0]); err != nil {
+		return nil, fmt.Errorf("target %q: %w", name, err)
+	}
+	args[0], err = filepath.Abs(args[0])
+	return &command{name, args, limits}, err
+}
+
+// splitWords splits at spaces outside quotes. Nothing else is special, as no shell is involved.
+func splitWords(line string) (words []string, err error) {
+	var word strings.Builder
+	var quote rune
+	inWord := false
+	for _, r := range line + " " {
+		switch {
+		case quote != 0 && r == quote:
+			quote = 0
+		case quote == 0 && (r == '\'' || r == '"'):
+			quote, inWord = r, true
+		case quote != 0 || !unicode.IsSpace(r):
+			word.WriteRune(r)
+			inWord = true
+		case inWord:
+			words, inWord = append(words, word.String()), false
+			word.Reset()
+		}
+	}
+	if quote != 0 {
+		return nil, errors.New("a quote is not closed")
+	}
+	return words, nil
+}
+
+func (c *command) Name() string                { return c.name }
+func (c *command) Version() string             { return c.args[0] }
+func (c *command) Options(*rand.Rand) []string { return nil }
+func (c *command) Close()                      {}
+
+func (c *command) Run(ctx context.Context, job Job) (Outcome, error) {
+	return runOnFiles(ctx, job.Module, c.args, c.limits)
+}
+
+func (c *command) Script(Job) string { return scriptLine(c.args...) }
+
+// runOnFiles runs args with {in} holding input. It takes {out} as the output if that is SPIR-V.
+func runOnFiles(ctx context.Context, input []byte, args []string, limits proc.Limits) (Outcome, error) {
+	dir, err := os.MkdirTemp("", "refract-")
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer os.RemoveAll(dir)
+	in, out := filepath.Join(dir, "in.spv"), filepath.Join(dir, "out.spv")
+	if err := os.WriteFile(in, input, 0o600); err != nil {
+		return Outcome{}, err
+	}
+	paths, args := strings.NewReplacer("{in}", in, "{out}", out), slices.Clone(args)
+	for i, arg := range args {
+		args[i] = paths.Replace(arg)
+	}
+	r, err := proc.Command{Args: args, Limits: limits}.Run(ctx)
+	// The folder's name would make each log, and so each signature, differ.
+	r.Stderr = bytes.ReplaceAll(r.Stderr, []byte(dir+string(filepath.Separator)), nil)
+	r.Stdout = bytes.ReplaceAll(r.Stdout, []byte(dir+string(filepath.Separator)), nil)
+	o := judge(r)
+	if written, _ := files.Read(out); o.Status == Done && spv.IsBinary(written) {
+		o.Output = written
+	}
+	return o, err
+}
+
+// scriptLine returns args as a shell command, with variables for {in} and {out}.
+func scriptLine(args ...string) string {
+	return strings.NewReplacer("'{in}'", `"$in"`, "'{out}'", `"$out"`, "{in}", `'"$in"'`, "{out}", `'"$out"'`).Replace(proc.Quote(args...))
+}

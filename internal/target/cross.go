@@ -1,0 +1,111 @@
+package target
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/source"
+	"github.com/refract/refract/internal/spv"
+)
+
+// A cross is spirv-cross, whose GLSL goes through glslang to become SPIR-V again.
+type cross struct {
+	name          string
+	tool, glslang proc.Tool
+	revision      string
+	limits        proc.Limits
+}
+
+func openCross(ctx context.Context, name, path string, limits proc.Limits) (Target, error) {
+	tool, err := proc.ToolAt(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; spirv-cross is in the package of that name", err)
+	}
+	glslang, err := source.Glslang()
+	if err != nil {
+		return nil, err
+	}
+	r, err := proc.Command{Args: []string{tool.Path, "--revision"}}.Run(ctx)
+	return &cross{name, tool, glslang, diagnostic(r.Log()), limits}, err
+}
+
+func (c *cross) Name() string                { return c.name }
+func (c *cross) Options(*rand.Rand) []string { return nil }
+func (c *cross) Close()                      {}
+
+func (c *cross) Version() string {
+	return fmt.Sprintf("spirv-cross (%s), glslang %s", c.revision, c.glslang.Version)
+}
+
+// commands returns how to get GLSL from the module at in, and SPIR-V from the GLSL
+// on standard input. Both are nil if the module is not one shader.
+func (c *cross) commands(job Job, in, out string) (decompile, compile []string) {
+	flat, err := spv.Decode(job.Module)
+	if err != nil {
+		return nil, nil
+	}
+	var stages []string
+	for _, in := range flat.Insts {
+		if in.Op == spv.OpEntryPoint {
+			stages = append(stages, source.StageName(spv.ExecutionModel(in.Args[0])))
+		}
+	}
+	if len(stages) != 1 || stages[0] == "" {
+		return nil, nil
+	}
+	return []string{c.tool.Path, "--vulkan-semantics", "--no-es", "--version", "460", in},
+		[]string{c.glslang.Path, "--stdin", "-S", stages[0], "-V", "--quiet", "--target-env", "spirv" + flat.Version.String(), "-o", out}
+}
+
+// limitsOfGLSL matches what spirv-cross or glslang says of things that GLSL cannot express.
+var limitsOfGLSL = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)cannot|requires|need at least|not allowed in|memory exhausted|too (many|large|deep|big)|recursion`)
+})
+
+func (c *cross) Run(ctx context.Context, job Job) (Outcome, error) {
+	dir, err := os.MkdirTemp("", "refract-")
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer os.RemoveAll(dir)
+	in, out := filepath.Join(dir, "in.spv"), filepath.Join(dir, "out.spv")
+	decompile, compile := c.commands(job, in, out)
+	if decompile == nil {
+		return Outcome{Status: Unsupported, Message: "GLSL holds one shader stage"}, nil
+	}
+	if err := os.WriteFile(in, job.Module, 0o600); err != nil {
+		return Outcome{}, err
+	}
+	glsl, err := proc.Command{Args: decompile, Limits: c.limits}.Run(ctx)
+	if o := judge(glsl); err != nil || o.Status != Done {
+		if o.Status == Rejected && limitsOfGLSL().MatchString(o.Message) {
+			o.Status = Unsupported
+		}
+		return o, err
+	}
+	r, err := proc.Command{Args: compile, Stdin: glsl.Stdout, Limits: c.limits}.Run(ctx)
+	o := judge(r)
+	o.Log += "\n" + string(glsl.Stdout)
+	switch {
+	case err != nil:
+	case o.Status == Done:
+		o.Output, err = os.ReadFile(out)
+	case o.Status == Rejected && !strings.Contains(o.Message, "memory exhausted"):
+		o.Status = Malformed
+	default: // glslang's own trouble is not the target's
+		o.Status = Unsupported
+	}
+	return o, err
+}
+
+func (c *cross) Script(job Job) string {
+	decompile, compile := c.commands(job, "{in}", "{out}")
+	return scriptLine(decompile...) + ` >"$out.glsl" && ` + scriptLine(compile...) + ` <"$out.glsl"`
+}

@@ -1,0 +1,82 @@
+package target
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/refract/refract/internal/proc"
+)
+
+type patterns struct{ unsupported, errorLine, place, assertion, sanitizer, frame, runtimeFrame *regexp.Regexp }
+
+var known = sync.OnceValue(func() patterns {
+	return patterns{
+		unsupported: regexp.MustCompile(`(?i)unsupported|not (yet |currently )?(supported|implemented)|unimplemented|` +
+			`(do|does|can) ?not (yet |currently )?(support|handle)|only support|ID overflow`),
+		errorLine:    regexp.MustCompile(`(?im)^.*(error|exception|fatal|panic).*$`),
+		place:        regexp.MustCompile(`(?i)^(error: (line )?(\S*:)?\d+: |error: |SPIRV-Cross threw an exception: )+`),
+		assertion:    regexp.MustCompile(`(?m)Assertion .*|^ *what\(\): .*|^panic: .*|^terminate called .*\n?(?: *what.*)?|^(free|malloc|munmap_chunk|double free|corrupted).*`),
+		sanitizer:    regexp.MustCompile(`(?:ERROR|WARNING): (\w+Sanitizer: (?:data race|detected memory leaks|[\w-]+))|([^\s/]+:\d+):\d+: (runtime error: .*)`),
+		frame:        regexp.MustCompile(`(?m)^ *#\d+ (?:0x[0-9a-f]+ +)?(?:in )?(?:\(\S*/)?([^\s(]+)`),
+		runtimeFrame: regexp.MustCompile(`^(__|_start|operator|std::|lib(c|[amt]san|ubsan|stdc\+\+)\.|(m|c|re)alloc$|free$|mem(cpy|set|move|cmp)$|str(len|cpy|cmp)$)`),
+	}
+})
+
+// judge reads the end of a compiler's run.
+func judge(r proc.Result) Outcome {
+	o := Outcome{Log: r.Log()}
+	// A wrapper script passes on a signal as 128 plus its number.
+	signalled := r.Ending == proc.Signalled || r.Code > 128 && r.Code <= 128+31
+	switch report := sanitizerReport(string(r.Stderr)); {
+	case report != "":
+		o.Status, o.Message = Sanitized, report
+	case r.OK():
+	case r.Ending == proc.OutOfTime:
+		o.Status, o.Message = Hung, "out of time"
+	case r.Ending == proc.OutOfMemory:
+		o.Status, o.Message = Hung, "out of memory"
+	case signalled || bytes.HasPrefix(r.Stderr, []byte("panic: ")):
+		assertion := strings.Join(strings.Fields(known().assertion.FindString(o.Log)), " ")
+		o.Status, o.Message = Crashed, cmp.Or(assertion, r.Signal, syscall.Signal(r.Code-128).String())
+	default:
+		o.Status, o.Message = Rejected, cmp.Or(diagnostic(o.Log), fmt.Sprint("exit status ", r.Code))
+	}
+	if (o.Status == Rejected || o.Status == Crashed) && known().unsupported.MatchString(o.Message) {
+		o.Status = Unsupported
+	}
+	return o
+}
+
+// diagnostic returns the line of a log that says what went wrong, without its place.
+func diagnostic(log string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(log), "\n")
+	return known().place.ReplaceAllString(strings.TrimSpace(cmp.Or(known().errorLine.FindString(log), first)), "")
+}
+
+// sanitizerReport returns the type of a sanitizer's error, with the first frames
+// of the program's own code, or "".
+func sanitizerReport(log string) string {
+	if !strings.Contains(log, "Sanitizer") && !strings.Contains(log, "runtime error") {
+		return ""
+	}
+	at := known().sanitizer.FindStringSubmatchIndex(log)
+	switch {
+	case at == nil:
+		return ""
+	case at[2] < 0: // UBSan gives a source line, and by default no stack
+		return log[at[6]:at[7]] + " at " + log[at[4]:at[5]]
+	}
+	const mostFrames = 2
+	var frames []string
+	for _, frame := range known().frame.FindAllStringSubmatch(log[at[1]:], 16) {
+		if name := strings.TrimSuffix(frame[1], ")"); len(frames) < mostFrames && !known().runtimeFrame.MatchString(name) {
+			frames = append(frames, name)
+		}
+	}
+	return strings.TrimSuffix(log[at[2]:at[3]]+" in "+strings.Join(frames, ", "), " in ")
+}

@@ -1,0 +1,99 @@
+// Package target runs the code under test, always in another process, and says
+// what became of a module there.
+package target
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/spv"
+)
+
+// A Target is a compiler or a driver. Its methods are safe from several goroutines.
+type Target interface {
+	// Name is the text that [Open] makes this target from.
+	Name() string
+	// Version says which build this is, for a report.
+	Version() string
+	// Options draws the options for one job, such as a list of passes. Any sub-list
+	// must do as well. A nil source gives the usual ones.
+	Options(random *rand.Rand) []string
+	// Run fails only if the target cannot be run at all, or ctx ends.
+	Run(ctx context.Context, job Job) (Outcome, error)
+	// Script returns shell commands that run job on the file "$in", leave any
+	// SPIR-V output in "$out", and fail if the target does. It returns "" if that
+	// takes Refract itself.
+	Script(job Job) string
+	// Close ends any processes that the target keeps.
+	Close()
+}
+
+// A Job is one valid module for a target.
+type Job struct {
+	Module  []byte
+	Env     spv.Env
+	Options []string
+}
+
+// A Status is how a job ended.
+type Status uint8
+
+// Only the statuses from Rejected on are faults.
+const (
+	Done        Status = iota
+	Unsupported        // the target says that it cannot do this
+	Rejected           // it calls the module wrong, or fails without saying why
+	Malformed          // it wrote something that its own consumer refuses
+	Crashed
+	Hung      // it ran out of time or memory
+	Sanitized // a sanitizer reported an error, whatever the exit status
+)
+
+// An Outcome is what a target did with a job.
+type Outcome struct {
+	Status Status
+	// Message tells this fault from others, in one line: a diagnostic, or a signal
+	// and the top of the stack. Triage takes out the ids and numbers.
+	Message string
+	Log     string
+	Output  []byte // the SPIR-V that it wrote, if any
+}
+
+// A Stage is a module as one pass of a compiler left it.
+type Stage struct {
+	Pass   string
+	Output []byte // nil if the pass did not finish
+}
+
+// A Tracer is a target that can show its work, so that a fault can be laid at one pass.
+type Tracer interface {
+	Trace(ctx context.Context, job Job) ([]Stage, error)
+}
+
+// Open returns the target that name describes, such as "spirv-opt",
+// "spirv-cross=PATH" or "cmd=mycc {in} -o {out}".
+func Open(ctx context.Context, name string, limits proc.Limits) (Target, error) {
+	switch kind, argument, _ := strings.Cut(name, "="); kind {
+	case "spirv-opt":
+		return openOptimizer(ctx, name, cmp.Or(argument, kind), limits)
+	case "spirv-cross":
+		return openCross(ctx, name, cmp.Or(argument, kind), limits)
+	case "cmd":
+		return openCommand(name, argument, limits)
+	}
+	return nil, fmt.Errorf("%q is not a target; try spirv-opt[=PATH], spirv-cross[=PATH] or 'cmd=mycc {in} -o {out}'", name)
+}
+
+// Installed returns the compilers that a hunt uses when it is given no target.
+func Installed(ctx context.Context, limits proc.Limits) (targets []Target) {
+	for _, name := range []string{"spirv-opt", "spirv-cross"} {
+		if t, err := Open(ctx, name, limits); err == nil {
+			targets = append(targets, t)
+		}
+	}
+	return targets
+}
