@@ -1,0 +1,315 @@
+// Package shaderio describes what goes into a shader and what comes out, in
+// terms that the interpreter and a Vulkan driver share.
+//
+// Everything is keyed by set and binding, location or SpecId, never by id, so
+// the inputs made for a reference also fit its variants and whatever a compiler
+// makes of them. All bytes are little-endian.
+package shaderio
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+)
+
+// A Slot names one descriptor. As text it is "SET:BINDING", followed by
+// "[ELEMENT]" for the later elements of an array of descriptors.
+type Slot struct{ Set, Binding, Element uint32 }
+
+func (s Slot) String() string {
+	if s.Element == 0 {
+		return fmt.Sprintf("%d:%d", s.Set, s.Binding)
+	}
+	return fmt.Sprintf("%d:%d[%d]", s.Set, s.Binding, s.Element)
+}
+
+// MarshalText lets a Slot be a key in JSON.
+func (s Slot) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText is the inverse of MarshalText.
+func (s *Slot) UnmarshalText(text []byte) error {
+	*s = Slot{}
+	_, _ = fmt.Sscanf(string(text), "%d:%d[%d]", &s.Set, &s.Binding, &s.Element) // judged by the round trip
+	if s.String() != strings.TrimSuffix(string(text), "[0]") {
+		return fmt.Errorf("%q is not SET:BINDING or SET:BINDING[ELEMENT]", text)
+	}
+	return nil
+}
+
+// Compare orders slots by set, binding and element.
+func (s Slot) Compare(t Slot) int {
+	return cmp.Or(cmp.Compare(s.Set, t.Set), cmp.Compare(s.Binding, t.Binding), cmp.Compare(s.Element, t.Element))
+}
+
+// A Kind is a sort of descriptor. Its value is the VkDescriptorType.
+type Kind uint32
+
+// The kinds of descriptor.
+const (
+	Sampler              Kind = 0
+	CombinedImageSampler Kind = 1
+	SampledImage         Kind = 2
+	StorageImage         Kind = 3
+	UniformTexelBuffer   Kind = 4
+	StorageTexelBuffer   Kind = 5
+	UniformBuffer        Kind = 6
+	StorageBuffer        Kind = 7
+	InputAttachment      Kind = 10
+)
+
+// A Resource is one descriptor that a module declares.
+type Resource struct {
+	Slot       Slot
+	Kind       Kind
+	Layout     *Layout // of a buffer
+	Image      Image   // the shape and format that suit an image, without texels
+	Attachment uint32  // the index of an input attachment
+}
+
+// A Varying is an input or output of a fragment shader that lies within one location.
+type Varying struct {
+	Location, Component uint32
+	Number              spv.Number
+	Count               int // of components
+	Flat                bool
+}
+
+// A SpecConstant is a constant that the pipeline may set. Number is zero for a boolean.
+type SpecConstant struct {
+	SpecID uint32
+	Number spv.Number
+}
+
+// An Interface is what a module's first compute or fragment entry point can reach.
+type Interface struct {
+	Stage           spv.ExecutionModel
+	Entry           string
+	LocalSize       [3]int     // of a compute shader, before specialisation
+	Resources       []Resource // ordered by slot
+	PushConstants   *Layout    // or nil
+	SpecConstants   []SpecConstant
+	Inputs, Outputs []Varying
+}
+
+const (
+	maxDescriptors     = 1024
+	runtimeDescriptors = 8 // the length given to an unsized array of descriptors
+	maxLocations       = 32
+)
+
+// EntryPoint returns the entry point that Refract runs.
+func EntryPoint(m *ir.Module) (ir.EntryPoint, error) {
+	err := errors.New("a module without an entry point")
+	for e := range m.EntryPoints() {
+		if e.Model() == spv.ExecutionModelGLCompute || e.Model() == spv.ExecutionModelFragment {
+			return e, nil
+		}
+		err = fmt.Errorf("the %v stage", e.Model())
+	}
+	return ir.EntryPoint{}, err
+}
+
+// Reflect returns m's interface. An error names what is not supported.
+// Resources of other kinds than those listed here are left out.
+func Reflect(m *ir.Module) (*Interface, error) {
+	entry, err := EntryPoint(m)
+	if err != nil {
+		return nil, err
+	}
+	r := reflector{
+		Interface: &Interface{Stage: entry.Model(), Entry: entry.Name(), LocalSize: LocalSize(entry, defaultValue)},
+		layouts:   NewLayouts(defaultValue),
+	}
+	for in := range m.Section(ir.Globals) {
+		if in.Op() == spv.OpVariable {
+			if err := r.variable(in, entry); err != nil {
+				return nil, err
+			}
+		} else if in.Is(spv.OpSpecConstant, spv.OpSpecConstantTrue, spv.OpSpecConstantFalse) {
+			if id, ok := m.Decoration(in.ID(), ir.NoMember, spv.DecorationSpecId); ok {
+				r.SpecConstants = append(r.SpecConstants, SpecConstant{id, in.Type().Number()})
+			}
+		}
+	}
+	slices.SortFunc(r.Resources, func(a, b Resource) int { return a.Slot.Compare(b.Slot) })
+	return r.Interface, nil
+}
+
+// defaultValue returns a constant's value before specialisation, or zero for an expression.
+func defaultValue(constant ir.Inst) int {
+	if constant.Is(spv.OpConstant, spv.OpSpecConstant) {
+		return int(min(constant.Word(0), math.MaxInt32))
+	}
+	return 0
+}
+
+// LocalSize returns the workgroup size of entry, given the values of integer constants.
+func LocalSize(entry ir.EntryPoint, value func(ir.Inst) int) [3]int {
+	m, size := entry.Module(), [3]int{1, 1, 1}
+	for in := range m.Section(ir.Modes) {
+		if !in.Is(spv.OpExecutionMode, spv.OpExecutionModeId) || in.Arg(0) != entry.Arg(1) {
+			continue
+		}
+		for i := range size {
+			if mode := spv.ExecutionMode(in.Word(1)); mode == spv.ExecutionModeLocalSize {
+				size[i] = int(min(in.Word(2+i), math.MaxInt32))
+			} else if mode == spv.ExecutionModeLocalSizeId {
+				size[i] = value(in.ArgDef(2 + i))
+			}
+		}
+	}
+	for in := range m.Section(ir.Annotations) {
+		if in.Op() == spv.OpDecorate && spv.Decoration(in.Word(1)) == spv.DecorationBuiltIn &&
+			spv.BuiltIn(in.Word(2)) == spv.BuiltInWorkgroupSize && in.ArgDef(0).IsConstant() {
+			for i := range size {
+				size[i] = value(in.ArgDef(0).ArgDef(i))
+			}
+		}
+	}
+	return size
+}
+
+type reflector struct {
+	*Interface
+	layouts *Layouts
+}
+
+func (r *reflector) variable(v ir.Inst, entry ir.EntryPoint) (err error) {
+	switch storage := v.Type().Storage(); storage {
+	case spv.StorageClassPushConstant:
+		if l := r.layouts.Explicit(v.Type().Pointee()); r.PushConstants == nil || l.Size > r.PushConstants.Size {
+			r.PushConstants = l
+		}
+	case spv.StorageClassUniform, spv.StorageClassStorageBuffer, spv.StorageClassUniformConstant:
+		return r.resources(v)
+	case spv.StorageClassInput, spv.StorageClassOutput:
+		if !entry.Lists(v.ID()) {
+			return nil
+		}
+		var varyings []Varying
+		if varyings, err = Varyings(v, r.layouts); storage == spv.StorageClassInput {
+			r.Inputs = append(r.Inputs, varyings...)
+		} else {
+			r.Outputs = append(r.Outputs, varyings...)
+		}
+	}
+	return err
+}
+
+// SlotOf returns the first descriptor of a variable.
+func SlotOf(v ir.Inst) (slot Slot) {
+	slot.Set, _ = v.Module().Decoration(v.ID(), ir.NoMember, spv.DecorationDescriptorSet)
+	slot.Binding, _ = v.Module().Decoration(v.ID(), ir.NoMember, spv.DecorationBinding)
+	return slot
+}
+
+func (r *reflector) resources(v ir.Inst) error {
+	m, t, count := v.Module(), v.Type().Pointee(), 1
+	if t.Is(spv.OpTypeArray, spv.OpTypeRuntimeArray) {
+		t, count = t.Elem(0), cmp.Or(defaultValue(t.ArgDef(1)), runtimeDescriptors)
+	}
+	if len(r.Resources)+count > maxDescriptors {
+		return fmt.Errorf("more than %d descriptors", maxDescriptors)
+	}
+	resource := Resource{Slot: SlotOf(v)}
+	resource.Attachment, _ = m.Decoration(v.ID(), ir.NoMember, spv.DecorationInputAttachmentIndex)
+	switch t.Op() {
+	case spv.OpTypeStruct:
+		resource.Kind, resource.Layout = UniformBuffer, r.layouts.Explicit(t)
+		if v.Type().Storage() == spv.StorageClassStorageBuffer || m.IsDecorated(t.ID(), spv.DecorationBufferBlock) {
+			resource.Kind = StorageBuffer
+		}
+	case spv.OpTypeSampler:
+		resource.Kind = Sampler
+	case spv.OpTypeSampledImage:
+		resource.Kind, resource.Image = describeImage(t.ArgDef(0))
+		if resource.Kind == SampledImage {
+			resource.Kind = CombinedImageSampler
+		}
+	case spv.OpTypeImage:
+		resource.Kind, resource.Image = describeImage(t.Inst)
+	default:
+		return nil
+	}
+	for range count {
+		if err := r.add(resource); err != nil {
+			return err
+		}
+		resource.Slot.Element++
+	}
+	return nil
+}
+
+// add lets variables share a slot, as views of one buffer or as an image and its sampler.
+func (r *reflector) add(resource Resource) error {
+	i := slices.IndexFunc(r.Resources, func(old Resource) bool { return old.Slot == resource.Slot })
+	if i < 0 {
+		r.Resources = append(r.Resources, resource)
+		return nil
+	}
+	switch old := &r.Resources[i]; {
+	case old.Kind == resource.Kind:
+		if old.Layout != nil && resource.Layout.Size > old.Layout.Size {
+			*old = resource
+		}
+	case old.Kind <= SampledImage && resource.Kind <= SampledImage:
+		if old.Kind == Sampler {
+			old.Image = resource.Image
+		}
+		old.Kind = CombinedImageSampler
+	default:
+		return fmt.Errorf("different kinds of resource at %v", resource.Slot)
+	}
+	return nil
+}
+
+// Varyings returns the parts of an input or output variable, in the order of its
+// scalars. A built-in has none.
+func Varyings(v ir.Inst, layouts *Layouts) ([]Varying, error) {
+	m, t := v.Module(), v.Type().Pointee()
+	if m.IsDecorated(v.ID(), spv.DecorationBuiltIn) || t.Has(ir.HasBuiltIn) {
+		return nil, nil
+	}
+	if layouts.Packed(t).Scalars > 4*maxLocations {
+		return nil, fmt.Errorf("more than %d locations", maxLocations)
+	}
+	var found []Varying
+	var location uint32
+	var walk func(l *Layout, owner ir.ID, member int, flat bool)
+	walk = func(l *Layout, owner ir.ID, member int, flat bool) {
+		if at, ok := m.Decoration(owner, member, spv.DecorationLocation); ok {
+			location = at
+		}
+		component, _ := m.Decoration(owner, member, spv.DecorationComponent)
+		_, decorated := m.Decoration(owner, member, spv.DecorationFlat)
+		flat = flat || decorated
+		if l.Scalars == 0 {
+			return
+		}
+		for i, part := range l.Members {
+			walk(part.Layout, l.Type.ID(), i, flat)
+		}
+		switch {
+		case l.Elem != nil && !l.Type.IsVector():
+			for range l.Count {
+				walk(l.Elem, 0, ir.NoMember, flat)
+			}
+		case l.Members == nil:
+			found = append(found, Varying{location, component, l.Type.Scalar().Number(), l.Scalars, flat})
+			location++
+		}
+	}
+	walk(layouts.Packed(t), v.ID(), ir.NoMember, false)
+	for _, part := range found {
+		if part.Number.Width != 32 || part.Location >= maxLocations || int64(part.Component)+int64(part.Count) > 4 {
+			return nil, fmt.Errorf("the stage input or output at location %d, which is not up to four 32-bit numbers", part.Location)
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,238 @@
+package shaderio
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/refract/refract/internal/spv"
+)
+
+// MaxBytes is the most memory that the inputs of one run may take.
+const MaxBytes = 16 << 20
+
+// DefaultFrame is the width and height of a frame unless another is asked for.
+const DefaultFrame = 32
+
+// Settings are the choices that a seed does not make. The zero value asks for
+// one workgroup, or for every pixel of the default frame.
+type Settings struct {
+	Groups [3]int
+	Frame  [2]int
+	Quads  int // how many quads to spread over the frame; zero means all
+	// Specialize gives values to specialisation constants. Leave it off for a
+	// compiler that may freeze them at their defaults.
+	Specialize bool
+}
+
+// MakeInputs returns inputs that fit the interface, as a function of the seed.
+// An error names what is not supported.
+func (f *Interface) MakeInputs(seed uint64, settings Settings) (*Inputs, error) {
+	in := &Inputs{Buffers: map[Slot]Bytes{}, Images: map[Slot]Image{}}
+	// Every fourth seed keeps to small numbers, which suit indices and loop bounds.
+	k := maker{Inputs: in, Rand: rand.New(rand.NewPCG(seed, 0x696e70757473)), tame: seed%4 == 0, room: MaxBytes}
+	if f.Stage == spv.ExecutionModelFragment {
+		in.Frame = [2]int{cmp.Or(settings.Frame[0], DefaultFrame), cmp.Or(settings.Frame[1], DefaultFrame)}
+		k.extent = [3]int{in.Frame[0], in.Frame[1], 1}
+	} else {
+		for i, groups := range settings.Groups {
+			in.Groups[i] = max(groups, 1)
+			k.extent[i] = min(min(in.Groups[i], huge)*max(f.LocalSize[i], 1), 1<<16)
+		}
+	}
+	for _, r := range f.Resources {
+		if r.Layout != nil {
+			in.Buffers[r.Slot] = k.buffer(r.Layout)
+		} else if r.Kind != Sampler {
+			in.Images[r.Slot] = k.image(r)
+		}
+	}
+	if f.PushConstants != nil {
+		in.PushConstants = k.buffer(f.PushConstants)
+	}
+	k.varyings(f.Inputs)
+	if settings.Specialize {
+		k.specialize(f.SpecConstants)
+	}
+	if k.room < 0 {
+		return nil, fmt.Errorf("inputs of more than %d MiB", MaxBytes>>20)
+	}
+	k.spreadQuads(settings.Quads)
+	return in, nil
+}
+
+type maker struct {
+	*Inputs
+	*rand.Rand
+	tame   bool
+	extent [3]int // of the invocations
+	room   int    // bytes left; negative once too many were asked for
+}
+
+func (k *maker) allocate(size int) Bytes {
+	if k.room -= min(size, huge); k.room < 0 {
+		return nil
+	}
+	return make(Bytes, size)
+}
+
+func (k *maker) buffer(l *Layout) Bytes {
+	length, size, scalars := min(max(4*k.extent[0]*k.extent[1]*k.extent[2], 64), 4096), l.Size, l.Scalars
+	for _, part := range l.Members {
+		if part.Elem != nil && part.Count == 0 {
+			size = max(size, part.Offset+(length-1)*part.Stride+max(part.Stride, part.Elem.Size))
+			scalars += length * part.Elem.Scalars
+		}
+	}
+	data := k.allocate((max(size, scalars, 1) + 3) &^ 3)
+	if data == nil {
+		return nil
+	}
+	l.Walk(0, length, func(offset int, n spv.Number) {
+		if offset+int(n.Width)/8 <= len(data) {
+			data.Put(offset, n, k.number(n))
+		}
+	})
+	k.conventions(l, data)
+	return data
+}
+
+// conventions sets the uniforms whose meaning GraphicsFuzz's shaders rely on.
+func (k *maker) conventions(l *Layout, data Bytes) {
+	for note := range l.Type.Module().Notes(l.Type.ID()) {
+		i := int(note.User.Word(1))
+		if note.User.Op() != spv.OpMemberName || i >= len(l.Members) {
+			continue
+		}
+		values, known := map[string][2]int{"resolution": k.Frame, "injectionSwitch": {0, 1}}[spv.String(note.User.Args()[2:])]
+		if part := l.Members[i]; known && values[1] != 0 && part.Count == 2 && part.Elem.Number == float32Number {
+			for j, value := range values {
+				data.Put(part.Offset+j*part.Stride, float32Number, FloatBits(float64(value), 32))
+			}
+		}
+	}
+}
+
+var float32Number = spv.Number{Encoding: spv.Float, Width: 32}
+
+func (k *maker) number(n spv.Number) uint64 {
+	if n.Encoding == spv.Float {
+		return FloatBits(k.float(), n.Width)
+	}
+	if k.tame || n.Width == 0 {
+		return k.Uint64N(4) + k.Uint64N(2)
+	}
+	return Integer(k.Rand, n.Width)
+}
+
+// Integer draws the bits of an integer: small, at a boundary, or anything.
+func Integer(r *rand.Rand, width uint8) uint64 {
+	var bits uint64
+	switch r.IntN(8) {
+	case 0, 1:
+		bits = r.Uint64N(9)
+	case 2:
+		bits = -r.Uint64N(9)
+	case 3:
+		bits = 1<<(width-1) + r.Uint64N(3) - 1
+	case 4:
+		bits = 1<<r.UintN(uint(width)) - r.Uint64N(2)
+	case 5:
+		bits = r.Uint64N(256)
+	default:
+		bits = r.Uint64()
+	}
+	return bits & (math.MaxUint64 >> (64 - width))
+}
+
+// float favours short fractions, on which arithmetic stays exact.
+func (k *maker) float() float64 {
+	switch choice := k.IntN(16); {
+	case k.tame || choice < 6:
+		return float64(1+k.IntN(16)) / 8
+	case choice < 12:
+		return float64(k.IntN(65)-32) / 4
+	case choice < 14:
+		return k.Float64()
+	}
+	boundaries := [...]float64{0, math.Copysign(0, -1), 1, -1, 0.5, 255, 256, -1024, 0x1p-10}
+	return boundaries[k.IntN(len(boundaries))]
+}
+
+func (k *maker) image(r Resource) Image {
+	image := r.Image
+	image.Size = [3]int{4, 4, 1}
+	switch r.Kind {
+	case InputAttachment:
+		image.Size = k.extent
+	case StorageImage, StorageTexelBuffer, UniformTexelBuffer:
+		image.Size = [3]int{max(k.extent[0], 8), max(k.extent[1], 8), 1}
+	}
+	if image.Arrayed {
+		image.Size[2] = 3
+	}
+	switch image.Dim {
+	case spv.Dim1D, spv.DimBuffer:
+		image.Size[1] = 1
+	case spv.Dim3D:
+		image.Size[2] = max(k.extent[2], 4)
+	case spv.DimCube:
+		side := max(image.Size[0], image.Size[1])
+		image.Size = [3]int{side, side, 6 * image.Size[2]}
+	}
+	texel := TexelOf(image.Format)
+	image.Texels = k.allocate(image.Size[0] * image.Size[1] * image.Size[2] * texel.Bytes())
+	for offset := 0; offset < len(image.Texels); offset += int(texel.Number.Width) / 8 {
+		switch {
+		case texel.Normalized:
+			image.Texels.Put(offset, texel.Number, k.Uint64())
+		case texel.Number.Encoding == spv.Float:
+			image.Texels.Put(offset, texel.Number, FloatBits(float64(k.IntN(17))/16, texel.Number.Width))
+		default:
+			image.Texels.Put(offset, texel.Number, k.number(texel.Number))
+		}
+	}
+	return image
+}
+
+func (k *maker) varyings(inputs []Varying) {
+	k.Varyings = map[uint32][3][4]uint32{}
+	for _, v := range inputs {
+		corners := k.Varyings[v.Location]
+		for corner := range corners {
+			for i := range v.Count {
+				corners[corner][int(v.Component)+i] = uint32(k.number(v.Number))
+			}
+		}
+		k.Varyings[v.Location] = corners
+	}
+}
+
+// specialize keeps integers small and positive, since they may size arrays and workgroups.
+func (k *maker) specialize(constants []SpecConstant) {
+	k.SpecConstants = map[uint32]uint64{}
+	for _, c := range constants {
+		switch {
+		case c.Number.IsInteger():
+			k.SpecConstants[c.SpecID] = 1 + k.Uint64N(4)
+		case c.Number.Encoding == spv.Float:
+			k.SpecConstants[c.SpecID] = k.number(c.Number)
+		default:
+			k.SpecConstants[c.SpecID] = k.Uint64N(2)
+		}
+	}
+}
+
+// spreadQuads takes one quad from each of count equal stretches of the frame.
+func (k *maker) spreadQuads(count int) {
+	across := k.Frame[0] / 2
+	total := across * (k.Frame[1] / 2)
+	if count >= total {
+		return
+	}
+	for i := range count {
+		quad := i*total/count + k.IntN(total/count)
+		k.Quads = append(k.Quads, [2]int{quad % across * 2, quad / across * 2})
+	}
+}

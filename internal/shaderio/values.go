@@ -1,0 +1,77 @@
+package shaderio
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+
+	"github.com/refract/refract/internal/spv"
+)
+
+// Bytes is memory, written in JSON as hex.
+type Bytes []byte
+
+// MarshalText returns b in hex.
+func (b Bytes) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, b), nil }
+
+// UnmarshalText is the inverse of MarshalText.
+func (b *Bytes) UnmarshalText(text []byte) (err error) {
+	*b, err = hex.AppendDecode(nil, text)
+	return err
+}
+
+// Get returns the bits of the number at offset.
+func (b Bytes) Get(offset int, n spv.Number) uint64 {
+	var word [8]byte
+	copy(word[:], b[offset:offset+int(n.Width)/8])
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+// Put writes the bits of a number at offset.
+func (b Bytes) Put(offset int, n spv.Number, bits uint64) {
+	var word [8]byte
+	binary.LittleEndian.PutUint64(word[:], bits)
+	copy(b[offset:offset+int(n.Width)/8], word[:])
+}
+
+// Inputs is everything that one dispatch or draw is given. Running never changes it.
+//
+// A fragment shader is drawn as one triangle with corners at (-1,-1), (3,-1) and
+// (-1,3), z = 0 and w = 1, over a viewport of the whole frame, with one sample a
+// pixel and no depth test or blending. It faces the front (so the front face is
+// clockwise). Each output location has an attachment in the [WideFormat] of its
+// type, cleared to zero.
+//
+// Every sampler takes the nearest texel, with normalised coordinates that are
+// clamped to the edge.
+type Inputs struct {
+	Buffers       map[Slot]Bytes `json:"buffers,omitempty"`
+	Images        map[Slot]Image `json:"images,omitempty"`
+	PushConstants Bytes          `json:"push_constants,omitempty"`
+	// SpecConstants holds bits by SpecId. The others keep their defaults.
+	SpecConstants map[uint32]uint64 `json:"spec_constants,omitempty"`
+
+	Groups [3]int `json:"groups,omitzero"`
+	// SubgroupSize, if set, promises full subgroups of consecutive invocations
+	// that reconverge at merge blocks. Otherwise the implementation may choose.
+	SubgroupSize int `json:"subgroup_size,omitempty"`
+
+	Frame [2]int `json:"frame,omitzero"` // width and height, both even
+	// Quads lists the top left pixels of the 2×2 quads that matter. None means all.
+	Quads [][2]int `json:"quads,omitempty"`
+	// Varyings holds, by location, the four 32-bit components at each corner.
+	// Flat inputs take those of the first corner.
+	Varyings map[uint32][3][4]uint32 `json:"varyings,omitempty"`
+}
+
+// Outputs is what a dispatch or draw leaves behind. A buffer or image that is
+// missing counts as unchanged.
+type Outputs struct {
+	Buffers map[Slot]Bytes `json:"buffers"`          // whole storage buffers
+	Images  map[Slot]Bytes `json:"images,omitempty"` // the texels of storage images and storage texel buffers
+	// Colors holds the attachments by location: the whole frame, row by row, in
+	// [PixelBytes] a pixel.
+	Colors map[uint32]Bytes `json:"colors,omitempty"`
+}
+
+// PixelBytes is the size of a pixel in an attachment.
+const PixelBytes = 16
