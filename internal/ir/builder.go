@@ -1,0 +1,150 @@
+package ir
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/refract/refract/internal/spv"
+)
+
+// ErrFull is the value that a [Builder] panics with when no id is left.
+var ErrFull = errors.New("the module would need more than the 4,194,303 ids that SPIR-V allows")
+
+// A Builder adds instructions under ids of its own choice, and declares the types
+// and constants that they need.
+type Builder struct {
+	*Module
+	// Source gives fresh ids. If it is nil, they come from the module's bound.
+	Source func() ID
+	// Avoid, if set, names declarations that must not be reused.
+	Avoid func(ID) bool
+}
+
+// Fresh returns an id that nothing has yet.
+func (b Builder) Fresh() ID {
+	id := b.Bound()
+	if b.Source != nil {
+		id = b.Source()
+	}
+	if id >= spv.MaxBound {
+		panic(ErrFull)
+	}
+	b.Reserve(id)
+	return id
+}
+
+// Intern returns an undecorated type, constant or undef with these contents,
+// which it declares if there is none.
+func (b Builder) Intern(op spv.Op, typ ID, args ...uint32) ID {
+	for in := range b.Matching(op, typ, args...) {
+		if !b.IsDecorated(in.ID()) && (b.Avoid == nil || !b.Avoid(in.ID())) {
+			return in.ID()
+		}
+	}
+	return b.Declare(Raw(op, typ, b.Fresh(), args...)).ID()
+}
+
+// Unsigned returns the unsigned integer type of the given width.
+func (b Builder) Unsigned(width int) ID { return b.Intern(spv.OpTypeInt, 0, uint32(width), 0) }
+
+// Pointer returns a pointer type.
+func (b Builder) Pointer(storage spv.StorageClass, pointee ID) ID {
+	return b.Intern(spv.OpTypePointer, 0, uint32(storage), uint32(pointee))
+}
+
+// Constant returns the constant of a boolean or numeric type that has the given bits.
+func (b Builder) Constant(typ ID, bits uint64) ID {
+	switch t := b.Type(typ); {
+	case !t.IsBool():
+		return b.Intern(spv.OpConstant, typ, t.Number().AppendLiteral(nil, bits)...)
+	case bits != 0:
+		return b.Intern(spv.OpConstantTrue, typ)
+	}
+	return b.Intern(spv.OpConstantFalse, typ)
+}
+
+// Index returns an unsigned 32-bit constant.
+func (b Builder) Index(value int) ID { return b.Constant(b.Unsigned(32), uint64(value)) }
+
+// Emit adds an instruction whose operands are all ids at p, and returns its result.
+func (b Builder) Emit(p Point, op spv.Op, typ ID, args ...ID) ID {
+	return p.Add(Make(op, typ, b.Fresh(), args...)).ID()
+}
+
+// Hoist moves up the declarations that a global uses but comes before.
+func (in Inst) Hoist() {
+	var lift func(id ID)
+	lift = func(id ID) {
+		def := in.m.Def(id)
+		forward := def.Op() == spv.OpTypePointer && Type{def}.Storage() == spv.StorageClassPhysicalStorageBuffer
+		if !def.IsGlobal() || !in.Precedes(def) || forward {
+			return
+		}
+		in.Before().Take(def)
+		def.Hoist()
+	}
+	lift(in.TypeID())
+	for _, id := range in.IDArgs() {
+		lift(id)
+	}
+}
+
+// CopyNotes gives id the names and decorations of from and of its members, other
+// than the decorations that skip picks. From may belong to another module.
+func (m *Module) CopyNotes(id ID, from Inst, skip func(Decoration) bool) {
+	notes := slices.Collect(from.m.Notes(from.ID()))
+	slices.SortFunc(notes, func(a, b Use) int { return CompareLayout(a.User, b.User) })
+	for _, note := range notes {
+		in, section := note.User, Annotations
+		d, decorates := in.decoration()
+		switch {
+		case in.Is(spv.OpName, spv.OpMemberName):
+			section = Debug
+		case !decorates:
+			m.copyGroup(id, note, skip)
+			continue
+		case skip != nil && skip(d):
+			continue
+		}
+		copied := in.Copy()
+		copied.Args[0] = uint32(id)
+		m.notePoint(section).Add(copied)
+	}
+}
+
+// copyGroup spells out for id the decorations that a group gives through note.
+func (m *Module) copyGroup(id ID, note Use, skip func(Decoration) bool) {
+	for _, d := range slices.Collect(note.User.m.Decorations(note.User.Arg(0))) {
+		op, args := spv.OpDecorate, []uint32{uint32(id)}
+		if note.User.Op() == spv.OpGroupMemberDecorate {
+			d.Member = int(note.User.Word(note.Index + 1))
+			op, args = spv.OpMemberDecorate, append(args, uint32(d.Member))
+		}
+		if skip == nil || !skip(d) {
+			m.End(Annotations).Add(Raw(op, 0, 0, append(append(args, uint32(d.Kind)), d.Args...)...))
+		}
+	}
+}
+
+// notePoint returns where a new name or decoration goes: last, but for OpModuleProcessed.
+func (m *Module) notePoint(s Section) Point {
+	p := m.End(s)
+	for in := (Inst{m, m.nodes[s].last}); in.Op() == spv.OpModuleProcessed; in = in.Prev() {
+		p = in.Before()
+	}
+	return p
+}
+
+// Renamed returns a copy of in with the ids that names has replaced.
+func (in Inst) Renamed(names map[ID]ID) spv.Instruction {
+	copied := in.Copy()
+	if name, ok := names[copied.Result]; ok && copied.Result != 0 {
+		copied.Result = name
+	}
+	for i, id := range in.IDArgs() {
+		if name, ok := names[id]; ok {
+			copied.Args[i] = uint32(name)
+		}
+	}
+	return copied
+}
