@@ -31,6 +31,9 @@ func rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		lowerCommand(),
+		mutateCommand(),
+		replayCommand(),
+		kindsCommand(),
 		asmCommand(),
 		disCommand(),
 	)

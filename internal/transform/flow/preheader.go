@@ -12,14 +12,14 @@ import (
 type Preheader struct {
 	Header ir.ID `wire:"1,loop_header_block"`
 	Fresh  ir.ID `wire:"2,fresh_id"`
-	// Phis has an id for each phi of a header that is entered by several edges.
+	// Phis has an id for each phi of a header that is entered from several blocks.
 	Phis []ir.ID `wire:"3,phi_id"`
 }
 
 func (t Preheader) Check(s *transform.State) error {
 	header := s.Block(t.Header)
-	edges := len(header.Preds())
-	if !header.IsLoopHeader() || !header.BackEdge().Exists() || len(header.DistinctPreds()) < 2 {
+	edges := len(header.DistinctPreds())
+	if !header.IsLoopHeader() || !header.BackEdge().Exists() || edges < 2 {
 		return transform.Reason("%v is not the header of a loop that is entered", t.Header)
 	}
 	if edges == 2 {
@@ -34,7 +34,7 @@ func (t Preheader) Check(s *transform.State) error {
 
 func (t Preheader) Apply(s *transform.State) {
 	header := s.Block(t.Header)
-	back, oneEntry := header.BackEdge().ID(), len(header.Preds()) == 2
+	back, oneEntry := header.BackEdge().ID(), len(header.DistinctPreds()) == 2
 	entries := slices.DeleteFunc(slices.Collect(s.Uses(t.Header)), func(use ir.Use) bool {
 		op := use.User.Op()
 		return !op.IsMerge() && !op.IsTerminator() || header.StructurallyDominates(use.User.Block())

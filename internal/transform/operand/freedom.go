@@ -9,8 +9,8 @@ import (
 	"github.com/refract/refract/internal/transform"
 )
 
-// replaceable requires an operand that may be changed at all.
-func replaceable(s *transform.State, use ir.Use) error {
+// Replaceable requires an operand that may be changed at all.
+func Replaceable(s *transform.State, use ir.Use) error {
 	in, i, fixed := use.User, use.Index, false
 	switch op := in.Op(); {
 	case transform.IsChain(in) && i > 0:

@@ -21,7 +21,7 @@ func (t Irrelevant) Check(s *transform.State) error {
 	}
 	return cmp.Or(
 		transform.Require(s.Facts.IsIrrelevant(t.Use.ID), "%v is not irrelevant", t.Use.ID),
-		replaceable(s, use),
+		Replaceable(s, use),
 		s.Typed(use.Site(), t.By, s.Def(t.Use.ID).TypeID()),
 		transform.Require(use.User.Op() != spv.OpVariable || s.Def(t.By).IsConstant(), "%v cannot initialise a variable", t.By))
 }

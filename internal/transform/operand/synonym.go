@@ -25,7 +25,7 @@ func (t Synonym) Check(s *transform.State) error {
 	if a, b := s.TypeOf(t.Use.ID), s.TypeOf(t.By); a != b && (!transform.AlikeUpToSign(a, b) || !IgnoresSign(use)) {
 		return transform.Reason("the type of %v does not suit this use", t.By)
 	}
-	return cmp.Or(replaceable(s, use), s.Available(use.Site(), t.By))
+	return cmp.Or(Replaceable(s, use), s.Available(use.Site(), t.By))
 }
 
 // IgnoresSign reports whether use may be of either signedness.

@@ -14,10 +14,18 @@ type Equation struct {
 	Before   transform.InstRef `wire:"4,instruction_to_insert_before"`
 }
 
+// Arity returns how many operands op has in an equation.
+func Arity(op spv.Op) int {
+	if op == spv.OpIAdd || op == spv.OpISub {
+		return 2
+	}
+	return 1
+}
+
 // resultType returns none if the operands do not suit the opcode.
 func (t Equation) resultType(s *transform.State) ir.Type {
-	binary := t.Op == spv.OpIAdd || t.Op == spv.OpISub
-	if binary && len(t.Operands) != 2 || !binary && len(t.Operands) != 1 {
+	binary := Arity(t.Op) == 2
+	if len(t.Operands) != Arity(t.Op) {
 		return s.Type(0)
 	}
 	typ := s.TypeOf(t.Operands[0])

@@ -1,0 +1,121 @@
+package record_test
+
+import (
+	"archive/tar"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/tooltest"
+	"github.com/refract/refract/internal/transform"
+	"github.com/refract/refract/internal/transform/record"
+)
+
+// recordedRuns returns the files of each run of spirv-fuzz in the archive, by folder.
+func recordedRuns(t testing.TB) map[string]map[string][]byte {
+	t.Helper()
+	f, err := os.Open("testdata/replays.tar.gz")
+	must(t, err)
+	defer f.Close()
+	unzipped, err := gzip.NewReader(f)
+	must(t, err)
+	runs := map[string]map[string][]byte{}
+	for archive := tar.NewReader(unzipped); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return runs
+		}
+		must(t, err)
+		if header.Typeflag == tar.TypeReg {
+			run := path.Base(path.Dir(header.Name))
+			if runs[run] == nil {
+				runs[run] = map[string][]byte{}
+			}
+			runs[run][path.Base(header.Name)], err = io.ReadAll(archive)
+			must(t, err)
+		}
+	}
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// canonical returns m as text, with the phis of each block, and their edges, in a fixed order.
+func canonical(m *ir.Module) string {
+	for f := range m.Functions() {
+		for b := range f.Blocks() {
+			phis, end := slices.Collect(b.Phis()), b.Body()
+			slices.SortFunc(phis, func(a, b ir.Inst) int { return cmp.Compare(a.ID(), b.ID()) })
+			for _, phi := range phis {
+				sorted := phi.Copy()
+				edges := slices.SortedFunc(slices.Chunk(sorted.Args, 2), func(a, b []uint32) int { return cmp.Compare(a[1], b[1]) })
+				sorted.Args = slices.Concat(edges...)
+				phi.Rewrite(sorted)
+				end.Take(phi)
+			}
+		}
+	}
+	return tooltest.Text(m)
+}
+
+func checkRun(t *testing.T, files map[string][]byte) {
+	t.Helper()
+	steps, err := record.Decode(files["variant.transformations"])
+	must(t, err)
+	s := transform.NewState(tooltest.Decode(t, files["input.spv"]))
+	if facts, ok := files["input.facts"]; ok {
+		_, err := record.AddFacts(s, facts)
+		must(t, err)
+	}
+	if skipped := s.Replay(steps).Skipped; len(skipped) > 0 {
+		t.Fatalf("skipped %d steps, first %s: %v", len(skipped), record.Describe(steps[skipped[0].Index]), skipped[0].Reason)
+	}
+	want := tooltest.Decode(t, files["variant.spv"])
+	if diff := udiff.Unified("spirv-fuzz", "refract", canonical(want), canonical(s.Module)); diff != "" {
+		t.Errorf("%.900s", diff)
+	}
+}
+
+func TestRecordedRunsReplay(t *testing.T) {
+	runs := recordedRuns(t)
+	if len(runs) != 60 {
+		t.Fatalf("found %d runs", len(runs))
+	}
+	for name, files := range runs {
+		t.Run(name, func(t *testing.T) { checkRun(t, files) })
+	}
+}
+
+func TestFormsAgreeWithRecordedRuns(t *testing.T) {
+	for name, files := range recordedRuns(t) {
+		binary := files["variant.transformations"]
+		steps, err := record.Decode(binary)
+		must(t, err)
+		if !bytes.Equal(record.Encode(steps), binary) {
+			t.Errorf("%s: the binary form does not come back byte for byte", name)
+		}
+		for _, text := range [][]byte{files["variant.transformations_json"], record.EncodeJSON(steps)} {
+			if text == nil {
+				continue
+			}
+			again, err := record.Decode(text)
+			must(t, err)
+			if !bytes.Equal(record.Encode(again), binary) {
+				t.Errorf("%s: the JSON form gives other steps", name)
+			}
+		}
+	}
+}
