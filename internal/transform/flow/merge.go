@@ -32,7 +32,8 @@ func (t Merge) Check(s *transform.State) error {
 	plainEnd := !b.MergeInst().Exists() && b.Terminator().Is(spv.OpBranch, spv.OpBranchConditional)
 	if isStructural(b) && (pred.MergeOf().Exists() || isCase(pred)) ||
 		b.MergeOf().Exists() && s.HasExtension("SPV_KHR_maximal_reconvergence") ||
-		pred.IsLoopHeader() && pred.Merge() != b && !plainEnd {
+		pred.IsLoopHeader() && pred.Merge() != b && !plainEnd ||
+		pred.Continue() == b && pred.BackEdge() != b { // a header is its own continue target only in a loop of one block
 		return transform.Reason("%v and %v have roles that one block cannot", pred.ID(), t.Block)
 	}
 	return nil

@@ -54,7 +54,9 @@ func free(use ir.Use) error {
 	case op.Class() == spv.ClassAtomic:
 		known = !isAtomicControl(use)
 	case spv.OpImageSampleImplicitLod <= op && op <= spv.OpImageWrite:
-		known = i == 1 || op == spv.OpImageWrite && i == 2 // the coordinate, and the texel
+		image := in.ArgDef(0).Type()
+		subpass := image.Op() == spv.OpTypeImage && spv.Dim(image.Word(1)) == spv.DimSubpassData
+		known = i == 1 && !subpass || op == spv.OpImageWrite && i == 2 // the coordinate, and the texel
 	case spv.OpGroupNonUniformAll <= op && op <= spv.OpGroupNonUniformBallot:
 		known = i == 1
 	case spv.OpGroupNonUniformIAdd <= op && op <= spv.OpGroupNonUniformLogicalXor:
