@@ -1,0 +1,98 @@
+package interp
+
+import (
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+)
+
+// atomicUpdate returns how op changes a value, and a name that it shares with the
+// operations that it commutes with: OpNop if not even with itself.
+func atomicUpdate(op spv.Op, s signature) (update func(old, operand Value) Value, family spv.Op) {
+	switch op {
+	case spv.OpAtomicIAdd, spv.OpAtomicIIncrement:
+		return arithmetic(spv.OpIAdd, s).binary, spv.OpAtomicIAdd
+	case spv.OpAtomicISub, spv.OpAtomicIDecrement:
+		return arithmetic(spv.OpISub, s).binary, spv.OpAtomicIAdd
+	case spv.OpAtomicAnd:
+		return bitwise(spv.OpBitwiseAnd, s).binary, op
+	case spv.OpAtomicOr:
+		return bitwise(spv.OpBitwiseOr, s).binary, op
+	case spv.OpAtomicXor:
+		return bitwise(spv.OpBitwiseXor, s).binary, op
+	case spv.OpAtomicSMin:
+		return integerFunction(spv.GLSLSMin, s).binary, op
+	case spv.OpAtomicUMin:
+		return integerFunction(spv.GLSLUMin, s).binary, op
+	case spv.OpAtomicSMax:
+		return integerFunction(spv.GLSLSMax, s).binary, op
+	case spv.OpAtomicUMax:
+		return integerFunction(spv.GLSLUMax, s).binary, op
+	case spv.OpAtomicFAddEXT:
+		return floatKernel(spv.OpFAdd, s).binary, spv.OpNop
+	case spv.OpAtomicLoad:
+		return func(old, _ Value) Value { return old }, op
+	case spv.OpAtomicStore, spv.OpAtomicExchange, spv.OpAtomicCompareExchange:
+		return func(_, operand Value) Value { return operand }, spv.OpNop
+	}
+	return nil, spv.OpNop
+}
+
+// atomic applies the operations in lane order. What they return is certain only
+// in a lone invocation, and what they leave only if all that contend commute.
+func (m *machine) atomic(in ir.Inst) {
+	p := m.pointer(in, 0)
+	n, op := p.pointee.Number, in.Op()
+	update, family := atomicUpdate(op, signature{result: n, operand: n})
+	if update == nil || p.local {
+		m.unsupported("%v", op)
+	}
+	operand, comparator, result := m.uniform(integer(1)), register(nil), m.temporaries(1)
+	if op == spv.OpAtomicCompareExchange {
+		operand, comparator = m.arg(in, 4)[0], m.arg(in, 5)[0]
+	} else if in.NumArgs() > 3 {
+		operand = m.arg(in, 3)[0]
+	}
+	if in.ID() != 0 {
+		m.define(in, result)
+	}
+	m.emit(func() {
+		for _, l := range m.active {
+			mem, offset := m.destination(p.address[l], l), offsetIn(p.address[l])
+			if mem == nil {
+				result[0][l] = Value{note: blame(in.ID())}
+				continue
+			}
+			c := m.cell(mem, offset, n, l)
+			if !m.ordered(c.writer, mem, l) || op != spv.OpAtomicLoad && !m.ordered(c.reader, mem, l) {
+				m.race(l, "updates", mem, offset)
+			}
+			old := c.as(n)
+			if result[0][l] = old; !m.alone {
+				result[0][l] = old.tainted(unknown)
+			}
+			if op == spv.OpAtomicLoad {
+				m.record(&c.updater, mem, l)
+				continue
+			}
+			v := update(old, operand[l])
+			if comparator != nil {
+				v = choose([]Value{boolean(old.bits == comparator[l].bits, max(old.note, comparator[l].note)), v, old})
+			}
+			c.value, c.number, c.state = v.tainted(m.contend(c, family, mem, l)), n, dirty
+		}
+	})
+}
+
+// contend records an atomic operation on c, and returns unknown if its order
+// among those of other invocations matters.
+func (m *machine) contend(c *cell, family spv.Op, mem *memory, l lane) note {
+	if c.updater.who == 0 || m.ordered(access{several, c.updater.time}, mem, l) {
+		c.combine = family
+	} else if c.combine != family {
+		c.combine = spv.OpNop
+	}
+	if m.record(&c.updater, mem, l); c.updater.who == several && c.combine == spv.OpNop {
+		return unknown
+	}
+	return exact
+}

@@ -1,0 +1,220 @@
+package interp
+
+import (
+	"math"
+	"slices"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+)
+
+// An instruction is an operation without side effects, which may be wrapped in
+// an OpSpecConstantOp or an OpExtInst.
+type instruction struct {
+	ir.Inst
+	op    spv.Op
+	first int // the index of its first operand among Args
+}
+
+func (in instruction) operandType(i int) ir.Type  { return in.ArgDef(in.first + i).Type() }
+func (in instruction) literals(from int) []uint32 { return in.Args()[in.first+from:] }
+
+// numberOf returns the type of t's first scalar.
+func numberOf(t ir.Type) spv.Number {
+	for t.Elem(0).Exists() {
+		t = t.Elem(0)
+	}
+	return t.Number()
+}
+
+func (m *machine) signature(in instruction) signature {
+	s := signature{
+		result: numberOf(in.Type()), operand: numberOf(in.operandType(0)), second: numberOf(in.operandType(1)),
+		relaxed: m.isRelaxed(in.ID()), fault: blame(in.ID()),
+	}
+	if max(s.result.Encoding, s.operand.Encoding) > spv.Float {
+		m.unsupported("floats that are not IEEE 754")
+	}
+	return s
+}
+
+// args returns the scalars of each operand of in.
+func (m *machine) args(in instruction) [][]register {
+	args := make([][]register, 0, in.NumArgs())
+	total := 0
+	for i := in.first; in.Arg(i) != 0; i++ {
+		args = append(args, m.arg(in.Inst, i))
+		total += len(args[len(args)-1])
+	}
+	m.reserve(2 * total) // for the lists that callers make of them
+	return args
+}
+
+func (m *machine) compute(in instruction) {
+	if in.op == spv.OpExtInst {
+		m.extended(in.Inst)
+		return
+	}
+	if m.rearrange(in) {
+		return
+	}
+	s := m.signature(in)
+	if k := coreKernel(in.op, s); k.exists() && (in.op != spv.OpBitcast || s.result.Width == s.operand.Width) {
+		m.checkWrapping(in, s)
+		m.componentwise(in, k)
+	} else if fn := coreMixer(in.op, s, in.operandType(0)); fn != nil && !in.Type().IsPointer() && !in.operandType(0).IsPointer() {
+		m.mix(fn, m.fresh(in.Inst), slices.Concat(m.args(in)...))
+	} else {
+		m.unsupported("%v", in.op)
+	}
+}
+
+func (m *machine) extended(inst ir.Inst) {
+	in, op := instruction{inst, spv.OpExtInst, 2}, spv.GLSL(inst.Word(1))
+	if !in.ExtSet().IsGLSL() {
+		m.unsupported("the instruction set %q", spv.String(in.ArgDef(0).Args()))
+	}
+	s := m.signature(in)
+	k, fn := glslKernel(op, s), glslMixer(op, s, max(in.operandType(0).Len(), 1))
+	switch {
+	case op == spv.GLSLInterpolateAtCentroid, op == spv.GLSLInterpolateAtSample: // there is one sample, at the centre
+		m.define(inst, m.load(m.pointer(inst, 2)))
+	case op == spv.GLSLInterpolateAtOffset:
+		centre := m.load(m.pointer(inst, 2))
+		for i, r := range m.fresh(inst) {
+			m.emitBinary(func(a, _ Value) Value { return a.tainted(unknown) }, r, centre[i], centre[i])
+		}
+	case op == spv.GLSLModf, op == spv.GLSLFrexp: // the second half goes through a pointer
+		x := m.arg(inst, 2)
+		both := m.temporaries(2 * len(x))
+		m.mix(fn, both, x)
+		m.define(inst, both[:len(x)])
+		m.store(m.pointer(inst, 3), both[len(x):])
+	case k.exists():
+		m.componentwise(in, k)
+	case fn != nil:
+		m.mix(fn, m.fresh(inst), slices.Concat(m.args(in)...))
+	default:
+		m.unsupported("GLSL.std.450 %s", in.ExtSet().InstName(uint32(op)))
+	}
+}
+
+// rearrange decodes the instructions that only move scalars, and reports whether in is one.
+func (m *machine) rearrange(in instruction) bool {
+	var regs []register
+	switch in.op {
+	case spv.OpUndef:
+		m.repeat(in.Inst, Value{note: blame(in.ID())})
+		return true
+	case spv.OpCopyObject, spv.OpCopyLogical, spv.OpExpectKHR:
+		copied := *m.operand(in.Arg(in.first))
+		m.operands[in.ID()] = &copied
+		return true
+	case spv.OpCompositeConstruct, spv.OpConstantComposite, spv.OpSpecConstantComposite:
+		regs = slices.Concat(m.args(in)...)
+	case spv.OpCompositeExtract:
+		regs = m.args(in)[0][m.offsetOf(in.operandType(0), in.literals(1)):][:m.scalars(in.Type())]
+	case spv.OpCompositeInsert:
+		args := m.args(in)
+		regs = slices.Clone(args[1])
+		copy(regs[m.offsetOf(in.Type(), in.literals(2)):], args[0])
+	case spv.OpVectorShuffle:
+		both := slices.Concat(m.args(in)...)
+		for _, i := range in.literals(2) {
+			if i == math.MaxUint32 {
+				regs = append(regs, m.uniform(Value{note: blame(in.ID())}))
+			} else {
+				regs = append(regs, both[i])
+			}
+		}
+	case spv.OpTranspose:
+		matrix, columns := m.args(in)[0], in.operandType(0).Len()
+		for i := range matrix {
+			regs = append(regs, matrix[i%columns*(len(matrix)/columns)+i/columns])
+		}
+	default:
+		return false
+	}
+	m.define(in.Inst, regs)
+	return true
+}
+
+// offsetOf returns how many scalars of a composite come before the part at path.
+func (m *machine) offsetOf(t ir.Type, path []uint32) (total int) {
+	l := m.layouts.Packed(t)
+	for _, i := range path {
+		var offset int
+		l, offset = l.Part(int(i))
+		total += offset
+	}
+	return total
+}
+
+func (m *machine) checkWrapping(in instruction, s signature) {
+	for d := range m.module.Decorations(in.ID()) {
+		if d.Kind == spv.DecorationNoSignedWrap || d.Kind == spv.DecorationNoUnsignedWrap {
+			args, trap := m.args(in), wrapTrap(in.op, s.result.Width, d.Kind == spv.DecorationNoSignedWrap)
+			for i, a := range args[0] {
+				m.emitTrap(trap, a, args[len(args)-1][i])
+			}
+		}
+	}
+}
+
+// componentwise applies k to each component. A scalar operand serves for all of them.
+func (m *machine) componentwise(in instruction, k kernel) {
+	args := m.args(in)
+	for i, dst := range m.fresh(in.Inst) {
+		x := make([]register, len(args))
+		for j, arg := range args {
+			x[j] = arg[min(i, len(arg)-1)]
+		}
+		if k.nary != nil {
+			values := make([]Value, len(x))
+			m.emit(func() {
+				for _, l := range m.active {
+					dst[l] = k.nary(gather(values, x, l))
+				}
+			})
+			continue
+		}
+		if k.trap != nil {
+			m.emitTrap(k.trap, x[0], x[len(x)-1])
+		}
+		m.emitBinary(k.binary, dst, x[0], x[len(x)-1])
+	}
+}
+
+func (m *machine) emitBinary(fn func(a, b Value) Value, dst, a, b register) {
+	m.emit(func() {
+		for _, l := range m.active {
+			dst[l] = fn(a[l], b[l])
+		}
+	})
+}
+
+func (m *machine) emitTrap(trap func(a, b Value) string, a, b register) {
+	m.emit(func() {
+		for _, l := range m.active {
+			if cause := trap(a[l], b[l]); cause != "" {
+				m.fail(l, "%s", cause)
+			}
+			if !b[l].Exact() {
+				m.result.Uncertain = true
+			}
+		}
+	})
+}
+
+func (m *machine) mix(fn mixer, dst, src []register) {
+	in, out := make([]Value, len(src)), make([]Value, len(dst))
+	if m.decoding != nil {
+		m.decoding.cost += len(src) * len(dst) / 16
+	}
+	m.emit(func() {
+		for _, l := range m.active {
+			fn(gather(in, src, l), out)
+			scatter(dst, out, l)
+		}
+	})
+}

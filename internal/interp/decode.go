@@ -1,0 +1,229 @@
+package interp
+
+import (
+	"math"
+	"slices"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/spv"
+)
+
+// An operand is where the scalars of an id are found. Operands share registers:
+// taking a composite apart or putting one together costs nothing at run time.
+// That is safe because a definition dominates its uses, so a register is never
+// rewritten between an alias of it and a use of that alias.
+type operand struct {
+	regs []register
+	// Of a pointer:
+	pointee *shaderio.Layout
+	fixed   bool // it is the same in every lane, and at all times
+	relaxed bool // it points into something of RelaxedPrecision
+}
+
+// A step runs one instruction, or part of one, in the active lanes.
+type step struct {
+	at  ir.Inst
+	run func()
+}
+
+// emit adds a step to the block being decoded. Outside any block it runs at
+// once, which is how specialisation constants are evaluated.
+func (m *machine) emit(run func()) {
+	if b := m.decoding; b != nil {
+		b.steps = append(b.steps, step{m.at, run})
+		return
+	}
+	active := m.active
+	m.active = m.all
+	run()
+	m.active = active
+}
+
+func (m *machine) scalars(t ir.Type) int {
+	if t.IsScalar() {
+		return 1
+	}
+	return m.layouts.Packed(t).Scalars
+}
+
+// temporaries returns registers that the block being decoded writes.
+func (m *machine) temporaries(n int) []register {
+	regs := m.registers(n)
+	if b := m.decoding; b != nil {
+		b.writes = append(b.writes, regs...)
+		b.cost += n / 16
+	}
+	return regs
+}
+
+// define gives in's result its registers.
+func (m *machine) define(in ir.Inst, regs []register) *operand {
+	o := &operand{regs: regs}
+	if t := in.Type(); t.IsPointer() {
+		o.pointee = m.layoutIn(t.Storage(), t.Pointee())
+	}
+	m.operands[in.ID()] = o
+	return o
+}
+
+// fresh gives in's result registers of its own.
+func (m *machine) fresh(in ir.Inst) []register {
+	return m.define(in, m.temporaries(m.scalars(in.Type()))).regs
+}
+
+// operand returns the operand of id. Globals are made when first needed.
+func (m *machine) operand(id ir.ID) *operand {
+	if o := m.operands[id]; o != nil {
+		return o
+	}
+	in := m.module.Def(id)
+	if !in.IsGlobal() {
+		m.unsupported("a use of %v, which has no value", id)
+	}
+	at, decoding := m.at, m.decoding
+	m.at, m.decoding = in, nil
+	m.global(in)
+	m.at, m.decoding = at, decoding
+	return m.operands[id]
+}
+
+func (m *machine) isRelaxed(id ir.ID) bool {
+	_, relaxed := m.module.Decoration(id, ir.NoMember, spv.DecorationRelaxedPrecision)
+	return relaxed
+}
+
+// value returns the scalars of id as the current instruction sees them.
+func (m *machine) value(id ir.ID) []register {
+	regs := m.operand(id).regs
+	if m.isRelaxed(m.at.ID()) {
+		return m.relaxed(regs, m.module.TypeOf(id))
+	}
+	return regs
+}
+
+func (m *machine) arg(in ir.Inst, i int) []register { return m.value(in.Arg(i)) }
+
+// relaxed returns a copy of a value of type t, as RelaxedPrecision may leave it.
+func (m *machine) relaxed(regs []register, t ir.Type) []register {
+	if t.IsPointer() {
+		return regs
+	}
+	copies, i := m.temporaries(len(regs)), 0
+	m.layouts.Packed(t).Walk(0, 0, func(_ int, n spv.Number) {
+		m.emitBinary(relax(n), copies[i], regs[i], regs[i])
+		i++
+	})
+	return copies
+}
+
+// constantInt returns the value of a scalar integer constant.
+func (m *machine) constantInt(constant ir.Inst) int {
+	if bits, ok := constant.ScalarValue(); ok {
+		return int(min(bits, math.MaxInt32))
+	}
+	v := m.operand(constant.ID()).regs[0][0]
+	if !v.Exact() {
+		m.unsupported("the constant %v, which has no certain value", constant.ID())
+	}
+	return int(min(v.bits, math.MaxInt32))
+}
+
+func (m *machine) global(in ir.Inst) {
+	switch in.Op() {
+	case spv.OpVariable:
+		m.globalVariable(in)
+	case spv.OpConstantNull:
+		m.repeat(in, Value{})
+	case spv.OpConstant, spv.OpConstantTrue, spv.OpConstantFalse, spv.OpSpecConstant, spv.OpSpecConstantTrue, spv.OpSpecConstantFalse:
+		m.repeat(in, Value{bits: m.literal(in)})
+	case spv.OpSpecConstantOp:
+		m.compute(instruction{in, spv.Op(in.Word(0)), 1})
+	default:
+		m.compute(instruction{in, in.Op(), 0})
+	}
+}
+
+func (m *machine) literal(in ir.Inst) uint64 {
+	n := in.Type().Number()
+	if id, ok := m.module.Decoration(in.ID(), ir.NoMember, spv.DecorationSpecId); ok {
+		if bits, given := m.inputs.SpecConstants[id]; given && n.Width == 0 {
+			return min(bits, 1)
+		} else if given {
+			return bits & ones(n.Width)
+		}
+	}
+	if in.Is(spv.OpConstant, spv.OpSpecConstant) {
+		return n.Bits(in.Args())
+	}
+	return boolean(in.Is(spv.OpConstantTrue, spv.OpSpecConstantTrue), exact).bits
+}
+
+// repeat defines in as v in every scalar.
+func (m *machine) repeat(in ir.Inst, v Value) {
+	n := m.scalars(in.Type())
+	m.reserve(2 * n)
+	m.define(in, slices.Repeat([]register{m.uniform(v)}, n))
+}
+
+// decode turns one instruction of a block into steps.
+func (m *machine) decode(in ir.Inst) {
+	m.at = in
+	switch op := in.Op(); {
+	case op == spv.OpPhi: // the edges give it its value
+		m.define(in, m.phi(in))
+		m.decoding.writes = append(m.decoding.writes, m.phi(in)...)
+	case op == spv.OpFunctionCall:
+		m.call(in)
+	case op == spv.OpDemoteToHelperInvocation, op == spv.OpIsHelperInvocationEXT:
+		m.helper(in)
+	case op == spv.OpImageTexelPointer, op.Class() == spv.ClassImage:
+		m.image(in)
+	case op.Class() == spv.ClassMemory && op != spv.OpPtrEqual && op != spv.OpPtrNotEqual:
+		m.access(in)
+	case op.Class() == spv.ClassAtomic:
+		m.atomic(in)
+	case op.Class() == spv.ClassBarrier:
+		m.barrier(in)
+	case op.Class() == spv.ClassDerivative:
+		m.derivative(in)
+	case op.Class() == spv.ClassNonUniform:
+		m.subgroup(in)
+	default:
+		m.compute(instruction{in, op, 0})
+	}
+	m.settle(in)
+}
+
+// settle applies RelaxedPrecision to a result, and shows it to the observer.
+func (m *machine) settle(in ir.Inst) {
+	o := m.operands[in.ID()]
+	if o == nil || o.pointee != nil {
+		return
+	}
+	if m.isRelaxed(in.ID()) || in.Op() == spv.OpFunctionCall && m.isRelaxed(in.Arg(0)) {
+		o = m.define(in, m.relaxed(o.regs, in.Type()))
+	}
+	if m.options.Observe == nil || in.Type().Has(ir.HasPointer|ir.HasOpaque) {
+		return
+	}
+	id, scalars := in.ID(), make([]Value, len(o.regs))
+	m.emit(func() {
+		for _, l := range m.active {
+			m.options.Observe(id, gather(scalars, o.regs, l))
+		}
+	})
+}
+
+func gather(values []Value, regs []register, l lane) []Value {
+	for i, r := range regs {
+		values[i] = r[l]
+	}
+	return values
+}
+
+func scatter(regs []register, values []Value, l lane) {
+	for i, r := range regs {
+		r[l] = values[i]
+	}
+}

@@ -1,0 +1,137 @@
+package interp
+
+import (
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+)
+
+// A region is the code between a branch and the block where all its paths meet
+// again. When another execution could branch differently, the lane goes on along
+// its own path, and at the end of the region forgets whatever any path may write.
+type region struct {
+	function *function
+	blocks   []*block
+	exit     *block // nil if the paths meet only on return
+	effects
+}
+
+// effects is what some code may do, besides computing its results.
+type effects struct {
+	variables map[ir.ID]bool // variables and parameters that it writes through
+	discards  bool
+	shared    bool // it affects other invocations, or memory that cannot be named
+	called    map[ir.ID]bool
+}
+
+// doubt notes that a lane branches on a value that is not exact, at the end of b.
+func (m *machine) doubt(l lane, b *block, condition Value) {
+	m.rely(l, condition, "branches on")
+	state := &m.states[l]
+	if state.doubt != nil { // the region that it is in covers this one
+		return
+	}
+	if b.region == nil {
+		b.region = m.regionOf(b)
+	}
+	state.doubt = b.region
+	state.maybeKilled = state.maybeKilled || b.region.discards
+	m.doubters++
+	if b.region.shared || b.region.discards && m.hasStorage() {
+		m.giveUp("a branch that the implementation may take either way decides what is written to shared memory")
+	}
+}
+
+func (m *machine) regionOf(start *block) *region {
+	f := start.function
+	r := &region{function: f, exit: f.blocks[start.Ipdom().ID()], effects: effects{variables: map[ir.ID]bool{}, called: map[ir.ID]bool{}}}
+	seen := map[*block]bool{r.exit: true}
+	for b, next := start, 0; ; next++ {
+		for succ := range b.Succs() {
+			if s := f.blocks[succ.ID()]; !seen[s] {
+				seen[s], r.blocks = true, append(r.blocks, s)
+				r.scan(s.Inst, f.Function)
+			}
+		}
+		if next == len(r.blocks) {
+			m.charge(len(r.blocks) + len(r.called))
+			return r
+		}
+		b = r.blocks[next]
+	}
+}
+
+// scan adds the effects of a block or a function, as seen from the function home.
+func (e *effects) scan(code ir.Inst, home ir.Function) {
+	for in := range code.Descendants() {
+		switch op := in.Op(); {
+		case op == spv.OpKill, op == spv.OpTerminateInvocation, op == spv.OpDemoteToHelperInvocation:
+			e.discards = true
+		case op == spv.OpImageWrite, op == spv.OpControlBarrier, op.Class() == spv.ClassAtomic, op.Class() == spv.ClassNonUniform:
+			e.shared = true
+		case op == spv.OpStore, op == spv.OpCopyMemory:
+			e.write(in.ArgDef(0), home)
+		case op == spv.OpFunctionCall, op == spv.OpExtInst && !in.IsDebug():
+			for i := 1; i < in.NumArgs(); i++ {
+				if in.ArgDef(i).Type().IsPointer() {
+					e.write(in.ArgDef(i), home)
+				}
+			}
+			if op == spv.OpFunctionCall && !e.called[in.Arg(0)] {
+				e.called[in.Arg(0)] = true
+				e.scan(in.ArgDef(0), home)
+			}
+		}
+	}
+}
+
+func (e *effects) write(pointer ir.Inst, home ir.Function) {
+	// Unreachable code may define a pointer in terms of itself.
+	for depth := 0; depth < 1000 && pointer.Is(spv.OpAccessChain, spv.OpInBoundsAccessChain, spv.OpCopyObject); depth++ {
+		pointer = pointer.ArgDef(0)
+	}
+	switch storage := pointer.Type().Storage(); {
+	case storage == spv.StorageClassInput, storage == spv.StorageClassUniformConstant:
+	case !isLocal(storage) || !pointer.Is(spv.OpVariable, spv.OpFunctionParameter):
+		e.shared = true
+	case pointer.IsGlobal() || pointer.Function() == home:
+		// A callee's own variables die with it, and its parameters count at the call.
+		e.variables[pointer.ID()] = true
+	}
+}
+
+// resolveDoubts ends the regions that close at block b of f, or on return if b is nil.
+func (m *machine) resolveDoubts(f *function, b *block) {
+	if m.doubters == 0 {
+		return
+	}
+	for _, l := range m.active {
+		if r := m.states[l].doubt; r != nil && r.function == f && (r.exit == b || b == nil) {
+			m.forgetRegion(r, l)
+			m.states[l].doubt = nil
+			m.doubters--
+		}
+	}
+}
+
+func (m *machine) forgetRegion(r *region, l lane) {
+	for id := range r.variables {
+		m.forget(m.objectAt(m.operand(id).regs[0][l]).regs, l)
+	}
+	if r.exit == nil {
+		m.forget(r.function.result, l)
+		return
+	}
+	for _, b := range r.blocks {
+		m.forget(b.writes, l)
+	}
+	for phi := range r.exit.Phis() {
+		m.forget(m.phi(phi), l)
+	}
+}
+
+func (m *machine) forget(regs []register, l lane) {
+	m.charge(len(regs) / 16)
+	for _, r := range regs {
+		r[l] = r[l].tainted(unknown)
+	}
+}

@@ -1,0 +1,87 @@
+// Package interp says what a compute or fragment shader means, and where its
+// meaning is undefined or left to the implementation.
+//
+// It follows one permitted execution, and carries with each scalar how far the
+// others may differ. Each block is decoded when it is first reached, into
+// closures that run one instruction for all active invocations of a workgroup or
+// a batch of quads. So what is never executed need not be supported.
+//
+// It does not model multisampling, mip levels, filtering, sparse images,
+// physical pointers, ray queries, cooperative matrices, or synchronisation
+// through atomics. docs/interpreter.md has the lists.
+package interp
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
+)
+
+// A Status says how a run ended.
+type Status string
+
+// The ways in which a run ends.
+const (
+	OK          Status = "ok"
+	Undefined   Status = "undefined"   // the shader has undefined behaviour on these inputs
+	Unsupported Status = "unsupported" // it executed something that is not modelled
+	Limit       Status = "limit"       // it took too many steps or too much memory
+)
+
+// DefaultMaxSteps ends an endless loop within about a second.
+const DefaultMaxSteps = 1 << 25
+
+// Options adjust a run. The zero value is ready to use.
+type Options struct {
+	// MaxSteps limits the instructions executed, summed over invocations.
+	MaxSteps int64
+	// Observe, if set, is given the scalars of each result as an invocation
+	// computes it, phis and parameters included. Results that hold pointers or
+	// images are left out. The slice is reused.
+	Observe func(id ir.ID, scalars []Value)
+}
+
+// A Result is what a run came to. Only with status OK does it have outputs.
+type Result struct {
+	Status Status
+	Reason string // of any other status
+	Steps  int64
+
+	// Outputs are those of the execution that the interpreter followed.
+	Outputs shaderio.Outputs
+	// Incomparable, if set, says why no output at all can be compared.
+	Incomparable string
+	// Uncertain is set if a branch, an address or a divisor depended on the
+	// implementation's choices. Only the followed execution was then checked for
+	// undefined behaviour.
+	Uncertain bool
+
+	inputs  *shaderio.Inputs
+	written map[Place][]element
+}
+
+// Run executes the first compute or fragment entry point of module. It reads the
+// module, and so must not share it with another goroutine.
+func Run(module *ir.Module, inputs *shaderio.Inputs, options Options) (result *Result) {
+	result = &Result{Status: OK, inputs: inputs, written: map[Place][]element{}}
+	m := newMachine(module, inputs, options, result)
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+			return
+		case stop:
+			result.Status, result.Reason = cause.status, cause.reason
+		case runtime.Error:
+			// ir does not check operand types, and checking them all here would be a
+			// second validator. Ill-typed code indexes out of range instead.
+			result.Status, result.Reason = Unsupported, fmt.Sprintf("ill-formed code (%v)%s", cause, m.location())
+		default:
+			panic(cause)
+		}
+		result.Outputs, result.written = shaderio.Outputs{}, nil
+	}()
+	m.run()
+	return result
+}

@@ -1,0 +1,361 @@
+package interp
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+)
+
+// A mixer is an operation whose components depend on one another. It is given
+// the scalars of all operands in a row, and fills in those of the result.
+type mixer func(in, out []Value)
+
+// floats returns a mixer that works on opened values.
+func (f *format) floats(fn func(in, out []float)) mixer {
+	var x, y []float
+	return func(in, out []Value) {
+		x, y = x[:0], slices.Grow(y[:0], len(out))[:len(out)]
+		for _, v := range in {
+			x = append(x, f.open(v))
+		}
+		fn(x, y)
+		for i := range out {
+			out[i] = f.pack(y[i])
+		}
+	}
+}
+
+func (f *format) dot(a, b []float) float {
+	sum := f.mul(a[0], b[0])
+	for i := 1; i < len(a); i++ {
+		sum = f.add(sum, f.mul(a[i], b[i]))
+	}
+	return sum
+}
+
+// product multiplies column-major matrices, of which the left is rows by inner.
+func (f *format) product(rows, inner int) mixer {
+	row := make([]float, inner)
+	return f.floats(func(in, out []float) {
+		for i := range out {
+			for k := range row {
+				row[k] = in[k*rows+i%rows]
+			}
+			out[i] = f.dot(row, in[rows*inner+i/rows*inner:])
+		}
+	})
+}
+
+// coreMixer returns the mixer for op, whose first operand has the given type, or nil.
+func coreMixer(op spv.Op, s signature, first ir.Type) mixer {
+	switch f := s.operandFormat(); op {
+	case spv.OpDot, spv.OpVectorTimesMatrix:
+		return f.product(1, first.Len())
+	case spv.OpMatrixTimesVector, spv.OpMatrixTimesMatrix:
+		return f.product(first.Elem(0).Len(), first.Len())
+	case spv.OpOuterProduct:
+		return f.product(first.Len(), 1)
+	case spv.OpAny:
+		return reduction(bitwise(spv.OpLogicalOr, s))
+	case spv.OpAll:
+		return reduction(bitwise(spv.OpLogicalAnd, s))
+	case spv.OpIAddCarry, spv.OpISubBorrow, spv.OpUMulExtended, spv.OpSMulExtended:
+		return extended(op, s.operand.Width)
+	case spv.OpBitcast:
+		return regroup(s)
+	case spv.OpVectorExtractDynamic, spv.OpVectorInsertDynamic:
+		return dynamicComponent(op == spv.OpVectorInsertDynamic, first.Len(), s.fault)
+	}
+	return nil
+}
+
+func reduction(k kernel) mixer {
+	return func(in, out []Value) {
+		out[0] = in[0]
+		for _, v := range in[1:] {
+			out[0] = k.binary(out[0], v)
+		}
+	}
+}
+
+func dynamicComponent(insert bool, length int, fault note) mixer {
+	return func(in, out []Value) {
+		index := in[len(in)-1]
+		if index.bits >= uint64(length) {
+			index = Value{note: max(index.note, fault)}
+		}
+		if insert {
+			copy(out, in)
+			out[index.bits] = in[length]
+		} else {
+			out[0] = in[index.bits]
+		}
+		for i := range out {
+			out[i] = out[i].tainted(index.note)
+		}
+	}
+}
+
+// extended gives the low parts of a result, and then the carries or high parts.
+func extended(op spv.Op, width uint8) mixer {
+	return func(in, out []Value) {
+		n := len(in) / 2
+		for i := range n {
+			a, b := in[i].bits, in[n+i].bits
+			var high, low uint64
+			switch op {
+			case spv.OpIAddCarry:
+				low, high = bits.Add64(a, b, 0)
+			case spv.OpISubBorrow:
+				low, high = bits.Sub64(a, b, 0)
+			default:
+				high, low = bits.Mul64(a, b)
+			}
+			if width < 64 && op != spv.OpISubBorrow {
+				high = low >> width
+			}
+			if op == spv.OpSMulExtended {
+				high -= a>>(width-1)*b + b>>(width-1)*a
+			}
+			out[i], out[n+i] = join(low&ones(width), in[i], in[n+i]), join(high&ones(width), in[i], in[n+i])
+		}
+	}
+}
+
+// concatenate joins integers of one width, the first in the low bits.
+func concatenate(parts []Value, width uint8) (whole Value) {
+	for i, part := range parts {
+		whole = join(whole.bits|part.bits<<(i*int(width)), whole, part)
+	}
+	return whole
+}
+
+// split is the inverse of concatenate.
+func split(whole Value, parts []Value, width uint8) {
+	for i := range parts {
+		parts[i] = join(whole.bits>>(i*int(width))&ones(width), whole, whole)
+	}
+}
+
+// regroup is a bitcast between different widths.
+func regroup(s signature) mixer {
+	toBits := conversion(spv.OpBitcast, signature{operand: s.operand}).binary
+	return func(in, out []Value) {
+		for i, v := range in {
+			in[i] = toBits(v, v)
+		}
+		if n := len(in) / len(out); n > 0 {
+			for i := range out {
+				out[i] = concatenate(in[i*n:][:n], s.operand.Width)
+			}
+			return
+		}
+		for i, n := 0, len(out)/len(in); i < len(in); i++ {
+			split(in[i], out[i*n:][:n], s.result.Width)
+		}
+	}
+}
+
+// length never takes the root of a negative number, whatever the rounding.
+func (f *format) length(x []float) float {
+	return f.monotonic(f.dot(x, x), func(v float64) float64 { return math.Sqrt(max(v, 0)) }, 5, 0)
+}
+
+// minor returns the determinant of an n×n matrix without the rows and columns in the masks.
+func (f *format) minor(matrix []float, n int, rows, columns uint) float {
+	column := bits.TrailingZeros(^columns)
+	if column >= n {
+		return f.constant(1)
+	}
+	sum, negative := f.constant(0), false
+	for row := range n {
+		if rows>>row&1 == 0 {
+			term := f.mul(matrix[column*n+row], f.minor(matrix, n, rows|1<<row, columns|1<<column))
+			if negative {
+				term = term.negated()
+			}
+			sum, negative = f.add(sum, term), !negative
+		}
+	}
+	return sum
+}
+
+// glslMixer returns the mixer for op, whose first operand has n parts, or nil.
+func glslMixer(op spv.GLSL, s signature, n int) mixer {
+	f := s.operandFormat()
+	zero, one := f.constant(0), f.constant(1)
+	switch op {
+	case spv.GLSLLength:
+		return f.floats(func(in, out []float) { out[0] = f.length(in) })
+	case spv.GLSLDistance:
+		return f.floats(func(in, out []float) {
+			for i := range n {
+				in[i] = f.sub(in[i], in[n+i])
+			}
+			out[0] = f.length(in[:n])
+		})
+	case spv.GLSLNormalize:
+		return f.floats(func(in, out []float) {
+			length := f.length(in)
+			for i := range out {
+				out[i] = f.div(in[i], length)
+			}
+		})
+	case spv.GLSLCross:
+		return f.floats(func(in, out []float) {
+			for i := range out {
+				j, k := (i+1)%3, (i+2)%3
+				out[i] = f.sub(f.mul(in[j], in[3+k]), f.mul(in[k], in[3+j]))
+			}
+		})
+	case spv.GLSLFaceForward:
+		return f.floats(func(in, out []float) {
+			facing := f.dot(in[n:2*n], in[2*n:])
+			for i := range out {
+				if out[i] = in[i]; facing.v >= 0 {
+					out[i] = in[i].negated()
+				}
+				out[i] = decided(out[i], ordering(facing, zero))
+			}
+		})
+	case spv.GLSLReflect:
+		return f.floats(func(in, out []float) {
+			twice := f.mul(f.constant(2), f.dot(in[:n], in[n:]))
+			for i := range out {
+				out[i] = f.sub(in[i], f.mul(twice, in[n+i]))
+			}
+		})
+	case spv.GLSLRefract:
+		return f.floats(func(in, out []float) {
+			eta, cosine := in[2*n], f.dot(in[:n], in[n:])
+			k := f.sub(one, f.mul(f.mul(eta, eta), f.sub(one, f.mul(cosine, cosine))))
+			for i := range out {
+				if out[i] = zero; k.v >= 0 {
+					out[i] = f.sub(f.mul(eta, in[i]), f.mul(f.add(f.mul(eta, cosine), f.sqrt(k)), in[n+i]))
+				}
+				out[i] = decided(out[i], ordering(k, zero))
+			}
+		})
+	case spv.GLSLDeterminant, spv.GLSLMatrixInverse:
+		if n > 4 {
+			return nil
+		}
+		return f.floats(func(in, out []float) {
+			determinant := f.minor(in, n, 0, 0)
+			out[0] = determinant
+			for i := 0; op == spv.GLSLMatrixInverse && i < len(out); i++ {
+				cofactor := f.minor(in, n, 1<<(i/n), 1<<(i%n))
+				if (i/n+i%n)%2 != 0 {
+					cofactor = cofactor.negated()
+				}
+				out[i] = f.within(determinant.v != 0, f.div(cofactor, determinant))
+			}
+		})
+	case spv.GLSLModf, spv.GLSLModfStruct:
+		return f.floats(func(in, out []float) {
+			for i, x := range in {
+				out[n+i] = f.stepwise(x, math.Trunc)
+				out[i] = f.sub(x, out[n+i])
+			}
+		})
+	case spv.GLSLFrexp, spv.GLSLFrexpStruct:
+		return f.frexp
+	}
+	return packing(op, s)
+}
+
+// decided returns x, which a comparison with the given note selected.
+func decided(x float, comparison note) float {
+	if comparison == exact {
+		return x
+	}
+	return lost(x.v, max(x.note, comparison))
+}
+
+func (f *format) frexp(in, out []Value) {
+	for i, a := range in {
+		x := f.open(a)
+		fraction, exponent := math.Frexp(x.v)
+		n := x.loss()
+		if math.IsNaN(x.v) || math.IsInf(x.v, 0) {
+			n = max(n, f.fault)
+		} else if !x.isExact() {
+			n = max(n, unknown)
+		}
+		out[i], out[len(in)+i] = f.pack(f.convert(f.constant(fraction))).tainted(n), integer(exponent).tainted(n)
+	}
+}
+
+func packing(op spv.GLSL, s signature) mixer {
+	single, half := formatOf(32, s.relaxed, s.fault), formatOf(16, false, s.fault)
+	isSigned := op == spv.GLSLPackSnorm4x8 || op == spv.GLSLPackSnorm2x16 || op == spv.GLSLUnpackSnorm4x8 || op == spv.GLSLUnpackSnorm2x16
+	switch op {
+	case spv.GLSLPackDouble2x32, spv.GLSLUnpackDouble2x32:
+		return regroup(s)
+	case spv.GLSLPackHalf2x16:
+		return func(in, out []Value) {
+			for i, v := range in {
+				if v != (Value{}) {
+					in[i] = half.asBits(half.pack(half.convert(single.open(v))))
+				}
+			}
+			out[0] = concatenate(in, 16)
+		}
+	case spv.GLSLUnpackHalf2x16:
+		return func(in, out []Value) {
+			split(in[0], out, 16)
+			for i, v := range out {
+				out[i] = single.pack(half.open(v))
+			}
+		}
+	case spv.GLSLPackSnorm4x8, spv.GLSLPackUnorm4x8, spv.GLSLPackSnorm2x16, spv.GLSLPackUnorm2x16:
+		return func(in, out []Value) {
+			code := fixedPoint{uint8(32 / len(in)), isSigned}
+			for i, v := range in {
+				in[i] = truncate(single.nearest(code.scale(single, single.open(v))), code.width, isSigned, unknown)
+			}
+			out[0] = concatenate(in, code.width)
+		}
+	case spv.GLSLUnpackSnorm4x8, spv.GLSLUnpackUnorm4x8, spv.GLSLUnpackSnorm2x16, spv.GLSLUnpackUnorm2x16:
+		return func(in, out []Value) {
+			code := fixedPoint{uint8(32 / len(out)), isSigned}
+			split(in[0], out, code.width)
+			for i, v := range out {
+				out[i] = single.pack(code.decode(single, v.bits)).tainted(v.note)
+			}
+		}
+	}
+	return nil
+}
+
+// A fixedPoint is a UNORM or SNORM encoding.
+type fixedPoint struct {
+	width    uint8
+	isSigned bool
+}
+
+// bounds returns the least fraction, and the code of 1.
+func (p fixedPoint) bounds() (least, unit float64) {
+	if p.isSigned {
+		return -1, float64(ones(p.width - 1))
+	}
+	return 0, float64(ones(p.width))
+}
+
+// scale returns the code of x before it is rounded.
+func (p fixedPoint) scale(f *format, x float) float {
+	least, unit := p.bounds()
+	return f.mul(f.clamp(x, least, 1), f.constant(unit))
+}
+
+func (p fixedPoint) decode(f *format, bits uint64) float {
+	code := float64(bits)
+	if p.isSigned {
+		code = float64(signed(bits, p.width))
+	}
+	_, unit := p.bounds()
+	return f.div(f.constant(max(code, -unit)), f.constant(unit))
+}
