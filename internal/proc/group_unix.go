@@ -17,7 +17,8 @@ func Isolate(cmd *exec.Cmd) {
 // KillGroup ends p, which was started isolated, and all that it started.
 func KillGroup(p *os.Process) error { return syscall.Kill(-p.Pid, syscall.SIGKILL) }
 
-func signalOf(state *os.ProcessState) string {
+// SignalOf names what ended a process, or returns "" if it exited.
+func SignalOf(state *os.ProcessState) string {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return status.Signal().String()
 	}

@@ -15,7 +15,8 @@ func Isolate(cmd *exec.Cmd) {
 // KillGroup ends p. Windows does not end its children with it.
 func KillGroup(p *os.Process) error { return p.Kill() }
 
-func signalOf(state *os.ProcessState) string {
+// SignalOf names what ended a process, or returns "" if it exited.
+func SignalOf(state *os.ProcessState) string {
 	const errorSeverity = 0xc0000000
 	if code := uint32(state.ExitCode()); code&errorSeverity == errorSeverity {
 		return fmt.Sprintf("exception %#x", code)

@@ -97,7 +97,7 @@ func (c Command) Run(ctx context.Context) (Result, error) {
 	_ = cmd.Wait() // ProcessState says more
 	r := Result{Ending: stop(), Code: cmd.ProcessState.ExitCode(), Stdout: stdout.data, Stderr: stderr.data}
 	_ = KillGroup(cmd.Process) // whatever it left behind, if anything
-	if r.Signal = signalOf(cmd.ProcessState); r.Signal != "" && r.Ending == Exited {
+	if r.Signal = SignalOf(cmd.ProcessState); r.Signal != "" && r.Ending == Exited {
 		r.Ending = Signalled
 	}
 	return r, ctx.Err()
