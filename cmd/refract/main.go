@@ -5,6 +5,10 @@ import (
 	"os"
 
 	"github.com/refract/refract/internal/cli"
+	"github.com/refract/refract/internal/target/services"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() {
+	services.Main()
+	os.Exit(cli.Main())
+}

@@ -122,6 +122,12 @@ func Reflect(m *ir.Module) (*Interface, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ReflectEntry(entry)
+}
+
+// ReflectEntry is [Reflect] for an entry point of any stage.
+func ReflectEntry(entry ir.EntryPoint) (*Interface, error) {
+	m := entry.Module()
 	r := reflector{
 		Interface: &Interface{Stage: entry.Model(), Entry: entry.Name(), LocalSize: LocalSize(entry, defaultValue)},
 		layouts:   NewLayouts(defaultValue),

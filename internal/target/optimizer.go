@@ -15,10 +15,11 @@ import (
 
 // An optimizer is spirv-opt.
 type optimizer struct {
-	name   string
-	tool   proc.Tool
-	passes []string // those of safePasses that this build has
-	limits proc.Limits
+	name    string
+	tool    proc.Tool
+	passes  []string // those of safePasses that this build has
+	limits  proc.Limits
+	library *library
 }
 
 // safePasses keep a module's meaning and its bindings, whatever runs before them.
@@ -40,12 +41,12 @@ func openOptimizer(ctx context.Context, name, path string, limits proc.Limits) (
 	}
 	help, err := proc.Command{Args: []string{tool.Path, "--help"}}.Run(ctx)
 	passes := slices.DeleteFunc(slices.Clone(safePasses), func(pass string) bool { return !bytes.Contains(help.Stdout, []byte(pass)) })
-	return &optimizer{name, tool, passes, limits}, err
+	return &optimizer{name, tool, passes, limits, newLibrary(tool, "libSPIRV-Tools-opt.so", limits)}, err
 }
 
 func (o *optimizer) Name() string    { return o.name }
 func (o *optimizer) Version() string { return strings.TrimSpace("spirv-opt " + o.tool.Version) }
-func (o *optimizer) Close()          {}
+func (o *optimizer) Close()          { o.library.close() }
 
 func (o *optimizer) Options(random *rand.Rand) []string {
 	if random == nil {
@@ -69,6 +70,13 @@ func (o *optimizer) args(job Job, more ...string) []string {
 }
 
 func (o *optimizer) Run(ctx context.Context, job Job) (Outcome, error) {
+	// Any fault but a hang is had again from the command, which is what a report shows.
+	switch answer, r := o.library.try(ctx, LibraryJob{job.Module, job.Env, true, job.Options}); {
+	case answer.OK:
+		return Outcome{Output: answer.Output}, nil
+	case r.Ending == proc.OutOfTime:
+		return judge(r), nil
+	}
 	outcome, err := runOnFiles(ctx, job.Module, o.args(job, "{in}", "-o", "{out}"), o.limits)
 	// merge-return says so when it needs another pass to have run first.
 	if outcome.Status == Rejected && strings.Contains(outcome.Log, "dead branch elimination before merge return") {

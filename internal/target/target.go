@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -37,6 +38,9 @@ type Job struct {
 	Module  []byte
 	Env     spv.Env
 	Options []string
+	// Inputs are for a target that [Executes]; without them it only compiles. Give
+	// only those on which the module is defined, or a fault may be the module's own.
+	Inputs *shaderio.Inputs
 }
 
 // A Status is how a job ended.
@@ -60,7 +64,8 @@ type Outcome struct {
 	// and the top of the stack. Triage takes out the ids and numbers.
 	Message string
 	Log     string
-	Output  []byte // the SPIR-V that it wrote, if any
+	Output  []byte            // the SPIR-V that it wrote, if any
+	Outputs *shaderio.Outputs // what running the module left, if it was run
 }
 
 // A Stage is a module as one pass of a compiler left it.
@@ -82,10 +87,14 @@ func Open(ctx context.Context, name string, limits proc.Limits) (Target, error) 
 		return openOptimizer(ctx, name, cmp.Or(argument, kind), limits)
 	case "spirv-cross":
 		return openCross(ctx, name, cmp.Or(argument, kind), limits)
+	case "vulkan":
+		return openVulkan(ctx, name, argument, limits)
+	case "radv":
+		return openRADV(ctx, name, argument, limits)
 	case "cmd":
 		return openCommand(name, argument, limits)
 	}
-	return nil, fmt.Errorf("%q is not a target; try spirv-opt[=PATH], spirv-cross[=PATH] or 'cmd=mycc {in} -o {out}'", name)
+	return nil, fmt.Errorf("%q is not a target; try spirv-opt[=PATH], spirv-cross[=PATH], vulkan[=ICD.json], radv[=FAMILY] or 'cmd=mycc {in} -o {out}'", name)
 }
 
 // Installed returns the compilers that a hunt uses when it is given no target.

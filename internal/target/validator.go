@@ -14,19 +14,26 @@ import (
 // A Validator is spirv-val, the judge of validity.
 type Validator struct {
 	proc.Tool
+	library *library
 }
+
+func newValidator(tool proc.Tool) *Validator {
+	return &Validator{tool, newLibrary(tool, "libSPIRV-Tools.so", validatorLimits)}
+}
+
+var validatorLimits = proc.Limits{Time: time.Minute}
 
 // OpenValidator returns the spirv-val at path, or the newest one installed if path is "".
 func OpenValidator(ctx context.Context, path string) (*Validator, error) {
 	if path != "" {
 		tool, err := proc.ToolAt(ctx, path)
-		return &Validator{tool}, err
+		return newValidator(tool), err
 	}
 	tool, found := proc.Newest(ctx, "spirv-val")
 	if !found {
 		return nil, errors.New("spirv-val is not installed; it is in the package spirv-tools, of Debian and of conda-forge")
 	}
-	return &Validator{tool}, nil
+	return newValidator(tool), nil
 }
 
 // Invalid is the validator's refusal of a module.
@@ -39,7 +46,13 @@ func (e *Invalid) Error() string { return diagnostic(e.Log) }
 // Validate returns an [Invalid] unless module is valid in env. Any other error
 // means that the validator could not say.
 func (v *Validator) Validate(ctx context.Context, module []byte, env spv.Env) error {
-	r, err := proc.Command{Args: []string{v.Path, "--target-env", string(env), "-"}, Stdin: module, Limits: proc.Limits{Time: time.Minute}}.Run(ctx)
+	switch answer, _ := v.library.try(ctx, LibraryJob{Module: module, Env: env}); {
+	case answer.OK:
+		return nil
+	case answer.Diagnostic != "":
+		return &Invalid{answer.Diagnostic}
+	}
+	r, err := proc.Command{Args: []string{v.Path, "--target-env", string(env), "-"}, Stdin: module, Limits: validatorLimits}.Run(ctx)
 	switch {
 	case err != nil || r.OK():
 		return err
@@ -62,4 +75,4 @@ func (v *Validator) EnvOf(ctx context.Context, module []byte, version spv.Versio
 }
 
 // Close ends any processes that v keeps.
-func (v *Validator) Close() {}
+func (v *Validator) Close() { v.library.close() }

@@ -1,0 +1,110 @@
+package services_test
+
+import (
+	"bytes"
+	"errors"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/shaders"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/services"
+	"github.com/refract/refract/internal/tooltest"
+)
+
+func TestMain(m *testing.M) {
+	services.Main()
+	m.Run()
+}
+
+func open(t testing.TB, name string) target.Target {
+	t.Helper()
+	opened, err := target.Open(t.Context(), name, proc.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(opened.Close)
+	return opened
+}
+
+func run(t testing.TB, on target.Target, job target.Job) target.Outcome {
+	t.Helper()
+	job.Env = "vulkan1.3"
+	o, err := on.Run(t.Context(), job)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return o
+}
+
+func optimizerPath(t testing.TB) string {
+	return filepath.Join(filepath.Dir(tooltest.Validator(t).Path), "spirv-opt")
+}
+
+// needWorker fails the test unless a child of this process is a library's worker.
+func needWorker(t *testing.T, library string) {
+	t.Helper()
+	lists, _ := filepath.Glob("/proc/self/task/*/children")
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for _, pid := range strings.Fields(string(children)) {
+			if line, _ := os.ReadFile("/proc/" + pid + "/cmdline"); bytes.Contains(line, []byte(library)) {
+				return
+			}
+		}
+	}
+	t.Errorf("no worker holds %s; is SPIRV-Tools a shared build?", library)
+}
+
+func TestLibraryOptimizesAsTheCommandDoes(t *testing.T) {
+	optimizer, random := open(t, "spirv-opt="+optimizerPath(t)), rand.New(rand.NewPCG(1, 1))
+	for _, name := range shaders.Names() {
+		job := target.Job{Module: shaders.Read(name), Options: optimizer.Options(random)}
+		command := open(t, "cmd="+proc.Quote(optimizerPath(t))+" --target-env=vulkan1.3 {in} -o {out} "+proc.Quote(job.Options...))
+		if got, want := run(t, optimizer, job), run(t, command, job); got.Status != want.Status || !bytes.Equal(got.Output, want.Output) {
+			t.Errorf("%s %v: the outputs differ", name, job.Options)
+		}
+	}
+	needWorker(t, "libSPIRV-Tools-opt.so")
+}
+
+func TestLibraryValidatesAsTheCommandDoes(t *testing.T) {
+	validator, random := tooltest.Validator(t), rand.New(rand.NewPCG(2, 2))
+	invalid := 0
+	for _, name := range shaders.Names() {
+		module := shaders.Read(name)
+		module[4*(len(module)/8+random.IntN(len(module)/8))]++
+		want, _ := proc.Command{Args: []string{validator.Path, "--target-env", "vulkan1.1", "-"}, Stdin: module}.Run(t.Context())
+		refusal, refused := errors.AsType[*target.Invalid](validator.Validate(t.Context(), module, "vulkan1.1"))
+		if refused == want.OK() || refused && refusal.Error() != (&target.Invalid{Log: want.Log()}).Error() {
+			t.Errorf("%s: got %v, want %q", name, refusal, want.Log())
+		}
+		if refused {
+			invalid++
+		}
+	}
+	if invalid == 0 {
+		t.Error("no module was invalid")
+	}
+	needWorker(t, "libSPIRV-Tools.so")
+}
+
+func BenchmarkValidate(b *testing.B) {
+	validator, module := tooltest.Validator(b), shaders.Read("stack_machine.spv")
+	for b.Loop() {
+		if err := validator.Validate(b.Context(), module, "vulkan1.1"); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkOptimize(b *testing.B) {
+	optimizer := open(b, "spirv-opt="+optimizerPath(b))
+	for b.Loop() {
+		run(b, optimizer, target.Job{Module: shaders.Read("stack_machine.spv"), Options: []string{"-O"}})
+	}
+}

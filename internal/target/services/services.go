@@ -1,0 +1,19 @@
+// Package services lists what a worker can do. It is apart from package target so
+// that only a program which wants workers links the code that loads libraries.
+package services
+
+import (
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/spirvtools"
+	"github.com/refract/refract/internal/target/vulkan"
+	"github.com/refract/refract/internal/target/vulkan/device"
+	"github.com/refract/refract/internal/target/worker"
+)
+
+// Main is [worker.Main] with every service. Call it first in main or TestMain.
+func Main() {
+	worker.Main(map[string]worker.Service{
+		target.LibraryService: worker.Serve(spirvtools.Open),
+		vulkan.Service:        worker.Serve(device.Open),
+	})
+}

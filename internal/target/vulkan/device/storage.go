@@ -1,0 +1,162 @@
+package device
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target/vulkan"
+	"github.com/refract/refract/internal/target/vulkan/vk"
+)
+
+// A storage holds one resource or attachment. Buffers live in memory that the host
+// can see, which every device has. Images live where the device likes, in the
+// general layout, and are copied from and to such a buffer.
+type storage struct {
+	buffer, image, view, sampler vk.Handle
+	mapped                       []byte
+	region                       vk.BufferImageCopy
+	written                      bool // whether an image must be copied back
+}
+
+func (j *job) upload() {
+	for _, r := range j.Resources {
+		j.resources = append(j.resources, j.resource(r))
+	}
+	j.colors = make([]storage, len(j.Colors))
+	for location, format := range j.Colors {
+		if format != spv.ImageFormatUnknown {
+			j.colors[location] = j.image(shaderio.Image{
+				Dim: spv.Dim2D, Format: format, Size: [3]int{j.Frame[0], j.Frame[1], 1},
+				Texels: make([]byte, j.Frame[0]*j.Frame[1]*shaderio.PixelBytes),
+			}, vk.ImageColorAttachment)
+		}
+	}
+}
+
+func (j *job) download() {
+	for _, s := range slices.Concat(j.resources, j.colors) {
+		if s.written {
+			j.do("vkCmdCopyImageToBuffer", j.commands, s.image, vk.LayoutGeneral, s.buffer, 1, &s.region)
+		}
+	}
+}
+
+func (j *job) resource(r vulkan.Resource) (s storage) {
+	switch r.Kind {
+	case shaderio.UniformBuffer:
+		s = j.buffer(r.Buffer, vk.BufferUniform)
+	case shaderio.StorageBuffer:
+		s = j.buffer(r.Buffer, vk.BufferStorage)
+	case shaderio.UniformTexelBuffer:
+		s = j.texelBuffer(r.Image, vk.BufferUniformTexel)
+	case shaderio.StorageTexelBuffer:
+		s = j.texelBuffer(r.Image, vk.BufferStorageTexel)
+	case shaderio.SampledImage, shaderio.CombinedImageSampler:
+		s = j.image(r.Image, vk.ImageSampled)
+	case shaderio.StorageImage:
+		s = j.image(r.Image, vk.ImageStorage)
+	case shaderio.InputAttachment:
+		s = j.image(r.Image, vk.ImageInputAttachment)
+	}
+	if r.Kind == shaderio.Sampler || r.Kind == shaderio.CombinedImageSampler {
+		info := vk.SamplerCreateInfo{
+			Header: vk.Of(vk.TypeSamplerCreateInfo), AddressModes: [3]uint32{vk.ClampToEdge, vk.ClampToEdge, vk.ClampToEdge},
+		}
+		if r.Compare {
+			info.CompareEnable, info.CompareOp = 1, vk.LessOrEqual
+		}
+		s.sampler = j.create("Sampler", &info)
+	}
+	return s
+}
+
+// allocate gives memory to a "Buffer" or an "Image", of the first type with the wanted flags.
+func (j *job) allocate(kind string, object vk.Handle, flags uint32) (memory vk.Handle) {
+	var needs vk.MemoryRequirements
+	j.do("vkGet"+kind+"MemoryRequirements", j.handle, object, &needs)
+	info := vk.MemoryAllocateInfo{Header: vk.Of(vk.TypeMemoryAllocateInfo), Size: needs.Size}
+	for i, t := range slices.Backward(j.memory.Types[:j.memory.TypeCount]) {
+		if needs.TypeBits>>i&1 != 0 && t.Flags&flags == flags {
+			info.MemoryType = uint32(i)
+		}
+	}
+	j.try("vkAllocateMemory", j.handle, &info, nil, &memory)
+	j.own("vkFreeMemory", memory)
+	j.try("vkBind"+kind+"Memory", j.handle, object, memory, 0)
+	return memory
+}
+
+func (j *job) buffer(data []byte, usage uint32) (s storage) {
+	s.buffer = j.create("Buffer", &vk.BufferCreateInfo{Header: vk.Of(vk.TypeBufferCreateInfo), Size: uint64(len(data)), Usage: usage})
+	var start *byte
+	j.try("vkMapMemory", j.handle, j.allocate("Buffer", s.buffer, vk.MemoryHostCoherent), 0, vk.WholeSize, 0, &start)
+	if j.err == nil {
+		s.mapped = unsafe.Slice(start, len(data))
+		copy(s.mapped, data)
+	}
+	return s
+}
+
+func (j *job) texelBuffer(image shaderio.Image, usage uint32) storage {
+	s := j.buffer(image.Texels, usage)
+	s.view = j.create("BufferView",
+		&vk.BufferViewCreateInfo{Header: vk.Of(vk.TypeBufferViewCreateInfo), Buffer: s.buffer, Format: formatOf(image), Range: vk.WholeSize})
+	return s
+}
+
+func formatOf(image shaderio.Image) vk.Format {
+	if image.Depth {
+		return vk.FormatD32
+	}
+	return vulkan.Format(image.Format)
+}
+
+func viewOf(image shaderio.Image) vk.ViewType {
+	view, arrayed := vk.View2D, vk.View2DArray
+	switch image.Dim {
+	case spv.Dim1D:
+		view, arrayed = vk.View1D, vk.View1DArray
+	case spv.Dim3D:
+		return vk.View3D
+	case spv.DimCube:
+		view, arrayed = vk.ViewCube, vk.ViewCubeArray
+	}
+	if image.Arrayed {
+		return arrayed
+	}
+	return view
+}
+
+func (j *job) image(image shaderio.Image, usage uint32) storage {
+	info := vk.ImageCreateInfo{
+		Header: vk.Of(vk.TypeImageCreateInfo), ImageType: vk.View2D, Format: formatOf(image), Usage: usage | vk.ImageTransfer,
+		Extent: [3]uint32{uint32(image.Size[0]), uint32(image.Size[1]), 1}, Levels: 1, Layers: uint32(image.Size[2]), Samples: 1,
+	}
+	switch image.Dim {
+	case spv.Dim1D:
+		info.ImageType = vk.View1D
+	case spv.Dim3D:
+		info.ImageType, info.Extent[2], info.Layers = vk.View3D, info.Layers, 1
+	case spv.DimCube:
+		info.Flags = vk.ImageCubeCompatible
+	}
+	whole := vk.SubresourceRange{Aspect: vk.AspectColor, Levels: 1, Layers: info.Layers}
+	if image.Depth {
+		whole.Aspect = vk.AspectDepth
+	}
+	s := j.buffer(image.Texels, vk.BufferTransfer)
+	s.written = usage == vk.ImageStorage || usage == vk.ImageColorAttachment
+	s.region = vk.BufferImageCopy{Aspect: whole.Aspect, Layers: info.Layers, Extent: info.Extent}
+	s.image = j.create("Image", &info)
+	j.allocate("Image", s.image, vk.MemoryDeviceLocal)
+	s.view = j.create("ImageView",
+		&vk.ImageViewCreateInfo{Header: vk.Of(vk.TypeImageViewCreateInfo), Image: s.image, View: viewOf(image), Format: info.Format, Range: whole})
+	j.do("vkCmdPipelineBarrier", j.commands, vk.PipelineStageAll, vk.PipelineStageAll, 0, 0, nil, 0, nil, 1, &vk.ImageMemoryBarrier{
+		Header: vk.Of(vk.TypeImageMemoryBarrier), DstAccess: vk.AccessAllMemory, NewLayout: vk.LayoutGeneral,
+		SrcFamily: vk.QueueFamilyIgnored, DstFamily: vk.QueueFamilyIgnored, Image: s.image, Range: whole,
+	})
+	j.do("vkCmdCopyBufferToImage", j.commands, s.buffer, s.image, vk.LayoutGeneral, 1, &s.region)
+	return s
+}

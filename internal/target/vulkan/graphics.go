@@ -1,0 +1,103 @@
+package vulkan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target/vulkan/vk"
+	"github.com/refract/refract/internal/testcase"
+)
+
+// geometryEntryPoint returns the first entry point of a stage that can be compiled
+// but not run, or else the given error.
+func geometryEntryPoint(m *ir.Module, otherwise error) (ir.EntryPoint, error) {
+	for entry := range m.EntryPoints() {
+		if entry.Model() <= spv.ExecutionModelGeometry {
+			return entry, nil
+		}
+	}
+	return ir.EntryPoint{}, otherwise
+}
+
+// draw puts the shader under test into a graphics pipeline, with the other stages
+// that it cannot do without.
+func (p *Plan) draw(subject Shader, entry ir.EntryPoint, f *shaderio.Interface, inputs *shaderio.Inputs) error {
+	subject.Stage = 1 << f.Stage // the two enumerations have the same order
+	p.Shaders, p.Topology, p.Frame = []Shader{subject}, vk.TriangleList, inputs.Frame
+	for _, v := range slices.Concat(f.Inputs, f.Outputs) {
+		p.Locations = max(p.Locations, int(v.Location)+1)
+	}
+	if f.Stage != spv.ExecutionModelFragment {
+		p.Depth, p.Frame = Create, [2]int{2, 2}
+	}
+	switch f.Stage {
+	case spv.ExecutionModelVertex:
+		p.fetch(f.Inputs)
+		return nil
+	case spv.ExecutionModelFragment:
+		for _, v := range f.Outputs {
+			p.Colors = append(p.Colors, make([]spv.ImageFormat, max(0, int(v.Location)+1-len(p.Colors)))...)
+			p.Colors[v.Location] = shaderio.WideFormat(v.Number)
+		}
+	case spv.ExecutionModelGeometry:
+		if p.Topology = inputTopology(entry); p.Topology == vk.PointList {
+			return fmt.Errorf("the %v stage on points", f.Stage) // the vertex shader sets no size
+		}
+	default:
+		return fmt.Errorf("the %v stage", f.Stage)
+	}
+	vertex, err := spv.Assemble(testcase.VertexShader(f.Inputs, inputs.Varyings), spv.V1_0)
+	if err == nil {
+		p.Shaders = append(p.Shaders, Shader{Stage: vk.StageVertex, Code: vertex.Encode(), Entry: "main"})
+	}
+	return err
+}
+
+func (p *Plan) fetch(inputs []shaderio.Varying) {
+	for _, v := range inputs {
+		if !slices.ContainsFunc(p.Attributes, func(a vk.VertexAttribute) bool { return a.Location == v.Location }) {
+			p.Attributes = append(p.Attributes, vk.VertexAttribute{
+				Location: v.Location, Format: Format(shaderio.WideFormat(v.Number)), Offset: v.Location * shaderio.PixelBytes,
+			})
+		}
+	}
+}
+
+func inputTopology(entry ir.EntryPoint) vk.Topology {
+	for in := range entry.Module().Section(ir.Modes) {
+		if in.Op() != spv.OpExecutionMode || in.Arg(0) != entry.Main().ID() {
+			continue
+		}
+		switch spv.ExecutionMode(in.Word(1)) {
+		case spv.ExecutionModeInputPoints:
+			return vk.PointList
+		case spv.ExecutionModeInputLines:
+			return vk.LineList
+		case spv.ExecutionModeInputLinesAdjacency:
+			return vk.LineListWithAdjacency
+		case spv.ExecutionModeInputTrianglesAdjacency:
+			return vk.TriangleListWithAdjacency
+		}
+	}
+	return vk.TriangleList
+}
+
+// Format returns the Vulkan format of an image, or zero if it has none.
+func Format(format spv.ImageFormat) vk.Format {
+	texel := shaderio.TexelOf(format)
+	// Each run of formats goes UNORM, SNORM, USCALED, SSCALED, UINT, SINT, SFLOAT.
+	// Those of 32 bits have only the last three.
+	uintFormat := map[[2]int]vk.Format{
+		{1, 8}: 13, {2, 8}: 20, {4, 8}: 41, {1, 16}: 74, {2, 16}: 81, {4, 16}: 95, {1, 32}: 98, {2, 32}: 101, {4, 32}: 107,
+	}[[2]int{texel.Channels, int(texel.Number.Width)}]
+	if uintFormat == 0 {
+		return 0
+	}
+	if texel.Normalized {
+		uintFormat -= 4
+	}
+	return uintFormat + map[spv.Encoding]vk.Format{spv.Signed: 1, spv.Float: 2}[texel.Number.Encoding]
+}

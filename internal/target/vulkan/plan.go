@@ -1,0 +1,241 @@
+// Package vulkan turns a module and its inputs into a plan for a pipeline, which
+// package device carries out in a worker.
+package vulkan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target/vulkan/vk"
+	"github.com/refract/refract/internal/testcase"
+)
+
+// Service names the workers that hold a Vulkan device. Its argument picks the device.
+const Service = "vulkan"
+
+// A Depth is how far a plan is taken.
+type Depth uint8
+
+const (
+	// Create stops once there is a pipeline.
+	Create Depth = iota
+	// Rehearse also submits a dispatch of no workgroups or a draw of no pixels, since
+	// software drivers put off most of their compiling until then.
+	Rehearse
+	// Execute runs the shader and reads back what it wrote.
+	Execute
+)
+
+// A Plan is one pipeline with all that it is given.
+type Plan struct {
+	Depth   Depth
+	Needs   []string // as [testcase.Needs] gives them
+	Shaders []Shader
+
+	Resources     []Resource // ordered by slot
+	PushConstants []byte
+
+	Groups, LocalSize [3]int
+	SharedBytes       int
+
+	Frame      [2]int
+	Topology   vk.Topology
+	Locations  int                  // how many the stages pass on, at most
+	Attributes []vk.VertexAttribute // of a vertex shader under test
+	Colors     []spv.ImageFormat    // by location; Unknown where there is no output
+}
+
+// A Shader is one stage of a pipeline.
+type Shader struct {
+	Stage     vk.Stage
+	Code      []byte
+	Entry     string
+	Constants map[uint32][]byte // by SpecId
+}
+
+// A Resource is one descriptor and its contents.
+type Resource struct {
+	Slot       shaderio.Slot
+	Kind       shaderio.Kind
+	Buffer     []byte
+	Image      shaderio.Image
+	Compare    bool   // whether a sampler compares depths
+	Attachment uint32 // the index of an input attachment
+}
+
+// An Answer is what came of a plan.
+type Answer struct {
+	Unsupported string // what the device lacks, if anything
+	Outputs     shaderio.Outputs
+}
+
+// NewPlan returns the plan that runs m on inputs. Without inputs it only compiles.
+// An error names what is not supported.
+func NewPlan(m *ir.Module, inputs *shaderio.Inputs) (*Plan, error) {
+	entry, err := shaderio.EntryPoint(m)
+	if err != nil && inputs == nil {
+		entry, err = geometryEntryPoint(m, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f, err := shaderio.ReflectEntry(entry)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{Depth: Execute, Needs: testcase.Needs(entry)}
+	if inputs == nil {
+		if inputs, err = f.MakeInputs(0, shaderio.Settings{Frame: [2]int{2, 2}}); err != nil {
+			return nil, err
+		}
+		p.Depth = Rehearse
+	} else if m.Has(spv.CapabilityPhysicalStorageBufferAddresses) {
+		return nil, errors.New("inputs that hold device addresses")
+	}
+	if inputs.SubgroupSize != 0 {
+		p.Needs = append(p.Needs, SubgroupsOf(inputs.SubgroupSize))
+	}
+	if err := p.bind(f, inputs); err != nil {
+		return nil, err
+	}
+	subject := Shader{Code: m.Encode(), Entry: f.Entry, Constants: constants(f, inputs)}
+	if f.Stage != spv.ExecutionModelGLCompute {
+		return p, p.draw(subject, entry, f, inputs)
+	}
+	subject.Stage = vk.StageCompute
+	p.Shaders, p.Groups = []Shader{subject}, inputs.Groups
+	p.measureWorkgroup(entry, inputs)
+	return p, nil
+}
+
+// SubgroupsOf returns the need for subgroups of one size.
+func SubgroupsOf(size int) string { return fmt.Sprint("subgroups of ", size) }
+
+func (p *Plan) bind(f *shaderio.Interface, inputs *shaderio.Inputs) error {
+	if f.PushConstants != nil {
+		p.PushConstants = make([]byte, (max(f.PushConstants.Size, len(inputs.PushConstants), 1)+3)&^3)
+		copy(p.PushConstants, inputs.PushConstants)
+	}
+	for _, r := range f.Resources {
+		given := Resource{Slot: r.Slot, Kind: r.Kind, Buffer: inputs.Buffers[r.Slot], Image: inputs.Images[r.Slot], Attachment: r.Attachment + r.Slot.Element}
+		var err error
+		switch given.Compare, err = testcase.Compares(f, r, inputs); {
+		case err != nil && p.Depth == Execute:
+			return err
+		case r.Image.Multisampled:
+			return errors.New("a multisampled image")
+		case r.Kind == shaderio.InputAttachment && f.Stage != spv.ExecutionModelFragment:
+			return errors.New("an input attachment outside the fragment stage")
+		case r.Kind != shaderio.Sampler && len(given.Buffer)+len(given.Image.Texels) == 0:
+			return fmt.Errorf("a resource at %v that has no input", r.Slot)
+		}
+		p.Resources = append(p.Resources, given)
+	}
+	return nil
+}
+
+func constants(f *shaderio.Interface, inputs *shaderio.Inputs) map[uint32][]byte {
+	values := map[uint32][]byte{}
+	for _, c := range f.SpecConstants {
+		if bits, set := inputs.SpecConstants[c.SpecID]; set {
+			n := cmp.Or(c.Number, spv.Number{Width: 32}) // a boolean is a VkBool32
+			values[c.SpecID] = make([]byte, n.Width/8)
+			shaderio.Bytes(values[c.SpecID]).Put(0, n, bits)
+		}
+	}
+	return values
+}
+
+// measureWorkgroup finds the sizes that a device limits. Going past a limit is
+// the application's fault, so it must not reach the driver.
+func (p *Plan) measureWorkgroup(entry ir.EntryPoint, inputs *shaderio.Inputs) {
+	m := entry.Module()
+	value := specializer{inputs.SpecConstants, map[ir.ID]int{}}.value
+	p.LocalSize = shaderio.LocalSize(entry, value)
+	for in := range m.Section(ir.Globals) {
+		if in.Op() == spv.OpVariable && in.Type().Storage() == spv.StorageClassWorkgroup {
+			size, alignment := storageSize(shaderio.NewLayouts(value).Packed(in.Type().Pointee()))
+			p.SharedBytes = alignUp(p.SharedBytes, alignment) + size
+		}
+	}
+}
+
+func alignUp(n, alignment int) int { return (n + alignment - 1) / alignment * alignment }
+
+// storageSize lays a type out by the rules for storage buffers, which bound what
+// it takes of workgroup memory.
+func storageSize(l *shaderio.Layout) (size, alignment int) {
+	switch {
+	case l.Scalars == 0 || l.Scalars > shaderio.MaxBytes:
+		return l.Scalars, 1
+	case l.Type.IsVector():
+		size, alignment = storageSize(l.Elem)
+		return l.Count * size, alignment * (l.Count + l.Count%2)
+	case l.Elem != nil:
+		size, alignment = storageSize(l.Elem)
+		return l.Count * alignUp(size, alignment), alignment
+	case l.Members == nil:
+		size = cmp.Or(int(l.Number.Width)/8, 4)
+		return size, size
+	}
+	for _, member := range l.Members {
+		s, a := storageSize(member.Layout)
+		size, alignment = alignUp(size, a)+s, max(alignment, a)
+	}
+	return alignUp(size, alignment), alignment
+}
+
+// A specializer evaluates the sums, products and quotients that sizes are made of.
+type specializer struct {
+	given map[uint32]uint64
+	known map[ir.ID]int
+}
+
+// value returns a constant's value, or one too large for any device if it cannot tell.
+func (s specializer) value(constant ir.Inst) int {
+	const unknown = math.MaxInt32
+	if value, ok := s.known[constant.ID()]; ok {
+		return value
+	}
+	value := unknown
+	id, specialized := constant.Module().Decoration(constant.ID(), ir.NoMember, spv.DecorationSpecId)
+	if bits, given := s.given[id]; specialized && given {
+		value = int(min(bits, unknown))
+	} else if constant.Is(spv.OpConstant, spv.OpSpecConstant) {
+		value = int(constant.Word(0))
+	} else if constant.Op() == spv.OpSpecConstantOp && constant.NumArgs() == 3 {
+		value = s.operation(spv.Op(constant.Word(0)), constant)
+	}
+	if value < 0 || value > unknown {
+		value = unknown
+	}
+	s.known[constant.ID()] = value
+	return value
+}
+
+func (s specializer) operation(op spv.Op, constant ir.Inst) int {
+	if op == spv.OpCompositeExtract && constant.ArgDef(1).Op() == spv.OpSpecConstantComposite {
+		return s.value(constant.ArgDef(1).ArgDef(int(constant.Word(2))))
+	}
+	if !slices.Contains([]spv.Op{spv.OpIAdd, spv.OpISub, spv.OpIMul, spv.OpUDiv, spv.OpSDiv}, op) {
+		return -1
+	}
+	switch a, b := s.value(constant.ArgDef(1)), s.value(constant.ArgDef(2)); {
+	case max(a, b) == math.MaxInt32:
+		return -1
+	case op == spv.OpIAdd:
+		return a + b
+	case op == spv.OpISub:
+		return a - b
+	case op == spv.OpIMul:
+		return a * b
+	default:
+		return a / max(b, 1)
+	}
+}

@@ -1,0 +1,150 @@
+package vk
+
+// A StructureType says which structure a Header opens.
+type StructureType uint32
+
+// The structure types.
+const (
+	TypeApplicationInfo         StructureType = 0
+	TypeInstanceCreateInfo      StructureType = 1
+	TypeDeviceQueueCreateInfo   StructureType = 2
+	TypeDeviceCreateInfo        StructureType = 3
+	TypeSubmitInfo              StructureType = 4
+	TypeMemoryAllocateInfo      StructureType = 5
+	TypeBufferCreateInfo        StructureType = 12
+	TypeBufferViewCreateInfo    StructureType = 13
+	TypeImageCreateInfo         StructureType = 14
+	TypeImageViewCreateInfo     StructureType = 15
+	TypeShaderModuleCreateInfo  StructureType = 16
+	TypeShaderStage             StructureType = 18
+	TypeVertexInputState        StructureType = 19
+	TypeInputAssemblyState      StructureType = 20
+	TypeTessellationState       StructureType = 21
+	TypeViewportState           StructureType = 22
+	TypeRasterizationState      StructureType = 23
+	TypeMultisampleState        StructureType = 24
+	TypeColorBlendState         StructureType = 26
+	TypeGraphicsPipeline        StructureType = 28
+	TypeComputePipeline         StructureType = 29
+	TypePipelineLayout          StructureType = 30
+	TypeSamplerCreateInfo       StructureType = 31
+	TypeDescriptorSetLayout     StructureType = 32
+	TypeDescriptorPool          StructureType = 33
+	TypeDescriptorSetAllocate   StructureType = 34
+	TypeWriteDescriptorSet      StructureType = 35
+	TypeFramebufferCreateInfo   StructureType = 37
+	TypeRenderPassCreateInfo    StructureType = 38
+	TypeCommandPoolCreateInfo   StructureType = 39
+	TypeCommandBufferAllocate   StructureType = 40
+	TypeCommandBufferBeginInfo  StructureType = 42
+	TypeRenderPassBeginInfo     StructureType = 43
+	TypeImageMemoryBarrier      StructureType = 45
+	TypeMemoryBarrier           StructureType = 46
+	TypeVulkan11Features        StructureType = 49
+	TypeVulkan12Features        StructureType = 51
+	TypeVulkan13Features        StructureType = 53
+	TypeFeatures2               StructureType = 1000059000
+	TypeProperties2             StructureType = 1000059001
+	TypeSubgroupProperties      StructureType = 1000094000
+	TypeDriverProperties        StructureType = 1000196000
+	TypeFloatControlsProperties StructureType = 1000197000
+	TypeAtomicFloatFeatures     StructureType = 1000260000
+)
+
+// A Stage is a set of shader stages.
+type Stage uint32
+
+// The stages.
+const (
+	StageVertex Stage = 1 << iota
+	StageTessellationControl
+	StageTessellationEvaluation
+	StageGeometry
+	StageFragment
+	StageCompute
+)
+
+// A ViewType is the shape that a shader sees an image in.
+type ViewType uint32
+
+// The view types. The first three are also the image types.
+const (
+	View1D ViewType = iota
+	View2D
+	View3D
+	ViewCube
+	View1DArray
+	View2DArray
+	ViewCubeArray
+)
+
+// A Format is a layout of texels or of a vertex attribute.
+type Format uint32
+
+// FormatD32 is the depth format of 32-bit floats.
+const FormatD32 Format = 126
+
+// Buffer usages.
+const (
+	BufferTransfer     = 0x3
+	BufferUniformTexel = 0x4
+	BufferStorageTexel = 0x8
+	BufferUniform      = 0x10
+	BufferStorage      = 0x20
+)
+
+// Image usages.
+const (
+	ImageTransfer        = 0x3
+	ImageSampled         = 0x4
+	ImageStorage         = 0x8
+	ImageColorAttachment = 0x10
+	ImageInputAttachment = 0x80
+)
+
+// What a format can be used for.
+const (
+	FormatSampled         = 0x1
+	FormatStorage         = 0x2
+	FormatUniformTexel    = 0x8
+	FormatStorageTexel    = 0x10
+	FormatColorAttachment = 0x80
+)
+
+// Flags and enumerants that need no type of their own.
+const (
+	AccessAllMemory      = 0x18000
+	AccessHostRead       = 0x2000
+	AspectColor          = 0x1
+	AspectDepth          = 0x2
+	BindCompute          = 1
+	BindGraphics         = 0
+	ClampToEdge          = 2
+	Clockwise            = 1
+	LessOrEqual          = 3
+	ColorComponentsAll   = 0xf
+	CommandBufferOneTime = 0x1
+	ImageCubeCompatible  = 0x10
+	LayoutGeneral        = 1
+	MemoryDeviceLocal    = 0x1
+	MemoryHostCoherent   = 0x6 // and visible
+	PipelineStageAll     = 0x10000
+	PipelineStageHost    = 0x4000
+	QueueFamilyIgnored   = ^uint32(0)
+	QueueGraphicsCompute = 0x3
+	Unused               = ^uint32(0)
+	WholeSize            = ^uint64(0)
+)
+
+// A Topology is how vertices form primitives.
+type Topology uint32
+
+// The topologies that Refract uses.
+const (
+	PointList                 Topology = 0
+	LineList                  Topology = 1
+	TriangleList              Topology = 3
+	LineListWithAdjacency     Topology = 6
+	TriangleListWithAdjacency Topology = 8
+	PatchList                 Topology = 10
+)
