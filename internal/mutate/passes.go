@@ -109,4 +109,9 @@ var passes = []pass{
 	{"permute_function_parameters", 1, permuteParameters},
 	{"replace_parameter_with_global", 2, parameterToGlobal},
 	{"replace_params_with_struct", 2, parametersToStruct},
+
+	{"lower_variable", 1, lowerVariable},
+	{"merge_access_chains", 2, mergeChains},
+	{"split_access_chain", 2, splitChain},
+	{"pack_variables", 2, packVariables},
 }

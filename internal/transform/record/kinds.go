@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/refract/refract/internal/transform"
+	"github.com/refract/refract/internal/transform/aggregate"
 	"github.com/refract/refract/internal/transform/declare"
 	"github.com/refract/refract/internal/transform/flow"
 	"github.com/refract/refract/internal/transform/function"
@@ -156,4 +157,9 @@ var Kinds = []Kind{
 	{80, "add_early_terminator_wrapper", function.AddTerminator{}},
 	{83, "wrap_early_terminator_in_function", function.CallTerminator{}},
 	{84, "merge_function_returns", function.MergeReturns{}},
+
+	{1000, "lower_variable", aggregate.Lower{}},
+	{1001, "merge_access_chains", aggregate.MergeChains{}},
+	{1002, "split_access_chain", aggregate.SplitChain{}},
+	{1003, "pack_variables", aggregate.Pack{}},
 }

@@ -1,0 +1,80 @@
+package mutate
+
+import (
+	"slices"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/lower"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/transform/aggregate"
+)
+
+func (m *mutator) freshRange(count int) aggregate.Range {
+	m.next += ir.ID(count)
+	return aggregate.Range{First: m.next - ir.ID(count), Last: m.next - 1}
+}
+
+func (m *mutator) lower(variable ir.Inst) {
+	const mostIDs = 1500
+	if t := (aggregate.Lower{Variable: variable.ID()}); m.allows(t) && t.Check(m.State) == nil {
+		if count := aggregate.Needs(t, m.State); count <= mostIDs {
+			t.Fresh = m.freshRange(count)
+			m.try(t)
+		}
+	}
+}
+
+func lowerVariable(m *mutator) {
+	m.lower(m.draw(m.byOp[spv.OpVariable], func(in ir.Inst) bool { return in.Type().Pointee().Is(spv.OpTypeStruct, spv.OpTypeArray) }))
+}
+
+func mergeChains(m *mutator) {
+	const mostIDs = 6 // a type, and the widening and sum of two indices
+	list := m.byOp[m.find(spv.OpAccessChain, spv.OpInBoundsAccessChain, spv.OpPtrAccessChain, spv.OpInBoundsPtrAccessChain).Op()]
+	chain := m.draw(list, func(in ir.Inst) bool { return lower.IsChain(in.ArgDef(0)) })
+	m.try(aggregate.MergeChains{Chain: chain.ID(), Fresh: m.freshRange(mostIDs)})
+}
+
+func (m *mutator) splitChain(chain ir.Inst) bool {
+	return m.try(aggregate.SplitChain{Chain: chain.ID(), Indices: uint32(1 + m.below(chain.NumArgs()-2)), Fresh: m.freshRange(2)})
+}
+
+func splitChain(m *mutator) {
+	m.splitChain(m.draw(m.byOp[spv.OpAccessChain], func(in ir.Inst) bool { return in.NumArgs() > 2 }))
+}
+
+// packVariables often goes on to nest the new chains, the shape that trips compilers up.
+func packVariables(m *mutator) {
+	var (
+		t      aggregate.Pack
+		packed []ir.Inst
+	)
+	count := 4 // the index type, the record, its pointer type and its variable
+	for range 1 + m.below(3) {
+		v := m.draw(m.byOp[spv.OpVariable], func(in ir.Inst) bool {
+			return in.Op() == spv.OpVariable && !in.IsGlobal() && !m.HasIrrelevantPointee(in.ID()) &&
+				!slices.Contains(packed, in) && (packed == nil || in.Function() == packed[0].Function())
+		})
+		if !v.Exists() {
+			break
+		}
+		member := aggregate.Member{Variable: v.ID()}
+		for range m.below(4) {
+			length := 1 + m.below(3)
+			member.Lengths, member.Position = append(member.Lengths, uint32(length)), append(member.Position, uint32(m.below(length)))
+		}
+		packed, t.Members, count = append(packed, v), append(t.Members, member), count+1+3*len(member.Lengths)
+	}
+	if t.Fresh = m.freshRange(count); !m.try(t) {
+		return
+	}
+	record := packed[0].ArgDef(0)
+	for _, chain := range packed {
+		for again := m.coin(); again; {
+			again = m.splitChain(chain)
+		}
+	}
+	if m.enables("lower_variable") && m.chance(25) {
+		m.lower(record)
+	}
+}
