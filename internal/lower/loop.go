@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"slices"
-
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
 )
@@ -42,14 +40,6 @@ func (r *rewriter) emptyHeader(header ir.Block) {
 	header.Terminator().Before().Take(merge)
 	if header.Continue() == header {
 		merge.SetArg(1, rest.ID())
-		return
-	}
-	// The OpLoopMerge may have stood for a selection too.
-	succs := slices.Collect(rest.Succs())
-	if len(succs) == 2 && !slices.Contains(succs, header.Merge()) && !slices.Contains(succs, header.Continue()) {
-		never := rest.After().AddBlock(r.Fresh())
-		never.End().Add(ir.Make(spv.OpUnreachable, 0, 0))
-		rest.Terminator().Before().Add(ir.Raw(spv.OpSelectionMerge, 0, 0, uint32(never.ID()), 0))
 	}
 }
 
