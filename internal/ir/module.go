@@ -238,3 +238,7 @@ func (m *Module) Encode() []byte {
 	}
 	return data
 }
+
+// Counterpart returns the instruction of m that in is of the module that m is a
+// clone of, or none if it has been erased.
+func (m *Module) Counterpart(in Inst) Inst { return m.Nth(int(in.s - firstInstruction)) }

@@ -1,0 +1,183 @@
+// Package reduce makes a module smaller while it stays interesting.
+//
+// A pass lists the sites where one sort of cut could be made, and package search
+// finds a large set of them that can be made together. Cuts aim to keep a module
+// valid and defined, but none is trusted to: spirv-val and the interpreter see
+// each candidate before the test does.
+package reduce
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/search"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target"
+)
+
+// Options bound a reduction. Only Validator is required.
+type Options struct {
+	Validator *target.Validator
+	Env       spv.Env // by default, the strictest that the module passes
+
+	// Inputs are those on which candidates must stay defined. By default they are
+	// the ones that "refract run" makes.
+	Inputs *shaderio.Inputs
+	// AllowUndefined does without the interpreter, which suits a crash.
+	AllowUndefined bool
+	// KeepInterface keeps the entry points, their modes, the variables that the
+	// pipeline sees and the specialisation constants, with types and decorations.
+	KeepInterface bool
+	// Within, if not zero, is the only function that may change. Nothing is then
+	// declared, and no id is renumbered.
+	Within ir.ID
+
+	Jobs  int
+	Limit int // on candidates; see [search.Engine]
+	// Improved, if set, is given each binary that is the best so far.
+	Improved func(module []byte) error
+}
+
+// A Result is the smallest module that a reduction found.
+type Result struct {
+	Module     *ir.Module
+	Candidates int  // that were judged
+	Defined    bool // whether the interpreter vouched for the input and all candidates
+}
+
+// ErrNotInteresting is the refusal of an input that does not pass the test itself.
+var ErrNotInteresting = errors.New("the test does not find it interesting")
+
+type reducer struct {
+	Options
+	engine *search.Engine
+	guard  *guard // nil if candidates need not be defined
+	best   *ir.Module
+}
+
+// Module reduces m, which it does not change. The test only ever sees valid
+// modules, and defined ones if m is. If the search is cut short, by ctx or with
+// [search.ErrLimit], the result is the best so far.
+func Module(ctx context.Context, m *ir.Module, interesting search.Test, options Options) (Result, error) {
+	r := &reducer{Options: options, best: m}
+	r.engine = &search.Engine{Jobs: r.Jobs, Limit: r.Limit, Test: func(ctx context.Context, module []byte) (bool, error) {
+		if sound, err := r.sound(ctx, module); !sound {
+			return false, err
+		}
+		return interesting(ctx, module)
+	}}
+	err := r.begin(ctx)
+	if err == nil {
+		err = r.run(ctx)
+	}
+	return Result{r.best, r.engine.Tests(), r.guard != nil}, err
+}
+
+func (r *reducer) begin(ctx context.Context) (err error) {
+	module := r.best.Encode()
+	if r.Env, err = r.Validator.EnvOf(ctx, module, r.best.Version(), r.Env); err != nil {
+		return err
+	}
+	if !r.AllowUndefined {
+		r.guard, r.AllowUndefined = newGuard(r.best, r.Inputs)
+	}
+	if interesting, err := r.engine.Interesting(ctx, module); !interesting {
+		return cmp.Or(err, ErrNotInteresting)
+	}
+	return r.accept(module)
+}
+
+// sound reports whether a candidate may be shown to the test. The cheap checks come first.
+func (r *reducer) sound(ctx context.Context, module []byte) (bool, error) {
+	m, broken := ir.Decode(module)
+	if broken != nil || r.guard != nil && !r.guard.admits(m) {
+		return false, nil //nolint:nilerr // a broken candidate is a verdict
+	}
+	err := r.Validator.Validate(ctx, module, r.Env)
+	if _, invalid := errors.AsType[*target.Invalid](err); invalid {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (r *reducer) accept(module []byte) (err error) {
+	if r.best, err = ir.Decode(module); err != nil || r.Improved == nil {
+		return err
+	}
+	return r.Improved(module)
+}
+
+// run goes round the passes until none has anything left to cut.
+func (r *reducer) run(ctx context.Context) error {
+	for _, p := range opening() {
+		if _, err := r.sweep(ctx, p, true); err != nil {
+			return err
+		}
+	}
+	all := passes()
+	for i, idle := 0, 0; idle < len(all); i, idle = i+1, idle+1 {
+		changed, err := r.sweep(ctx, all[i%len(all)], false)
+		if err != nil {
+			return err
+		}
+		if changed {
+			idle = 0
+		}
+	}
+	if r.Within != 0 {
+		return nil
+	}
+	compact := renumbered(r.best).Encode()
+	if interesting, err := r.engine.Interesting(ctx, compact); !interesting {
+		return err
+	}
+	return r.accept(compact)
+}
+
+// sweep makes as many of a pass's cuts as it can. With cascade, each takes along
+// whatever only it used.
+func (r *reducer) sweep(ctx context.Context, p pass, cascade bool) (changed bool, err error) {
+	b := r.newBase(cascade)
+	sites := slices.DeleteFunc(p.sites(b), func(s site) bool { return b.fixed(s.in) })
+	_, err = r.engine.Sweep(ctx, search.Problem{
+		Items: len(sites),
+		Build: func(spared []int) (c search.Candidate, ok bool) {
+			// Cuts assume little about a module, but may still meet one that ir will
+			// not let them make. That costs a candidate, never the work so far.
+			defer func() { ok = recover() == nil && ok }()
+			m := b.cut(p, sites, spared)
+			c.Content = m.Encode()
+			return c, b.outweighs(m) || bytes.Equal(c.Content, b.binary)
+		},
+		Improved: func(c search.Candidate) error {
+			if bytes.Equal(c.Content, b.binary) {
+				return nil
+			}
+			changed = true
+			return r.accept(c.Content)
+		},
+	})
+	return changed, err
+}
+
+// renumbered returns m with its ids in order from 1.
+func renumbered(m *ir.Module) *spv.Module {
+	flat, names := m.Flat(), map[ir.ID]ir.ID{}
+	for in := range m.All() {
+		if in.ID() != 0 {
+			names[in.ID()] = ir.ID(len(names) + 1)
+		}
+	}
+	flat.Bound, flat.Insts = ir.ID(len(names)+1), nil
+	for in := range m.All() {
+		renamed := in.Renamed(names)
+		renamed.Type = names[renamed.Type]
+		flat.Insts = append(flat.Insts, renamed)
+	}
+	return flat
+}

@@ -1,0 +1,191 @@
+package reduce
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/refract/refract/internal/interp"
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/mutate"
+	"github.com/refract/refract/internal/search"
+	"github.com/refract/refract/internal/shaders"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/tooltest"
+	"github.com/refract/refract/internal/transform"
+)
+
+const sample = `#version 450
+layout(local_size_x = 2) in;
+struct Item { vec3 position; uint key[3]; };
+layout(binding = 0) buffer Data { float unused; uint divisor; Item items[2]; } data;
+layout(binding = 1) uniform Other { mat4 m; } other;
+uint mixed(Item item, uint d, float ignored) {
+	uint sum = 0;
+	for (int i = 0; i < 3; i++) {
+		switch (item.key[i] & 3) {
+		case 0: continue;
+		case 1: sum += bitfieldReverse(item.key[i]); break;
+		default: sum += item.key[i] / (d | 1);
+		}
+	}
+	return sum;
+}
+void main() {
+	uint id = gl_LocalInvocationIndex;
+	Item item = data.items[id];
+	if (item.position.x > 0) item.position = (other.m * vec4(item.position, 1)).xyz;
+	data.items[id].key[0] = mixed(item, data.divisor, item.position.y);
+}`
+
+func size(m *ir.Module) int { return len(m.Flat().Insts) }
+
+// having returns a test for an opcode, which also checks what it is shown.
+func having(t *testing.T, op spv.Op, check func(*ir.Module)) search.Test {
+	t.Helper()
+	return func(_ context.Context, module []byte) (bool, error) {
+		m, err := ir.Decode(module)
+		if err != nil {
+			return false, err
+		}
+		if check != nil {
+			check(m)
+		}
+		return strings.Contains(tooltest.Text(m), op.String()+" "), nil
+	}
+}
+
+func reduced(t *testing.T, m *ir.Module, test search.Test, options Options) *ir.Module {
+	t.Helper()
+	options.Validator = tooltest.Validator(t)
+	result, err := Module(t.Context(), m, test, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tooltest.Validate(t, result.Module)
+	return result.Module
+}
+
+func TestCandidatesAreValidAndDefined(t *testing.T) {
+	m := reduced(t, tooltest.GLSL(t, "comp", sample), having(t, spv.OpUDiv, func(m *ir.Module) {
+		if err := tooltest.Validator(t).Validate(t.Context(), m.Encode(), m.Version().Vulkan()); err != nil {
+			t.Error(err)
+		}
+		if run := interp.Run(m, usualInputs(m), interp.Options{}); run.Status != interp.OK {
+			t.Errorf("%s: %s", run.Status, run.Reason)
+		}
+	}), Options{})
+	if size(m) > 14 {
+		t.Errorf("%d instructions are left:\n%s", size(m), tooltest.Text(m))
+	}
+}
+
+// The fault is a compiler that takes OpBitReverse for OpNot.
+func TestWrongResultBecomesTiny(t *testing.T) {
+	m := tooltest.GLSL(t, "comp", sample)
+	inputs := usualInputs(m)
+	m = reduced(t, m, func(_ context.Context, module []byte) (bool, error) {
+		good, err := ir.Decode(module)
+		if err != nil {
+			return false, err
+		}
+		bad := good.Clone()
+		for in := range bad.All() {
+			if in.Op() == spv.OpBitReverse {
+				in.Rewrite(ir.Make(spv.OpNot, in.TypeID(), in.ID(), in.Arg(0)))
+			}
+		}
+		return interp.Run(good, inputs, interp.Options{}).Compare(interp.Run(bad, inputs, interp.Options{})) != nil, nil
+	}, Options{Inputs: inputs})
+	if size(m) > 25 {
+		t.Errorf("%d instructions are left:\n%s", size(m), tooltest.Text(m))
+	}
+}
+
+func TestResultDoesNotDependOnJobs(t *testing.T) {
+	m := tooltest.GLSL(t, "comp", sample)
+	one, four := reduced(t, m, having(t, spv.OpSwitch, nil), Options{}), reduced(t, m, having(t, spv.OpSwitch, nil), Options{Jobs: 4})
+	if !bytes.Equal(one.Encode(), four.Encode()) {
+		t.Errorf("one job:\n%s\nfour jobs:\n%s", tooltest.Text(one), tooltest.Text(four))
+	}
+}
+
+func TestKeepInterface(t *testing.T) {
+	m := tooltest.GLSL(t, "comp", sample)
+	kept := reduced(t, m, having(t, spv.OpUDiv, nil), Options{KeepInterface: true})
+	if !reflect.DeepEqual(usualInputs(m), usualInputs(kept)) || !strings.Contains(tooltest.Text(kept), "LocalSize 2 1 1") || size(kept) > size(m)/3 {
+		t.Errorf("the interface has changed, or little else has:\n%s", tooltest.Text(kept))
+	}
+}
+
+func TestWithinChangesOneFunction(t *testing.T) {
+	m := tooltest.GLSL(t, "comp", sample)
+	var within ir.ID
+	for f := range m.Functions() {
+		within = f.ID()
+	}
+	rest := func(m *ir.Module) (text string) {
+		for in := range m.All() {
+			if in.Function().ID() != within && !in.In(ir.Debug) {
+				text += in.String() + "\n"
+			}
+		}
+		return text
+	}
+	out := reduced(t, m, having(t, spv.OpUDiv, nil), Options{Within: within})
+	if left := len(slices.Collect(out.Def(within).Descendants())); rest(m) != rest(out) || left > 10 {
+		t.Errorf("%d instructions are left in %v:\n%s", left, within, tooltest.Text(out))
+	}
+}
+
+func TestInterruptionKeepsTheBestSoFar(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	m := tooltest.GLSL(t, "comp", sample)
+	var saved [][]byte
+	result, err := Module(ctx, m, having(t, spv.OpUDiv, nil), Options{Validator: tooltest.Validator(t), Improved: func(module []byte) error {
+		if saved = append(saved, module); len(saved) == 3 {
+			cancel()
+		}
+		return nil
+	}})
+	if !errors.Is(err, context.Canceled) || len(saved) != 3 || !bytes.Equal(result.Module.Encode(), saved[2]) {
+		t.Errorf("%v after %d improvements", err, len(saved))
+	}
+}
+
+func TestUninterestingInputIsRefused(t *testing.T) {
+	_, err := Module(t.Context(), tooltest.GLSL(t, "comp", sample), having(t, spv.OpKill, nil), Options{Validator: tooltest.Validator(t)})
+	if !errors.Is(err, ErrNotInteresting) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// A reduction shrugs off a cut that panics, so this looks for them.
+func TestCutsDoNotPanic(t *testing.T) {
+	var broken []error
+	for seed, name := range shaders.Names() {
+		variant := transform.NewState(tooltest.Shader(t, name))
+		mutate.Run(variant, mutate.Settings{Seed: uint64(seed), Steps: 200})
+		b := (&reducer{best: variant.Module, Options: Options{AllowUndefined: true}}).newBase(seed%2 == 0)
+		for i, p := range append(opening(), passes()...) {
+			sites := p.sites(b)
+			var spared []int
+			for n := seed % 2; n < len(sites); n += 1 + seed%3 {
+				spared = append(spared, n)
+			}
+			if _, err := ir.Decode(b.cut(p, sites, spared).Encode()); err != nil {
+				broken = append(broken, fmt.Errorf("%s, pass %d: %w", name, i, err))
+			}
+		}
+	}
+	// Some values, such as images, have no substitute when their block goes.
+	if len(broken) > 10 {
+		t.Errorf("too many candidates are broken:\n%v", errors.Join(broken...))
+	}
+}
