@@ -2,17 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
-	"runtime"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/ir"
@@ -142,20 +138,12 @@ func mutateCommand() *cobra.Command {
 }
 
 func mutateMany(reference *transform.State, settings mutate.Settings, count int, dir, input string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return files.Named(dir, err)
-	}
-	group, failed := errgroup.WithContext(context.Background())
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 0; i < count && failed.Err() == nil; i++ {
-		group.Go(func() error {
-			s, own := reference.Clone(), settings
-			own.Seed += uint64(i)
-			steps := mutate.Run(s, own)
-			return saveVariant(filepath.Join(dir, fmt.Sprintf("%04d.spv", i)), s.Encode(), steps, input)
-		})
-	}
-	return group.Wait()
+	return writeMany(dir, count, func(i int, path string) error {
+		s, own := reference.Clone(), settings
+		own.Seed += uint64(i)
+		steps := mutate.Run(s, own)
+		return saveVariant(path, s.Encode(), steps, input)
+	})
 }
 
 func kindsCommand() *cobra.Command {

@@ -30,6 +30,7 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		generateCommand(),
 		runCommand(),
 		lowerCommand(),
 		mutateCommand(),

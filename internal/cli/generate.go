@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/generate"
+)
+
+func generateCommand() *cobra.Command {
+	var (
+		output string
+		count  int
+	)
+	cmd := &cobra.Command{
+		Use:   "generate -o OUT.spv",
+		Short: "Make a shader that is valid, and defined for every input",
+		Long: "Generate writes a new compute or fragment shader, aimed at an optimiser's rewrite rules.\n" +
+			"With --count it writes DIR/0000.spv and so on; program N is the one of seed+N.",
+		Args: takes(),
+	}
+	seed := seedFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		switch {
+		case !cmd.Flags().Changed("count"):
+			return save(output, generate.Program(seed()).Encode())
+		case count < 1:
+			return errors.New("--count must be at least 1")
+		}
+		first := seed()
+		return writeMany(output, count, func(i int, path string) error {
+			return save(path, generate.Program(first+uint64(i)).Encode())
+		})
+	}
+	outputFlag(cmd, &output, "the shader to write, or with --count a folder")
+	cmd.Flags().IntVar(&count, "count", 1, "how many shaders to write")
+	return cmd
+}
+
+// writeMany calls write, in parallel, for so many numbered modules in dir.
+func writeMany(dir string, count int, write func(i int, path string) error) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return files.Named(dir, err)
+	}
+	group, failed := errgroup.WithContext(context.Background())
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := 0; i < count && failed.Err() == nil; i++ {
+		group.Go(func() error { return write(i, filepath.Join(dir, fmt.Sprintf("%04d.spv", i))) })
+	}
+	return group.Wait()
+}

@@ -1,0 +1,146 @@
+package generate
+
+import (
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/spv"
+)
+
+// Floats start as small multiples of a half and go through only a few operations,
+// so they stay exact however a compiler rearranges them. Only a division rounds,
+// and its result goes nowhere but to an output.
+
+func (g *generator) floatConstant(k kind, choices ...float64) value {
+	return g.drawn(k, func() uint64 { return shaderio.FloatBits(oneOf(g, choices...), k.Width) })
+}
+
+func (g *generator) smallConstant(k kind) value {
+	return g.floatConstant(k, 0, 0, 1, 1, -1, 2, -2, 0.5, -0.5, 1.5, 3, -3, 4, 5, -7)
+}
+
+// smallFloat returns a float from -4 to 3.
+func (g *generator) smallFloat(k kind) value {
+	if g.chance(g.constants) {
+		return g.smallConstant(k)
+	}
+	x := g.masked(g.leaf(intKind.withLanes(k.lanes)), 7)
+	if g.chance(30) {
+		return g.op(spv.OpConvertUToF, k, x)
+	}
+	return g.op(spv.OpConvertSToF, k, g.op(spv.OpISub, x.kind, x, g.splat(x.kind, 4)))
+}
+
+func (g *generator) floatPartner(x value) value {
+	if g.chance(70) {
+		return g.smallConstant(x.kind)
+	}
+	return g.smallFloat(x.kind)
+}
+
+func (g *generator) floatArithmetic(x value) value {
+	if g.chance(25) {
+		return g.op(spv.OpFNegate, x.kind, x)
+	}
+	a, b := g.shuffled(x, g.floatPartner(x))
+	return g.op(oneOf(g, spv.OpFAdd, spv.OpFSub, spv.OpFMul), x.kind, a, b)
+}
+
+func (g *generator) floatFunction(x value) value {
+	a, b := g.shuffled(x, g.floatPartner(x))
+	switch g.IntN(6) {
+	case 0:
+		return g.extended(spv.GLSLFMix, x.kind, a, b, g.floatConstant(x.kind, 0, 1, 0, 1, 0.5))
+	case 1:
+		return g.extended(spv.GLSLFma, x.kind, a, b, g.floatPartner(x))
+	case 2:
+		return g.extended(oneOf(g, spv.GLSLFClamp, spv.GLSLNClamp), x.kind, x, g.floatConstant(x.kind, -3, -1, 0, 1), g.floatConstant(x.kind, 1, 2, 4))
+	case 3:
+		return g.extended(oneOf(g, spv.GLSLFMin, spv.GLSLFMax, spv.GLSLNMin, spv.GLSLNMax, spv.GLSLStep), x.kind, a, b)
+	}
+	return g.extended(oneOf(g, spv.GLSLFAbs, spv.GLSLFSign, spv.GLSLFloor, spv.GLSLCeil, spv.GLSLTrunc, spv.GLSLRoundEven, spv.GLSLFract), x.kind, x)
+}
+
+// matrix returns a matrix with so many columns of kind k, some of which may be null.
+func (g *generator) matrix(k kind, columns int) ir.ID {
+	typ := g.matrixType(k, columns)
+	if g.chance(10) {
+		return g.Intern(spv.OpConstantNull, typ)
+	}
+	parts, column := make([]ir.ID, columns), oneOf(g, g.smallConstant, g.smallConstant, g.smallFloat)
+	for i := range parts {
+		if g.chance(20) {
+			parts[i] = g.Intern(spv.OpConstantNull, g.typeOf(k))
+		} else {
+			parts[i] = column(k).id
+		}
+	}
+	return g.composite(typ, parts)
+}
+
+func (g *generator) matrixType(column kind, columns int) ir.ID {
+	return g.Intern(spv.OpTypeMatrix, 0, uint32(g.typeOf(column)), uint32(columns))
+}
+
+// linear applies linear algebra to x. The result may have other lanes.
+func (g *generator) linear(x value) value {
+	other := x.withLanes(2 + g.IntN(3))
+	if x.lanes == 1 {
+		return g.op(spv.OpVectorTimesScalar, other, g.floatPartner(value{kind: other}), x)
+	}
+	var matrix ir.ID // has a column like other for each of x's lanes
+	switch typ := g.matrixType(other, x.lanes); g.IntN(8) {
+	case 0, 1:
+		a, b := g.shuffled(x, oneOf(g, g.floatPartner, func(x value) value { return g.floatConstant(x.kind, 0, 0, 1) })(x))
+		return g.op(spv.OpDot, x.scalar(), a, b)
+	case 2, 3:
+		return g.op(spv.OpVectorTimesMatrix, other, x, value{id: g.matrix(x.kind, other.lanes)})
+	case 4:
+		matrix = g.raw(spv.OpTranspose, typ, uint32(g.matrix(x.kind, other.lanes)))
+	case 5:
+		matrix = g.raw(spv.OpMatrixTimesScalar, typ, uint32(g.matrix(other, x.lanes)), uint32(g.floatConstant(x.scalar(), 0, 1, -1, 2).id))
+	default:
+		matrix = g.matrix(other, x.lanes)
+	}
+	return g.op(spv.OpMatrixTimesVector, other, value{id: matrix}, x)
+}
+
+// quotients divides by, and into, numbers that are well away from zero.
+func (g *generator) quotients(k kind) value {
+	nonzero := func() value { return g.floatConstant(k, 1, -1, 2, 3, -4, 0.5, 5) }
+	x := g.op(spv.OpFAdd, k, g.smallFloat(k), g.floatConstant(k, 8, 9.5, -9))
+	for range 1 + g.IntN(3) {
+		if a, b := g.shuffled(x, nonzero()); g.chance(20) {
+			x = g.op(spv.OpFNegate, k, x)
+		} else {
+			x = g.op(oneOf(g, spv.OpFDiv, spv.OpFDiv, spv.OpFMul), k, a, b)
+		}
+	}
+	return x
+}
+
+// floatStatement computes with floats, and keeps the result as an output, or as
+// an integer or a boolean if it is exact.
+func (g *generator) floatStatement() {
+	k := kind{spv.Number{Encoding: spv.Float, Width: oneOf(g, g.floatWidths...)}, g.anyLanes()}
+	if g.chance(20) {
+		g.observe(g.quotients(k))
+		return
+	}
+	x, relaxed := g.smallFloat(k), k.Width == 32 && g.chance(g.relaxed)
+	for range 1 + g.IntN(3) {
+		x = oneOf(g, g.floatArithmetic, g.floatArithmetic, g.floatArithmetic, g.floatFunction, g.linear)(x)
+		if relaxed {
+			g.Decorate(x.id, spv.DecorationRelaxedPrecision)
+		}
+	}
+	switch {
+	case relaxed || k.Width == 16 || g.chance(40):
+		g.observe(x)
+	case g.chance(50):
+		g.remember(g.op(spv.OpConvertFToS, intKind.withLanes(x.lanes), x))
+	default:
+		a, b := g.shuffled(x, g.floatPartner(x))
+		// The twelve comparisons, ordered and unordered, have consecutive opcodes.
+		g.observe(g.op(spv.OpFOrdEqual+spv.Op(g.IntN(12)), x.boolean(), a, b))
+	}
+}

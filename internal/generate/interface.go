@@ -1,0 +1,136 @@
+package generate
+
+import (
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+)
+
+// An output is a row of scalars that results are written to: an array in a
+// buffer, or the components of a colour.
+type output struct {
+	variable ir.ID
+	kind     kind
+	size     int
+	used     int
+}
+
+func (g *generator) global(storage spv.StorageClass, typ ir.ID) ir.ID {
+	return g.Declare(ir.Raw(spv.OpVariable, g.Pointer(storage, typ), g.Fresh(), uint32(storage))).ID()
+}
+
+// buffer declares a storage buffer that holds one array.
+func (g *generator) buffer(binding uint32, k kind, length int) ir.ID {
+	array := g.Declare(ir.Make(spv.OpTypeArray, 0, g.Fresh(), g.typeOf(k), g.Index(length))).ID()
+	g.Decorate(array, spv.DecorationArrayStride, 4)
+	block := g.Declare(ir.Make(spv.OpTypeStruct, 0, g.Fresh(), array)).ID()
+	decorateMember := func(args ...uint32) {
+		g.End(ir.Annotations).Add(ir.Raw(spv.OpMemberDecorate, 0, 0, append([]uint32{uint32(block), 0}, args...)...))
+	}
+	decorateMember(uint32(spv.DecorationOffset), 0)
+	if binding == 0 {
+		decorateMember(uint32(spv.DecorationNonWritable))
+	}
+	storage, decoration := spv.StorageClassStorageBuffer, spv.DecorationBlock
+	if g.Version() < spv.V1_3 {
+		storage, decoration = spv.StorageClassUniform, spv.DecorationBufferBlock
+	}
+	g.Decorate(block, decoration)
+	v := g.global(storage, block)
+	g.Decorate(v, spv.DecorationDescriptorSet, 0)
+	g.Decorate(v, spv.DecorationBinding, binding)
+	return v
+}
+
+func (g *generator) declareInterface() {
+	g.input = g.buffer(0, uintKind, inputWords)
+	if !g.fragment {
+		g.builtIn = g.global(spv.StorageClassInput, g.typeOf(uintKind))
+		g.Decorate(g.builtIn, spv.DecorationBuiltIn, uint32(spv.BuiltInLocalInvocationIndex))
+		g.words = output{variable: g.buffer(1, uintKind, outputWords*g.invocations), kind: uintKind, size: outputWords}
+		g.floats = output{variable: g.buffer(2, floatKind, floatWords*g.invocations), kind: floatKind, size: floatWords}
+		return
+	}
+	g.builtIn = g.global(spv.StorageClassInput, g.typeOf(floatKind.withLanes(4)))
+	g.Decorate(g.builtIn, spv.DecorationBuiltIn, uint32(spv.BuiltInFragCoord))
+	color := func(location uint32, k kind) output {
+		v := g.global(spv.StorageClassOutput, g.typeOf(k.withLanes(4)))
+		g.Decorate(v, spv.DecorationLocation, location)
+		return output{variable: v, kind: k, size: 4}
+	}
+	g.words, g.floats = color(0, uintKind), color(1, floatKind)
+}
+
+// invocationIndex returns a number that differs between neighbouring invocations.
+func (g *generator) invocationIndex() value {
+	if !g.fragment {
+		return g.load(uintKind, g.builtIn)
+	}
+	position := g.op(spv.OpConvertFToU, uintKind.withLanes(4), g.load(floatKind.withLanes(4), g.builtIn))
+	return g.op(spv.OpIAdd, uintKind, g.component(position, 0), g.component(position, 1))
+}
+
+// uniformWord reads a word of the input that is the same for all invocations.
+func (g *generator) uniformWord() value {
+	return g.load(uintKind, g.element(g.typeOf(uintKind), g.input, g.Index(0), g.Index(g.IntN(inputWords))))
+}
+
+func (g *generator) inputWord() value {
+	if g.chance(30) {
+		return g.uniformWord()
+	}
+	index := g.op(spv.OpIAdd, uintKind, g.invocation, g.splat(uintKind, g.Uint64N(inputWords)))
+	index = g.op(spv.OpBitwiseAnd, uintKind, index, g.splat(uintKind, inputWords-1))
+	return g.load(uintKind, g.element(g.typeOf(uintKind), g.input, g.Index(0), index.id))
+}
+
+// read returns an integer that no compiler can know.
+func (g *generator) read(k kind) value {
+	return g.build(k, func() value {
+		if k.Width == 64 && g.chance(50) {
+			return g.op(spv.OpBitcast, k.scalar(), g.build(uintKind.withLanes(2), g.inputWord))
+		}
+		return g.cast(g.inputWord(), k.scalar())
+	})
+}
+
+// write adds a scalar to the next place of an output. A place that may be written
+// more than once accumulates, so that no result is lost.
+func (g *generator) write(o *output, v value) {
+	path := []ir.ID{g.Index(o.used % o.size)}
+	if !g.fragment {
+		row := g.splat(uintKind, uint64(o.used%o.size*g.invocations))
+		path = []ir.ID{g.Index(0), g.op(spv.OpIAdd, uintKind, g.invocation, row).id}
+	}
+	place := g.element(g.typeOf(o.kind), o.variable, path...)
+	switch once := o.used < o.size && g.loops == nil && g.result.lanes == 0; {
+	case once:
+	case o.kind == floatKind:
+		v = g.op(spv.OpFAdd, floatKind, g.load(floatKind, place), v)
+	default:
+		v = g.op(spv.OpIAdd, uintKind, g.op(spv.OpIMul, uintKind, g.load(uintKind, place), g.splat(uintKind, 31)), v)
+	}
+	g.do(spv.OpStore, place, v.id)
+	o.used++
+}
+
+// observe makes every bit of v reach an output.
+func (g *generator) observe(v value) {
+	switch to := uintKind.withLanes(v.lanes); {
+	case v.Width == 0:
+		v = g.op(spv.OpSelect, to, v, g.splat(to, 1), g.splat(to, 0))
+	case v.Encoding == spv.Float && v.Width != 32:
+		v = g.op(spv.OpFConvert, floatKind.withLanes(v.lanes), v)
+	case v.IsInteger():
+		if v.Width == 64 {
+			g.observe(g.cast(g.op(spv.OpShiftRightLogical, v.kind, v, g.splat(to, 32)), to))
+		}
+		v = g.cast(v, to)
+	}
+	o := &g.words
+	if v.Encoding == spv.Float {
+		o = &g.floats
+	}
+	for i := range v.lanes {
+		g.write(o, g.component(v, i))
+	}
+}

@@ -1,0 +1,200 @@
+package generate
+
+import (
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+)
+
+func allStatements() []weighted[func(*generator)] {
+	return []weighted[func(*generator)]{
+		{16, (*generator).compute},
+		{8, (*generator).assignment},
+		{3, func(g *generator) { g.observe(g.condition()) }},
+		{6, (*generator).floatStatement},
+		{2, (*generator).insertions},
+		{3, (*generator).memoryStatement},
+		{3, (*generator).call},
+		{1, (*generator).subgroupStatement},
+		{4, (*generator).ifStatement},
+		{2, (*generator).switchStatement},
+		{4, (*generator).loopStatement},
+		{2, (*generator).earlyExit},
+	}
+}
+
+func (g *generator) statement() {
+	g.budget--
+	draw(g, g.statements)(g)
+}
+
+func (g *generator) compute() { g.remember(g.chain(g.anyInteger(g.anyLanes()))) }
+
+func (g *generator) assignment() {
+	v := oneOf(g, g.variables...)
+	switch {
+	case v.counter:
+		g.compute()
+	case g.chance(50):
+		g.assign(v, draw(g, g.links)(g, g.current(v)))
+	default:
+		g.assign(v, oneOf(g, g.chain, g.leaf, g.constant)(v.kind))
+	}
+}
+
+// subgroupStatement works on a value that all invocations share, so that the
+// result does not depend on how they are grouped.
+func (g *generator) subgroupStatement() {
+	if g.fragment || g.Version() < spv.V1_3 {
+		g.compute()
+		return
+	}
+	scope, x := g.Index(int(spv.ScopeSubgroup)), g.uniformWord()
+	switch g.IntN(3) {
+	case 0:
+		g.require(spv.CapabilityGroupNonUniformBallot)
+		g.remember(g.op(spv.OpGroupNonUniformBroadcastFirst, uintKind, value{id: scope}, x))
+	case 1:
+		g.require(spv.CapabilityGroupNonUniformVote)
+		vote := oneOf(g, spv.OpGroupNonUniformAll, spv.OpGroupNonUniformAny, spv.OpGroupNonUniformAllEqual)
+		g.observe(g.op(vote, boolKind, value{id: scope}, g.op(spv.OpULessThan, boolKind, x, g.constant(uintKind))))
+	default:
+		g.require(spv.CapabilityGroupNonUniformArithmetic)
+		op := oneOf(g, spv.OpGroupNonUniformUMin, spv.OpGroupNonUniformUMax, spv.OpGroupNonUniformBitwiseAnd, spv.OpGroupNonUniformBitwiseOr)
+		operation := oneOf(g, spv.GroupOperationReduce, spv.GroupOperationInclusiveScan)
+		g.remember(value{g.raw(op, g.typeOf(uintKind), uint32(scope), uint32(operation), uint32(x.id)), uintKind})
+	}
+}
+
+// nested writes the body of a construct, which usually assigns to something outside it.
+func (g *generator) nested() {
+	g.scope(func() {
+		for n := g.IntN(4); n > 0 && g.budget > 0; n-- {
+			g.statement()
+		}
+		if g.chance(75) {
+			g.assignment()
+		}
+	})
+}
+
+// A junction is a block that several edges may lead to.
+type junction struct {
+	label    ir.ID
+	arrivals []arrival
+}
+
+// An arrival is an edge, with the values that the variables have along it.
+type arrival struct {
+	from   ir.ID
+	values []ir.ID
+}
+
+func (g *generator) junction() *junction { return &junction{label: g.Fresh()} }
+
+// toward records an edge from the current block, and returns its target.
+func (g *generator) toward(j *junction) ir.ID {
+	a := arrival{from: g.block.ID()}
+	for _, v := range g.variables {
+		a.values = append(a.values, v.id)
+	}
+	j.arrivals = append(j.arrivals, a)
+	return j.label
+}
+
+func (g *generator) jump(j *junction) { g.do(spv.OpBranch, g.toward(j)) }
+
+// arrive starts j's block, with phis for the variables that need one and a few that do not.
+func (g *generator) arrive(j *junction) {
+	g.enter(j.label)
+	for i, v := range g.variables {
+		var incoming []uint32
+		differ := false
+		for _, a := range j.arrivals {
+			incoming = append(incoming, uint32(a.values[i]), uint32(a.from))
+			differ = differ || a.values[i] != j.arrivals[0].values[i]
+		}
+		if v.id = j.arrivals[0].values[i]; v.pointer == 0 && (differ || g.chance(3)) {
+			v.id = g.raw(spv.OpPhi, g.typeOf(v.kind), incoming...)
+		}
+	}
+}
+
+func (g *generator) selectionMerge(merge *junction) {
+	control := oneOf(g, spv.SelectionControlNone, spv.SelectionControlNone, spv.SelectionControlFlatten, spv.SelectionControlDontFlatten)
+	g.block.End().Add(ir.Raw(spv.OpSelectionMerge, 0, 0, uint32(merge.label), uint32(control)))
+}
+
+func (g *generator) ifStatement() {
+	condition, merge := g.condition(), g.junction()
+	sides := []*junction{g.junction(), oneOf(g, g.junction(), merge)}
+	g.selectionMerge(merge)
+	g.do(spv.OpBranchConditional, condition.id, g.toward(sides[0]), g.toward(sides[1]))
+	for _, side := range sides {
+		if side != merge {
+			g.arrive(side)
+			g.nested()
+			g.jump(merge)
+		}
+	}
+	g.arrive(merge)
+}
+
+// earlyExit breaks, continues or returns under a condition.
+func (g *generator) earlyExit() {
+	var targets []*junction
+	if g.breakable != nil {
+		targets = append(targets, g.breakable)
+	}
+	if g.loops != nil {
+		targets = append(targets, g.loops.merge, g.loops.next)
+	}
+	condition, exit, merge := g.condition(), g.junction(), g.junction()
+	returns := targets == nil || g.chance(20)
+	if returns && g.result.lanes == 0 { // leaving main hides all that follows, so make it rare
+		rare := g.op(spv.OpIEqual, boolKind, g.masked(g.invocation, 3), g.splat(uintKind, 3))
+		condition = g.op(spv.OpLogicalAnd, boolKind, condition, rare)
+	}
+	g.selectionMerge(merge)
+	g.do(spv.OpBranchConditional, condition.id, g.toward(exit), g.toward(merge))
+	g.arrive(exit)
+	if g.nested(); returns {
+		g.leave()
+	} else {
+		g.jump(oneOf(g, targets...))
+	}
+	g.arrive(merge)
+}
+
+func (g *generator) switchStatement() {
+	k, merge := g.anyInteger(1), g.junction()
+	// The cases are taken from four consecutive values that the selector can have.
+	first := oneOf(g, 0, 0, g.boundary(k))
+	selector := g.op(spv.OpIAdd, k, g.masked(g.leaf(k), 3), g.splat(k, first))
+	fallback := oneOf(g, g.junction(), merge)
+	args := []uint32{uint32(selector.id), uint32(g.toward(fallback))}
+	var cases []*junction
+	for _, i := range g.Perm(4)[:g.IntN(5)] {
+		if cases == nil || g.chance(80) {
+			cases = append(cases, g.junction())
+			g.toward(cases[len(cases)-1])
+		}
+		args = append(k.AppendLiteral(args, first+uint64(i)), uint32(cases[len(cases)-1].label))
+	}
+	g.selectionMerge(merge)
+	g.block.End().Add(ir.Raw(spv.OpSwitch, 0, 0, args...))
+	if fallback != merge {
+		cases = append(cases, fallback)
+	}
+	outer := g.breakable
+	g.breakable = merge
+	for i, c := range cases {
+		g.arrive(c)
+		if g.nested(); i+1 < len(cases) && g.chance(30) {
+			g.jump(cases[i+1])
+		} else {
+			g.jump(merge)
+		}
+	}
+	g.breakable = outer
+	g.arrive(merge)
+}

@@ -1,0 +1,209 @@
+package generate
+
+import (
+	"math"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/spv"
+)
+
+// A kind is a scalar or vector type. Booleans have the zero Number.
+type kind struct {
+	spv.Number
+	lanes int
+}
+
+var (
+	boolKind  = kind{lanes: 1}
+	uintKind  = kind{spv.Number{Encoding: spv.Unsigned, Width: 32}, 1}
+	intKind   = kind{spv.Number{Encoding: spv.Signed, Width: 32}, 1}
+	floatKind = kind{spv.Number{Encoding: spv.Float, Width: 32}, 1}
+)
+
+func (k kind) withLanes(lanes int) kind { return kind{k.Number, lanes} }
+func (k kind) scalar() kind             { return k.withLanes(1) }
+func (k kind) boolean() kind            { return kind{lanes: k.lanes} }
+func (k kind) ones() uint64             { return math.MaxUint64 >> (64 - k.Width) }
+
+func (k kind) encoded(e spv.Encoding) kind {
+	k.Encoding = e
+	return k
+}
+
+type value struct {
+	id ir.ID
+	kind
+}
+
+func (g *generator) typeOf(k kind) ir.ID {
+	switch {
+	case k.lanes > 1:
+		return g.Intern(spv.OpTypeVector, 0, uint32(g.typeOf(k.scalar())), uint32(k.lanes))
+	case k.Encoding == spv.Float:
+		return g.Intern(spv.OpTypeFloat, 0, uint32(k.Width))
+	case k.Encoding == spv.Signed:
+		return g.Intern(spv.OpTypeInt, 0, uint32(k.Width), 1)
+	case k.Encoding == spv.Unsigned:
+		return g.Unsigned(int(k.Width))
+	}
+	return g.Intern(spv.OpTypeBool, 0)
+}
+
+func (g *generator) anyLanes() int {
+	if g.chance(60) {
+		return 1
+	}
+	return 1 + g.IntN(g.maxLanes)
+}
+
+func (g *generator) anyInteger(lanes int) kind {
+	return kind{spv.Number{Encoding: oneOf(g, spv.Signed, spv.Unsigned), Width: oneOf(g, g.widths...)}, lanes}
+}
+
+// raw emits an instruction whose operands are given as words.
+func (g *generator) raw(op spv.Op, typ ir.ID, args ...uint32) ir.ID {
+	if g.specializing {
+		return g.Declare(ir.Raw(spv.OpSpecConstantOp, typ, g.Fresh(), append([]uint32{uint32(op)}, args...)...)).ID()
+	}
+	return g.block.End().Add(ir.Raw(op, typ, g.Fresh(), args...)).ID()
+}
+
+func wordsOf(values []value) (words []uint32) {
+	for _, v := range values {
+		words = append(words, uint32(v.id))
+	}
+	return words
+}
+
+func (g *generator) op(op spv.Op, k kind, args ...value) value {
+	return value{g.raw(op, g.typeOf(k), wordsOf(args)...), k}
+}
+
+func (g *generator) extended(op spv.GLSL, k kind, args ...value) value {
+	return value{g.raw(spv.OpExtInst, g.typeOf(k), append([]uint32{uint32(g.glsl), uint32(op)}, wordsOf(args)...)...), k}
+}
+
+// do emits an instruction without a result.
+func (g *generator) do(op spv.Op, args ...ir.ID) { g.block.End().Add(ir.Make(op, 0, 0, args...)) }
+
+func (g *generator) load(k kind, pointer ir.ID) value {
+	return value{g.raw(spv.OpLoad, g.typeOf(k), uint32(pointer)), k}
+}
+
+// element returns a pointer to a part of a variable.
+func (g *generator) element(typ, variable ir.ID, path ...ir.ID) ir.ID {
+	pointer := g.Pointer(g.TypeOf(variable).Storage(), typ)
+	return g.Emit(g.block.End(), spv.OpAccessChain, pointer, append([]ir.ID{variable}, path...)...)
+}
+
+func (g *generator) component(v value, i int) value {
+	if v.lanes == 1 {
+		return v
+	}
+	return value{g.raw(spv.OpCompositeExtract, g.typeOf(v.scalar()), uint32(v.id), uint32(i)), v.scalar()}
+}
+
+// build returns a value of kind k whose components come from part.
+func (g *generator) build(k kind, part func() value) value {
+	if k.lanes == 1 {
+		return part()
+	}
+	parts := make([]ir.ID, k.lanes)
+	for i := range parts {
+		parts[i] = part().id
+	}
+	return value{g.composite(g.typeOf(k), parts), k}
+}
+
+// composite returns a constant if all the parts are, and otherwise constructs a value.
+func (g *generator) composite(typ ir.ID, parts []ir.ID) ir.ID {
+	op := spv.OpConstantComposite
+	for _, part := range parts {
+		if def := g.Def(part); !def.IsConstant() {
+			return g.Emit(g.block.End(), spv.OpCompositeConstruct, typ, parts...)
+		} else if !def.IsFixedConstant() {
+			op = spv.OpSpecConstantComposite
+		}
+	}
+	return g.Intern(op, typ, ir.Words(parts...)...)
+}
+
+// constantOf returns a constant whose components come from bits. A zero is
+// sometimes spelled OpConstantNull, which folding rules tend to forget.
+func (g *generator) constantOf(k kind, bits func() uint64) value {
+	zero := true
+	v := g.build(k, func() value {
+		b := bits()
+		if zero = zero && b == 0; b == 0 && g.chance(15) {
+			return value{id: g.Intern(spv.OpConstantNull, g.typeOf(k.scalar()))}
+		}
+		return value{id: g.Constant(g.typeOf(k.scalar()), b)}
+	})
+	if zero && g.chance(25) {
+		v.id = g.Intern(spv.OpConstantNull, g.typeOf(k))
+	}
+	return value{v.id, k}
+}
+
+func (g *generator) splat(k kind, bits uint64) value {
+	return g.constantOf(k, func() uint64 { return bits })
+}
+
+// drawn returns a constant whose components are all one draw, or each their own.
+func (g *generator) drawn(k kind, bits func() uint64) value {
+	if g.chance(40) {
+		return g.splat(k, bits())
+	}
+	return g.constantOf(k, bits)
+}
+
+// boundary draws an integer, often one that has been drawn before or a close
+// relative, since many rules fire only on equal or complementary constants.
+func (g *generator) boundary(k kind) uint64 {
+	switch {
+	case g.chance(20):
+		g.lastConstant = oneOf(g, g.lastConstant, -g.lastConstant, ^g.lastConstant, g.lastConstant+1)
+	case g.chance(25):
+		g.lastConstant = oneOf(g, 0, 1, 2, k.ones(), k.ones()>>1, k.ones()>>1+1)
+	default:
+		g.lastConstant = shaderio.Integer(g.Rand, k.Width)
+	}
+	return g.lastConstant & k.ones()
+}
+
+func (g *generator) constant(k kind) value {
+	return g.drawn(k, func() uint64 { return g.boundary(k) })
+}
+
+// specConstant returns an integer that only specialisation settles.
+func (g *generator) specConstant(k kind) value {
+	v := g.build(k, func() value {
+		id := g.Declare(ir.Raw(spv.OpSpecConstant, g.typeOf(k.scalar()), g.Fresh(), k.AppendLiteral(nil, g.boundary(k))...)).ID()
+		g.Decorate(id, spv.DecorationSpecId, g.specIDs)
+		g.specIDs++
+		return value{id, k.scalar()}
+	})
+	if g.chance(50) {
+		v = g.constant(k)
+	}
+	g.specializing = true
+	for range g.IntN(3) {
+		v = oneOf(g, (*generator).additive, (*generator).multiplicative, (*generator).bitwise, (*generator).shift)(g, v)
+	}
+	g.specializing = false
+	return v
+}
+
+// cast converts an integer to another integer kind with as many lanes.
+func (g *generator) cast(v value, k kind) value {
+	switch {
+	case v.kind == k:
+		return v
+	case v.Width == k.Width:
+		return g.op(spv.OpBitcast, k, v)
+	case g.chance(50):
+		return g.op(spv.OpSConvert, k, v)
+	}
+	return g.cast(g.op(spv.OpUConvert, k.encoded(spv.Unsigned), v), k)
+}
