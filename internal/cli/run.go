@@ -24,6 +24,7 @@ import (
 
 // runFlags say what a shader is run on, and how its results are shown.
 type runFlags struct {
+	on           string
 	seed         uint64
 	groups       []int
 	frame        []int
@@ -53,6 +54,7 @@ func runCommand() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
+	flags.StringVar(&f.on, "on", onInterpreter, "the `TARGET` to run on: a driver, or a compiler whose output is interpreted")
 	flags.Uint64Var(&f.seed, "seed", 0, "what the inputs are made from")
 	flags.IntSliceVar(&f.groups, "groups", []int{1, 1, 1}, "how many workgroups to dispatch, as `X,Y,Z`")
 	flags.IntSliceVar(&f.frame, "frame", []int{shaderio.DefaultFrame, shaderio.DefaultFrame}, "the size to draw, as an even `WIDTH,HEIGHT`")
@@ -89,7 +91,10 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	report := f.interpret(m, inputs)
+	report, err := f.runOn(cmd, m, inputs)
+	if err != nil {
+		return files.Named(path, err)
+	}
 	if f.png != "" && report.Status == interp.OK {
 		if err := savePicture(f.png, face, inputs, &report.Outputs, append(read, path)); err != nil {
 			return err
@@ -172,13 +177,13 @@ func (f *runFlags) show(cmd *cobra.Command, path string, report runReport) error
 		if err := json.NewEncoder(cmd.OutOrStdout()).Encode(report); err != nil {
 			return err
 		}
-	} else if report.Status == interp.OK || report.Status == interp.Undefined {
+	} else if report.Status != interp.Unsupported && report.Status != interp.Limit {
 		report.print(cmd.OutOrStdout())
 	}
 	switch report.Status {
 	case interp.OK:
 		return nil
-	case interp.Undefined:
+	case interp.Undefined, targetFault:
 		return errFound
 	}
 	return fmt.Errorf("%s: %s: %s", path, report.Status, strings.ReplaceAll(report.Reason, "\n    ", " at "))

@@ -38,6 +38,9 @@ func (p *Plan) draw(subject Shader, entry ir.EntryPoint, f *shaderio.Interface, 
 		p.fetch(f.Inputs)
 		return nil
 	case spv.ExecutionModelFragment:
+		if err := p.cover(inputs.Quads); err != nil {
+			return err
+		}
 		for _, v := range f.Outputs {
 			p.Colors = append(p.Colors, make([]spv.ImageFormat, max(0, int(v.Location)+1-len(p.Colors)))...)
 			p.Colors[v.Location] = shaderio.WideFormat(v.Number)
@@ -54,6 +57,26 @@ func (p *Plan) draw(subject Shader, entry ir.EntryPoint, f *shaderio.Interface, 
 		p.Shaders = append(p.Shaders, Shader{Stage: vk.StageVertex, Code: vertex.Encode(), Entry: "main"})
 	}
 	return err
+}
+
+// cover draws only the quads that matter, since on others the shader may be undefined.
+func (p *Plan) cover(quads [][2]int) error {
+	width, height := p.Frame[0], p.Frame[1]
+	if min(width, height) < 1 || width > shaderio.MaxBytes/shaderio.PixelBytes/height {
+		return fmt.Errorf("a frame of %d by %d pixels", width, height)
+	}
+	for _, q := range quads {
+		if min(q[0], q[1]) < 0 || q[0] > width-2 || q[1] > height-2 {
+			return fmt.Errorf("a quad at %v, outside the frame", q)
+		}
+		p.Scissors = append(p.Scissors, vk.Rect{X: uint32(q[0]), Y: uint32(q[1]), Width: 2, Height: 2})
+	}
+	if p.Depth != Execute {
+		p.Scissors = []vk.Rect{{}}
+	} else if len(quads) == 0 {
+		p.Scissors = []vk.Rect{{Width: uint32(width), Height: uint32(height)}}
+	}
+	return nil
 }
 
 func (p *Plan) fetch(inputs []shaderio.Varying) {

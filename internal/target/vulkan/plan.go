@@ -45,6 +45,7 @@ type Plan struct {
 	SharedBytes       int
 
 	Frame      [2]int
+	Scissors   []vk.Rect // one draw for each
 	Topology   vk.Topology
 	Locations  int                  // how many the stages pass on, at most
 	Attributes []vk.VertexAttribute // of a vertex shader under test
@@ -108,6 +109,9 @@ func NewPlan(m *ir.Module, inputs *shaderio.Inputs) (*Plan, error) {
 	if f.Stage != spv.ExecutionModelGLCompute {
 		return p, p.draw(subject, entry, f, inputs)
 	}
+	if slices.Min(inputs.Groups[:]) < 1 {
+		return nil, fmt.Errorf("a dispatch of %v workgroups", inputs.Groups)
+	}
 	subject.Stage = vk.StageCompute
 	p.Shaders, p.Groups = []Shader{subject}, inputs.Groups
 	p.measureWorkgroup(entry, inputs)
@@ -134,10 +138,29 @@ func (p *Plan) bind(f *shaderio.Interface, inputs *shaderio.Inputs) error {
 			return errors.New("an input attachment outside the fragment stage")
 		case r.Kind != shaderio.Sampler && len(given.Buffer)+len(given.Image.Texels) == 0:
 			return fmt.Errorf("a resource at %v that has no input", r.Slot)
+		case r.Layout != nil && len(given.Buffer) < fixedSize(r.Layout):
+			return fmt.Errorf("a buffer at %v that is smaller than its block", r.Slot)
+		case r.Layout == nil && r.Kind != shaderio.Sampler && !fits(given.Image, r.Image),
+			r.Kind == shaderio.InputAttachment && given.Image.Size != [3]int{inputs.Frame[0], inputs.Frame[1], 1}:
+			return fmt.Errorf("an image at %v of another shape than the shader's", r.Slot)
 		}
 		p.Resources = append(p.Resources, given)
 	}
 	return nil
+}
+
+// fixedSize returns how many bytes a block takes if its runtime array is empty.
+func fixedSize(l *shaderio.Layout) int {
+	if n := len(l.Members); n > 0 && l.Members[n-1].Type.Op() == spv.OpTypeRuntimeArray {
+		return max(l.Members[n-1].Offset, 1)
+	}
+	return max(l.Size, 1)
+}
+
+func fits(given, declared shaderio.Image) bool {
+	size := given.Size
+	return given.Dim == declared.Dim && given.Arrayed == declared.Arrayed && slices.Min(size[:]) > 0 &&
+		len(given.Texels) == size[0]*size[1]*size[2]*shaderio.TexelOf(given.Format).Bytes()
 }
 
 func constants(f *shaderio.Interface, inputs *shaderio.Inputs) map[uint32][]byte {

@@ -107,18 +107,19 @@ func (j *job) draw() {
 			views = append(views, j.resources[i].view)
 		}
 	}
-	area := j.frame()
+	area := vk.Rect{Width: uint32(j.Frame[0]), Height: uint32(j.Frame[1])}
 	framebuffer := j.create("Framebuffer", &vk.FramebufferCreateInfo{
 		Header: vk.Of(vk.TypeFramebufferCreateInfo), RenderPass: j.renderPass,
 		AttachmentCount: vk.Count(views), Attachments: vk.First(views), Width: area.Width, Height: area.Height, Layers: 1,
 	})
 	j.do("vkCmdBeginRenderPass", j.commands,
 		&vk.RenderPassBeginInfo{Header: vk.Of(vk.TypeRenderPassBeginInfo), RenderPass: j.renderPass, Framebuffer: framebuffer, Area: area}, 0)
-	j.do("vkCmdDraw", j.commands, 3, 1, 0, 0)
+	for _, scissor := range j.Scissors {
+		j.do("vkCmdSetScissor", j.commands, 0, 1, &scissor)
+		j.do("vkCmdDraw", j.commands, 3, 1, 0, 0)
+	}
 	j.do("vkCmdEndRenderPass", j.commands)
 }
-
-func (j *job) frame() vk.Rect { return vk.Rect{Width: uint32(j.Frame[0]), Height: uint32(j.Frame[1])} }
 
 func (j *job) outputs() shaderio.Outputs {
 	out := shaderio.Outputs{

@@ -99,11 +99,7 @@ func (j *job) createRenderPass() {
 }
 
 func (j *job) graphicsState(stages []vk.ShaderStage) *vk.GraphicsPipelineCreateInfo {
-	scissor := j.frame()
-	viewport := vk.Viewport{Width: float32(scissor.Width), Height: float32(scissor.Height), MaxDepth: 1}
-	if j.Depth != vulkan.Execute {
-		scissor = vk.Rect{}
-	}
+	viewport := vk.Viewport{Width: float32(j.Frame[0]), Height: float32(j.Frame[1]), MaxDepth: 1}
 	blends := slices.Repeat([]vk.ColorBlendAttachment{{WriteMask: vk.ColorComponentsAll}}, len(j.Colors))
 	return &vk.GraphicsPipelineCreateInfo{
 		Header: vk.Of(vk.TypeGraphicsPipeline), StageCount: vk.Count(stages), Stages: &stages[0],
@@ -115,11 +111,12 @@ func (j *job) graphicsState(stages []vk.ShaderStage) *vk.GraphicsPipelineCreateI
 		InputAssembly: &vk.InputAssemblyState{Header: vk.Of(vk.TypeInputAssemblyState), Topology: j.Topology},
 		Tessellation:  &vk.TessellationState{Header: vk.Of(vk.TypeTessellationState), ControlPoints: 3},
 		Viewport: &vk.ViewportState{
-			Header: vk.Of(vk.TypeViewportState), ViewportCount: 1, Viewports: &viewport, ScissorCount: 1, Scissors: &scissor,
+			Header: vk.Of(vk.TypeViewportState), ViewportCount: 1, Viewports: &viewport, ScissorCount: 1,
 		},
 		Rasterization: &vk.RasterizationState{Header: vk.Of(vk.TypeRasterizationState), FrontFace: vk.Clockwise, LineWidth: 1},
 		Multisample:   &vk.MultisampleState{Header: vk.Of(vk.TypeMultisampleState), Samples: 1},
 		ColorBlend:    &vk.ColorBlendState{Header: vk.Of(vk.TypeColorBlendState), Count: vk.Count(blends), Attachments: vk.First(blends)},
+		Dynamic:       &vk.DynamicState{Header: vk.Of(vk.TypeDynamicState), Count: 1, States: new(uint32(vk.DynamicScissor))},
 		Layout:        j.layout, RenderPass: j.renderPass,
 	}
 }

@@ -24,6 +24,7 @@ const (
 	TypeRasterizationState      StructureType = 23
 	TypeMultisampleState        StructureType = 24
 	TypeColorBlendState         StructureType = 26
+	TypeDynamicState            StructureType = 27
 	TypeGraphicsPipeline        StructureType = 28
 	TypeComputePipeline         StructureType = 29
 	TypePipelineLayout          StructureType = 30
@@ -124,6 +125,7 @@ const (
 	LessOrEqual          = 3
 	ColorComponentsAll   = 0xf
 	CommandBufferOneTime = 0x1
+	DynamicScissor       = 1
 	ImageCubeCompatible  = 0x10
 	LayoutGeneral        = 1
 	MemoryDeviceLocal    = 0x1

@@ -69,7 +69,7 @@ type GraphicsPipelineCreateInfo struct {
 	Multisample   *MultisampleState
 	_             uintptr
 	ColorBlend    *ColorBlendState
-	_             uintptr
+	Dynamic       *DynamicState
 	Layout        Handle
 	RenderPass    Handle
 	_             [3]uintptr
@@ -120,7 +120,7 @@ type ViewportState struct {
 	_, ViewportCount uint32
 	Viewports        *Viewport
 	ScissorCount     uint32
-	Scissors         *Rect
+	_                uintptr
 }
 
 // RasterizationState is VkPipelineRasterizationStateCreateInfo.
@@ -152,6 +152,13 @@ type ColorBlendState struct {
 	Count       uint32
 	Attachments *ColorBlendAttachment
 	_           [4]float32
+}
+
+// DynamicState is VkPipelineDynamicStateCreateInfo.
+type DynamicState struct {
+	Header
+	_, Count uint32
+	States   *uint32
 }
 
 // AttachmentDescription is VkAttachmentDescription. Its zero operations load
