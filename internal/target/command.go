@@ -78,31 +78,77 @@ func (c *command) Script(Job) string { return scriptLine(c.args...) }
 
 // runOnFiles runs args with {in} holding input. It takes {out} as the output if that is SPIR-V.
 func runOnFiles(ctx context.Context, input []byte, args []string, limits proc.Limits) (Outcome, error) {
-	dir, err := os.MkdirTemp("", "refract-")
-	if err != nil {
-		return Outcome{}, err
-	}
-	defer os.RemoveAll(dir)
-	in, out := filepath.Join(dir, "in.spv"), filepath.Join(dir, "out.spv")
-	if err := os.WriteFile(in, input, 0o600); err != nil {
-		return Outcome{}, err
-	}
-	paths, args := strings.NewReplacer("{in}", in, "{out}", out), slices.Clone(args)
-	for i, arg := range args {
-		args[i] = paths.Replace(arg)
-	}
-	r, err := proc.Command{Args: args, Limits: limits}.Run(ctx)
-	// The folder's name would make each log, and so each signature, differ.
-	r.Stderr = bytes.ReplaceAll(r.Stderr, []byte(dir+string(filepath.Separator)), nil)
-	r.Stdout = bytes.ReplaceAll(r.Stdout, []byte(dir+string(filepath.Separator)), nil)
+	r, written, err := runWithFiles(ctx, input, args, limits)
 	o := judge(r)
-	if written, _ := files.Read(out); o.Status == Done && spv.IsBinary(written) {
+	if o.Status == Done && spv.IsBinary(written) {
 		o.Output = written
 	}
 	return o, err
 }
 
+func runWithFiles(ctx context.Context, input []byte, args []string, limits proc.Limits) (r proc.Result, written []byte, err error) {
+	dir, err := os.MkdirTemp("", "refract-")
+	if err != nil {
+		return r, nil, err
+	}
+	defer os.RemoveAll(dir)
+	in, out := filepath.Join(dir, "in.spv"), filepath.Join(dir, "out.spv")
+	if err := os.WriteFile(in, input, 0o600); err != nil {
+		return r, nil, err
+	}
+	paths, args := strings.NewReplacer("{in}", in, "{out}", out), slices.Clone(args)
+	for i, arg := range args {
+		args[i] = paths.Replace(arg)
+	}
+	r, err = proc.Command{Args: args, Limits: limits}.Run(ctx)
+	// The folder's name would make each log, and so each signature, differ.
+	r.Stderr = bytes.ReplaceAll(r.Stderr, []byte(dir+string(filepath.Separator)), nil)
+	r.Stdout = bytes.ReplaceAll(r.Stdout, []byte(dir+string(filepath.Separator)), nil)
+	written, _ = files.Read(out) // it need not write one
+	return r, written, err
+}
+
 // scriptLine returns args as a shell command, with variables for {in} and {out}.
 func scriptLine(args ...string) string {
 	return strings.NewReplacer("'{in}'", `"$in"`, "'{out}'", `"$out"`, "{in}", `'"$in"'`, "{out}", `'"$out"'`).Replace(proc.Quote(args...))
+}
+
+// Absolute returns a target's name with the paths in it made absolute, so that a
+// finding can be tested again from any folder.
+func Absolute(name string) string {
+	kind, argument, _ := strings.Cut(name, "=")
+	words := []string{argument}
+	if kind == "cmd" {
+		words, _ = splitWords(argument) // Open reports any error
+	}
+	changed := false
+	for i, word := range words {
+		// A program without a slash is looked up in PATH, not here.
+		info, err := os.Stat(word)
+		if err == nil && !info.IsDir() && !filepath.IsAbs(word) && (i > 0 || kind == "vulkan" || filepath.Base(word) != word) {
+			words[i], _ = filepath.Abs(word)
+			changed = true
+		}
+	}
+	switch {
+	case !changed:
+		return name
+	case kind != "cmd":
+		return kind + "=" + words[0]
+	}
+	for i, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\n'\"") {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
+		}
+	}
+	return "cmd=" + strings.Join(words, " ")
+}
+
+// Interesting returns a test that runs command with a module's path as its last
+// argument, and takes exit status 0 for yes.
+func Interesting(command []string, limits proc.Limits) func(context.Context, []byte) (bool, error) {
+	return func(ctx context.Context, module []byte) (bool, error) {
+		r, _, err := runWithFiles(ctx, module, append(slices.Clone(command), "{in}"), limits)
+		return r.OK(), err
+	}
 }

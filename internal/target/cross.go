@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/source"
@@ -108,4 +109,13 @@ func (c *cross) Run(ctx context.Context, job Job) (Outcome, error) {
 func (c *cross) Script(job Job) string {
 	decompile, compile := c.commands(job, "{in}", "{out}")
 	return scriptLine(decompile...) + ` >"$out.glsl" && ` + scriptLine(compile...) + ` <"$out.glsl"`
+}
+
+// GLSL returns a module as spirv-cross gives it, or "" if that cannot.
+func GLSL(ctx context.Context, module []byte) string {
+	args := []string{"spirv-cross", "--vulkan-semantics", "-"}
+	if r, err := (proc.Command{Args: args, Stdin: module, Limits: proc.Limits{Time: time.Second}}).Run(ctx); err == nil && r.OK() {
+		return string(r.Stdout)
+	}
+	return ""
 }

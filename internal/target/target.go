@@ -91,6 +91,8 @@ func Open(ctx context.Context, name string, limits proc.Limits) (Target, error) 
 		return openVulkan(ctx, name, argument, limits)
 	case "radv":
 		return openRADV(ctx, name, argument, limits)
+	case "lower":
+		return openLower(limits)
 	case "cmd":
 		return openCommand(name, argument, limits)
 	}

@@ -1,0 +1,128 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+
+	"github.com/refract/refract/internal/generate"
+	"github.com/refract/refract/internal/interp"
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/shaders"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/transform"
+	"github.com/refract/refract/internal/triage"
+)
+
+// A Source is a module to make variants of.
+type Source struct {
+	Name string
+	Load func() (*ir.Module, error)
+}
+
+// Builtin returns the built-in shaders.
+func Builtin() (sources []Source) {
+	for _, name := range shaders.Names() {
+		sources = append(sources, Source{name, func() (*ir.Module, error) { return ir.Decode(shaders.Read(name)) }})
+	}
+	return sources
+}
+
+// A reference is a source that has been checked.
+type reference struct {
+	name   string
+	module []byte
+	state  *transform.State // only ever cloned
+	env    spv.Env
+	trials []trial // none if it cannot be interpreted
+
+	generated bool
+
+	mu      sync.Mutex
+	accepts map[target.Target]bool
+}
+
+// A trial is inputs on which a reference is defined, with its result.
+type trial struct {
+	inputs   *shaderio.Inputs
+	expected *interp.Result
+}
+
+// prepare returns nil for a source that is of no use, and says why.
+func (h *hunt) prepare(ctx context.Context, source Source) *reference {
+	m, err := source.Load()
+	if err != nil {
+		h.Warn(fmt.Sprintf("skipping %v", err))
+		return nil
+	}
+	const inputSets = 3
+	r := newReference(source.Name, m, h.ledger.Seed, inputSets)
+	if r.env, err = h.Oracle.Validator.EnvOf(ctx, r.module, m.Version(), h.Env); err != nil {
+		if ctx.Err() == nil {
+			h.Warn(fmt.Sprintf("skipping %s: spirv-val %s refuses it: %v", source.Name, h.Oracle.Validator.Version, err))
+		}
+		return nil
+	}
+	return r
+}
+
+func (h *hunt) generated(seed uint64) *reference {
+	m := generate.Program(seed)
+	r := newReference(fmt.Sprint("generated program ", seed), m, seed, 1)
+	r.generated, r.env = true, m.Version().Vulkan()
+	if h.Env.Version() >= m.Version() {
+		r.env = h.Env
+	}
+	return r
+}
+
+func newReference(name string, m *ir.Module, seed, inputSets uint64) *reference {
+	r := &reference{name: name, module: m.Encode(), accepts: map[target.Target]bool{}}
+	for i := range inputSets {
+		inputs, expected := triage.ChooseInputs(m, seed+i)
+		if expected == nil {
+			break
+		}
+		r.trials = append(r.trials, trial{inputs, expected})
+	}
+	r.state = transform.NewState(m)
+	return r
+}
+
+func (r *reference) trial(random *rand.Rand) trial {
+	if len(r.trials) == 0 {
+		return trial{}
+	}
+	return r.trials[random.IntN(len(r.trials))]
+}
+
+// accepted reports whether t gets r right as it is. If not, every variant would
+// show the same thing. A target that turns r down is taken to be too old for it.
+func (h *hunt) accepted(ctx context.Context, r *reference, t target.Target) (bool, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if ok, known := r.accepts[t]; known {
+		return ok, nil
+	}
+	first := r.trial(rand.New(rand.NewPCG(0, 0)))
+	job := target.Job{Module: r.module, Env: r.env, Options: t.Options(nil), Inputs: first.inputs}
+	s, err := h.Oracle.Examine(ctx, t, job, first.expected)
+	r.accepts[t] = s == nil && err == nil
+	if s != nil && s.Kind == triage.RejectsValid {
+		err = fmt.Errorf("%w: %s", triage.ErrUnsupported, s.Detail)
+	}
+	switch {
+	case errors.Is(err, triage.ErrUnsupported):
+		if !r.generated {
+			h.Warn(fmt.Sprintf("skipping %s for %s: %v", r.name, t.Name(), err))
+		}
+		return false, nil
+	case s != nil:
+		return false, h.sighted(ctx, t, r, nil, job, s)
+	}
+	return err == nil, err
+}

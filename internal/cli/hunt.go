@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refract/refract/internal/campaign"
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/report"
+	"github.com/refract/refract/internal/source"
+	"github.com/refract/refract/internal/triage"
+)
+
+func huntCommand() *cobra.Command {
+	var (
+		config campaign.Config
+		tools  targetFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "hunt [SHADER|DIR…]",
+		Short: "Find bugs in a compiler or a driver",
+		Long: "Hunt tries variants of the shaders on each target, and writes one folder for each bug.\n" +
+			"With no shaders it uses built-in and generated ones, and with no target the compilers that are installed.\n" +
+			"Run it again with the same --out to go on.",
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if config.Jobs < 1 || config.For < 0 || config.Variants < 0 {
+				return errors.New("--jobs must be at least 1, and --for and --variants not negative")
+			}
+			ctx, stop := interruptible(cmd)
+			defer stop()
+			if config.Sources, err = huntSources(ctx, args); err != nil {
+				return err
+			}
+			defer tools.close()
+			if config.Oracle, config.Targets, err = tools.open(ctx, true); err != nil {
+				return err
+			}
+			config.Generate, config.Env, config.Limits = len(args) == 0, tools.env, tools.limits
+			if config.Reseed = cmd.Flags().Changed("seed"); !config.Reseed {
+				config.Seed = uint64(rand.Uint32())
+			}
+			if config.Variants > 0 && !cmd.Flags().Changed("for") {
+				config.For = 1000 * time.Hour
+			}
+			return runHunt(ctx, cmd, config)
+		},
+	}
+	tools.add(cmd)
+	cmd.Flags().DurationVar(&config.For, "for", time.Minute, "how long to hunt; 0s only finishes earlier findings")
+	cmd.Flags().IntVar(&config.Variants, "variants", 0, "stop after so many variants, each tried on every target")
+	cmd.Flags().StringVar(&config.Dir, "out", "refract-out", "the folder for the campaign")
+	cmd.Flags().IntVar(&config.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many variants to work on at once")
+	cmd.Flags().Uint64Var(&config.Seed, "seed", 0, "the seed for all random choices (default: a new one)")
+	return cmd
+}
+
+func huntSources(ctx context.Context, args []string) (sources []campaign.Source, err error) {
+	if len(args) == 0 {
+		return campaign.Builtin(), nil
+	}
+	paths, err := source.List(args...)
+	if err == nil && len(paths) == 0 {
+		err = fmt.Errorf("%s: there is no .spv, .spvasm, GLSL or HLSL file in it", args[0])
+	}
+	for _, path := range paths {
+		sources = append(sources, campaign.Source{Name: path, Load: func() (*ir.Module, error) { return source.Load(ctx, path) }})
+	}
+	if len(sources) == 1 { // with nothing else to go on with, its error is the command's
+		m, err := sources[0].Load()
+		sources[0].Load = func() (*ir.Module, error) { return m, nil }
+		return sources, err
+	}
+	return sources, err
+}
+
+func runHunt(ctx context.Context, cmd *cobra.Command, config campaign.Config) error {
+	var names []string
+	for _, t := range config.Targets {
+		names = append(names, t.Version())
+	}
+	note(cmd, "hunting in %s; judged by spirv-val %s", strings.Join(names, " and "), config.Oracle.Validator.Version)
+	status := newStatusLine(cmd)
+	config.Warn = status.say
+	config.Found = func(f *triage.Finding) {
+		status.say(fmt.Sprintf("found %s, in %d steps: %s", f.ID, len(f.Steps), report.Title(f)))
+	}
+	config.Progress = func(s report.Summary) {
+		status.show(fmt.Sprintf("%.0f s: %d variants, %d findings", s.Seconds, s.Variants, len(s.Findings)))
+	}
+	summary, err := campaign.Hunt(ctx, config)
+	status.clear()
+	if err != nil {
+		return err
+	}
+	if err := summary.Table(cmd.OutOrStdout()); err != nil || len(summary.Findings) == 0 {
+		return err
+	}
+	note(cmd, "each has a report.md and a repro.sh in %s", filepath.Join(config.Dir, report.Dir("ID")))
+	return errFound
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refract/refract/internal/campaign"
+	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/search"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/target"
+)
+
+// testFlags are how shrink and reduce are told what is interesting: a target, or a command after "--".
+type testFlags struct {
+	targetFlags
+	options []string
+	jobs    int
+	// inputs are those on which the target went wrong, if it was run on any.
+	inputs *shaderio.Inputs
+}
+
+func (f *testFlags) add(cmd *cobra.Command) {
+	f.targetFlags.add(cmd)
+	cmd.Flags().StringArrayVar(&f.options, "option", nil, "an option for the target, such as a pass (default: found by trying)")
+	cmd.Flags().IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "how many tests to run at once")
+}
+
+// engine returns a search for modules that fail as m does. Path is where m came from.
+func (f *testFlags) engine(ctx context.Context, cmd *cobra.Command, args []string, path string, m *ir.Module) (*search.Engine, error) {
+	var command []string
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		command = args[dash:]
+	}
+	if len(f.names) > 1 || (len(f.names) == 0) == (len(command) == 0) {
+		return nil, fmt.Errorf("give either one --target or a test after --; usage: %s", cmd.UseLine())
+	}
+	engine := &search.Engine{Jobs: f.jobs}
+	if len(command) > 0 {
+		limits := f.limits
+		if !cmd.Flags().Changed("timeout") { // a test for a hang has a limit of its own
+			limits.Time = 10 * time.Minute
+		}
+		engine.Test = target.Interesting(command, limits)
+		ok, err := engine.Interesting(ctx, m.Encode())
+		if err == nil && !ok {
+			err = fmt.Errorf("%s: the test does not exit 0 on it, so there is nothing to keep", path)
+		}
+		return engine, err
+	}
+
+	oracle, targets, err := f.open(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	hint := target.Job{Options: f.options}
+	if finding, err := campaign.ReadFinding(filepath.Dir(path)); err == nil && f.options == nil {
+		hint.Options, hint.Inputs = finding.Options, finding.Inputs
+	}
+	job, symptom, err := oracle.Find(ctx, targets[0], m, f.env, hint)
+	if err == nil && symptom == nil {
+		err = fmt.Errorf("%s does nothing wrong with it", targets[0].Name())
+	}
+	if err != nil {
+		return nil, files.Named(path, err)
+	}
+	note(cmd, "keeping this %s of %s: %s", symptom.Kind, proc.Quote(append([]string{targets[0].Name()}, job.Options...)...), symptom.Detail)
+	engine.Test, f.inputs = oracle.Test(targets[0], job, symptom), job.Inputs
+	return engine, nil
+}

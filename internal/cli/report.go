@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refract/refract/internal/campaign"
+	"github.com/refract/refract/internal/files"
+)
+
+func reportCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "report DIR",
+		Short: "Show what a hunt has found",
+		Long:  "Report prints a table of the findings in DIR, and writes them as one page to DIR/report.html.",
+		Args:  takes("DIR"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			summary, err := campaign.Read(args[0])
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				err = writeMade(files.Standard, summary.JSON)
+			default:
+				err = summary.Table(cmd.OutOrStdout())
+				page := filepath.Join(args[0], "report.html")
+				if err := writeMade(page, summary.HTML); err != nil { // the folder may be read-only
+					note(cmd, "no page is written: %v", err)
+				} else {
+					note(cmd, "wrote %s", page)
+				}
+			}
+			if err == nil && len(summary.Findings) > 0 {
+				return errFound
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON instead")
+	return cmd
+}
+
+func writeMade(path string, contents func() ([]byte, error)) error {
+	data, err := contents()
+	if err != nil {
+		return err
+	}
+	return files.Write(path, data)
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/shrink"
+	"github.com/refract/refract/internal/transform"
+)
+
+func shrinkCommand() *cobra.Command {
+	var (
+		output string
+		test   testFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "shrink IN STEPS -o OUT.spv (--target T | -- TEST…)",
+		Short: "Find the few steps that a failure needs",
+		Long: "Shrink deletes steps until no single one can go, and writes the variant and OUT.transformations.\n" +
+			"TEST gets a candidate's path as its last argument, and exits 0 if that is interesting.",
+		Args: takes("IN", "STEPS"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, stop := interruptible(cmd)
+			defer stop()
+			reference, variant, steps, err := replayed(cmd, args[0], args[1])
+			if err != nil {
+				return err
+			}
+			defer test.close()
+			engine, err := test.engine(ctx, cmd, args, args[1], variant.Module)
+			if err != nil {
+				return err
+			}
+			best, keep := variant.Encode(), func(steps []transform.Step, variant []byte) error {
+				if output == files.Standard {
+					return nil
+				}
+				return saveVariant(output, variant, steps, args[0], args[1])
+			}
+			if err := keep(steps, best); err != nil {
+				return err
+			}
+			kept, err := shrink.Run(ctx, reference, steps, engine, func(steps []transform.Step, variant []byte) error {
+				best = variant
+				return keep(steps, variant)
+			})
+			if err != nil && ctx.Err() == nil {
+				return err
+			}
+			note(cmd, "shrunk %d steps to %d in %d tests", len(steps), len(kept), engine.Tests())
+			return saveVariant(output, best, kept, args[0], args[1])
+		},
+	}
+	outputFlag(cmd, &output, "the variant to write; the best so far is always there")
+	forceFlag(cmd)
+	test.add(cmd)
+	return cmd
+}

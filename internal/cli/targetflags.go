@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/triage"
+)
+
+// targetFlags are the flags of every command that runs targets, and what they open.
+type targetFlags struct {
+	names     []string
+	validator string
+	env       spv.Env
+	limits    proc.Limits
+	opened    []interface{ Close() }
+}
+
+func (f *targetFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.names, "target", nil, "what to test, such as spirv-opt[=PATH] or 'cmd=mycc {in} -o {out}'; see \"refract targets\"")
+	cmd.Flags().StringVar(&f.validator, "spirv-val", "", "the validator (default: the newest one installed)")
+	cmd.Flags().Var(envFlag{&f.env}, "target-env", "the rules of validity (default: the Vulkan version that a module implies)")
+	cmd.Flags().DurationVar(&f.limits.Time, "timeout", f.limits.OrDefault().Time, "the CPU time after which a run counts as a hang")
+}
+
+// open returns the oracle and the named targets. If there are none, orInstalled asks for the installed compilers.
+func (f *targetFlags) open(ctx context.Context, orInstalled bool) (oracle triage.Oracle, targets []target.Target, err error) {
+	if f.limits.Time <= 0 {
+		return oracle, nil, errors.New("--timeout must be more than 0")
+	}
+	for _, name := range f.names {
+		t, err := f.openTarget(ctx, name)
+		if err != nil {
+			return oracle, nil, err
+		}
+		targets = append(targets, t)
+	}
+	if oracle.Validator, err = target.OpenValidator(ctx, f.validator); err != nil {
+		return oracle, nil, err
+	}
+	f.opened = append(f.opened, oracle.Validator)
+	if len(targets) == 0 && orInstalled {
+		targets = target.Installed(ctx, f.limits)
+		for _, t := range targets {
+			f.opened = append(f.opened, t)
+		}
+	}
+	if len(targets) == 0 && orInstalled {
+		err = errors.New("no target is installed; install spirv-tools or spirv-cross, or give --target")
+	}
+	return oracle, targets, err
+}
+
+func (f *targetFlags) openTarget(ctx context.Context, name string) (target.Target, error) {
+	t, err := target.Open(ctx, target.Absolute(name), f.limits)
+	if err == nil {
+		f.opened = append(f.opened, t)
+	}
+	return t, err
+}
+
+func (f *targetFlags) close() {
+	for _, opened := range f.opened {
+		opened.Close()
+	}
+}

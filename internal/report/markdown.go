@@ -1,0 +1,112 @@
+// Package report writes findings for people. Whatever comes from a shader or a
+// target stays text, in Markdown, HTML, a shell script and a terminal.
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/triage"
+)
+
+// Title says in one line what is wrong.
+func Title(f *triage.Finding) string {
+	verb := map[triage.Kind]string{
+		triage.Crash:               "crashes",
+		triage.Hang:                "hangs",
+		triage.Sanitizer:           "trips a sanitizer",
+		triage.InvalidOutput:       "writes invalid output",
+		triage.RejectsValid:        "rejects a valid module",
+		triage.WrongResult:         "computes a wrong result",
+		triage.IntroducesUndefined: "makes a defined program undefined",
+	}[f.Symptom.Kind]
+	program, _, _ := strings.Cut(f.Target, "=")
+	if program == "cmd" {
+		program = "The compiler"
+	}
+	return oneLine(fmt.Sprintf("%s %s (%v)", program, verb, f.Cause))
+}
+
+func oneLine(text string) string { return files.Printable(strings.Join(strings.Fields(text), " ")) }
+
+// Assembly returns a binary as text with readable names, or why it cannot.
+func Assembly(module []byte) string {
+	flat, err := spv.Decode(module)
+	var text []byte
+	if err == nil {
+		text, err = spv.Disassemble(flat, spv.Style{Names: true})
+	}
+	if err != nil {
+		return "; " + err.Error() + "\n"
+	}
+	return string(text)
+}
+
+// escape makes one line of text mean nothing to Markdown.
+func escape(text string) string {
+	var escaped strings.Builder
+	for _, r := range oneLine(text) {
+		if strings.ContainsRune("\\`*_[]<>#|!&~@$", r) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(r)
+	}
+	return escaped.String()
+}
+
+// fenced returns text as a code block that it cannot close, cut to so many lines.
+func fenced(language, text string, lines int) string {
+	const widest = 400
+	all := strings.Split(files.Printable(strings.TrimRight(text, "\n")), "\n")
+	if len(all) > lines {
+		all = append(all[:lines], fmt.Sprintf("… and %d more lines", len(all)-lines))
+	}
+	for i, line := range all {
+		all[i] = strings.ToValidUTF8(line[:min(len(line), widest)], "")
+	}
+	text, fence := strings.Join(all, "\n"), "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	return fence + language + "\n" + text + "\n" + fence + "\n"
+}
+
+// Markdown returns a report to paste into a tracker. Script is the target's, and glsl may be "".
+func Markdown(f *triage.Finding, script, glsl string) []byte {
+	var page bytes.Buffer
+	section := func(title, body string) { fmt.Fprintf(&page, "\n## %s\n\n%s", title, body) }
+	fmt.Fprintf(&page, "# %s\n\n- Version: %s\n- The module is valid for %s, says spirv-val %s.\n",
+		escape(Title(f)), escape(f.TargetVersion), f.Env, escape(f.ValidatorVersion))
+	if f.Symptom.Kind.NeedsInputs() {
+		page.WriteString("- On the values in `inputs.json` it has no undefined behaviour, says Refract's interpreter.\n")
+	}
+	command := "./repro.sh"
+	if script != "" {
+		command = strings.NewReplacer(`"$in"`, "reduced.spv", `"$out"`, "out.spv", `"$out.glsl"`, "out.glsl").Replace(script)
+	}
+	if f.Symptom.Kind == triage.InvalidOutput && f.Symptom.Output != nil {
+		command += fmt.Sprintf("\nspirv-val --target-env %s out.spv", f.Env)
+	}
+	section("Command", fenced("sh", command, 10))
+
+	expected := "It compiles the module, and any output is valid.\n"
+	if f.Symptom.Kind.NeedsInputs() {
+		expected = "The compiled shader gives the module's results, within what Vulkan allows.\n"
+	}
+	section("Expected", expected)
+	section("Actual", fenced("", f.Symptom.Detail, 20))
+	if strings.TrimSpace(f.Symptom.Log) != "" {
+		section("Log", fenced("", f.Symptom.Log, 60))
+	}
+	section("Module", fenced("spirv", Assembly(f.Reduced), 400))
+	if f.Symptom.Output != nil {
+		section("Output", fenced("spirv", Assembly(f.Symptom.Output), 200))
+	}
+	if glsl != "" {
+		section("The module as GLSL", fenced("glsl", glsl, 200))
+	}
+	return page.Bytes()
+}

@@ -1,0 +1,141 @@
+package triage
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/refract/refract/internal/interp"
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/transform"
+)
+
+// varying matches the parts of a message that differ between sights of one bug:
+// ids, names made from them, numbers, and the types that GLSL messages spell out.
+var varying = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`'?\b\d+\[%\w+\]'?|%\w+|'[^' ]*\d[^' ]*'|' [^']*'|\b_?\w*_\d+\w*\b|\b0x[0-9a-f]+\b|-?\b\d+\b`)
+})
+
+func ruleOf(kind Kind, detail string) string {
+	const most = 160
+	line, _, _ := strings.Cut(detail, "\n")
+	switch {
+	case kind.NeedsInputs():
+		return ""
+	case kind == Crash && !strings.Contains(line, "Assertion") && !strings.Contains(line, "what()") && !strings.HasPrefix(line, "panic"),
+		kind == Sanitizer && !strings.Contains(line, "runtime error"):
+		return line // the numbers of a stack say where
+	}
+	if strings.HasPrefix(line, "'") { // glslang starts with the token that it stumbled on
+		_, line, _ = strings.Cut(line, "' : ")
+		line, _, _ = strings.Cut(line, ": no operation")
+	}
+	line = strings.Join(strings.Fields(varying().ReplaceAllString(line, "_")), " ")
+	return strings.ToValidUTF8(line[:min(len(line), most)], "")
+}
+
+// A Cause is what findings are grouped by.
+type Cause struct {
+	Pass string `json:"pass,omitempty"` // the culprit, if the target can show its work
+	Kind Kind   `json:"kind"`
+	Rule string `json:"rule,omitempty"`
+	// Shape lists the operations that the culprit rewrote in a reduced module. It
+	// stands in for a rule where there is no message.
+	Shape []string `json:"shape,omitempty"`
+}
+
+// Same reports whether two causes are taken for one. Reduction may leave a few
+// operations too many, so a shape matches any that holds it.
+func (c Cause) Same(other Cause) bool {
+	holds := func(a, b []string) bool {
+		return !slices.ContainsFunc(b, func(op string) bool { return !slices.Contains(a, op) })
+	}
+	return c.Pass == other.Pass && c.Kind == other.Kind && c.Rule == other.Rule && (holds(c.Shape, other.Shape) || holds(other.Shape, c.Shape))
+}
+
+func (c Cause) String() string {
+	text := cmp.Or(c.Rule, strings.Join(c.Shape, ", "), string(c.Kind))
+	if c.Pass != "" {
+		return c.Pass + ": " + text
+	}
+	return text
+}
+
+// Blame finds the cause of a symptom. The shape is worth having only of a reduced module.
+func (o Oracle) Blame(ctx context.Context, t target.Target, job target.Job, s *Symptom, withShape bool) (Cause, error) {
+	cause := Cause{Kind: s.Kind, Rule: s.Rule}
+	before, after := job.Module, s.Output
+	if tracer, ok := t.(target.Tracer); ok {
+		stages, err := tracer.Trace(ctx, job)
+		if err != nil {
+			return cause, err
+		}
+		if at := o.culprit(ctx, job, stages, &cause); at >= 0 {
+			if cause.Pass, after = stages[at].Pass, stages[at].Output; at > 0 {
+				before = stages[at-1].Output
+			}
+		}
+	}
+	if withShape && cause.Kind.NeedsInputs() {
+		cause.Shape = rewritten(before, after)
+	}
+	return cause, ctx.Err()
+}
+
+// culprit returns the stage at which things went wrong for good, or -1. A pass
+// that is fed an invalid module is not to blame, so that may change the cause.
+func (o Oracle) culprit(ctx context.Context, job target.Job, stages []target.Stage, cause *Cause) int {
+	var expected *interp.Result
+	if m, _ := ir.Decode(job.Module); m != nil && cause.Kind.NeedsInputs() {
+		expected = Expect(m, job.Inputs)
+	}
+	at := len(stages)
+	if at > 0 && stages[at-1].Output == nil {
+		at--
+	}
+	for ; at > 0 && ctx.Err() == nil; at-- {
+		output := stages[at-1].Output
+		if at < len(stages) && bytes.Equal(output, stages[at].Output) {
+			continue
+		}
+		s, _ := o.examineOutput(ctx, job, target.Outcome{Output: output}, expected)
+		if s == nil {
+			break
+		}
+		if s.Kind != IntroducesUndefined || cause.Kind != WrongResult {
+			cause.Kind, cause.Rule = s.Kind, s.Rule
+		}
+	}
+	if at == len(stages) {
+		return -1
+	}
+	return at
+}
+
+// rewritten returns the sorts of computation that one module has and the other has not, or has otherwise.
+func rewritten(before, after []byte) (shape []string) {
+	m, err := ir.Decode(before)
+	if err != nil {
+		return nil
+	}
+	changed, _ := ir.Decode(after)
+	for in := range m.All() {
+		name := in.Op().String()
+		if glsl := transform.GLSLOp(in); glsl != 0 {
+			name = in.ExtSet().InstName(uint32(glsl))
+		} else if !transform.IsPure(in.Op()) && in.Op() != spv.OpSpecConstantOp || transform.IsChain(in) || in.Is(spv.OpUndef, spv.OpCopyObject) {
+			continue
+		}
+		if changed == nil || changed.Def(in.ID()).Op() != in.Op() || !slices.Equal(changed.Def(in.ID()).Args(), in.Args()) {
+			shape = append(shape, name)
+		}
+	}
+	slices.Sort(shape)
+	return slices.Compact(shape)
+}

@@ -1,0 +1,207 @@
+// Package triage tells whether what a target did is a bug, which bug, and how
+// little it takes to show it.
+package triage
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/refract/refract/internal/interp"
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/search"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/target"
+)
+
+// A Kind is a sort of bug.
+type Kind string
+
+// The kinds.
+const (
+	Crash               Kind = "crash"
+	Hang                Kind = "hang"
+	Sanitizer           Kind = "sanitizer"
+	InvalidOutput       Kind = "invalid-output"
+	RejectsValid        Kind = "rejects-valid"
+	WrongResult         Kind = "wrong-result"
+	IntroducesUndefined Kind = "introduces-undefined"
+)
+
+// NeedsInputs reports whether a bug of kind k shows only when the module is run.
+func (k Kind) NeedsInputs() bool { return k == WrongResult || k == IntroducesUndefined }
+
+// A Symptom is one sight of a bug.
+type Symptom struct {
+	Kind Kind `json:"kind"`
+	// Rule is Detail without what varies from one sight to the next.
+	Rule   string `json:"rule"`
+	Detail string `json:"detail"`
+	Log    string `json:"-"`
+	Output []byte `json:"-"` // what the target wrote
+}
+
+// Like reports whether other may be the same bug as s.
+func (s *Symptom) Like(other *Symptom) bool {
+	return other != nil && s.Kind == other.Kind && s.Rule == other.Rule
+}
+
+func symptom(kind Kind, detail string, outcome target.Outcome) *Symptom {
+	return &Symptom{kind, ruleOf(kind, detail), detail, outcome.Log, outcome.Output}
+}
+
+// An Oracle judges targets.
+type Oracle struct {
+	Validator *target.Validator
+}
+
+// maxSteps keeps a run of the interpreter to some tens of milliseconds.
+const maxSteps = 1 << 21
+
+// Expect returns what m gives for the inputs, or nil unless it is defined on them.
+func Expect(m *ir.Module, inputs *shaderio.Inputs) *interp.Result {
+	if inputs == nil {
+		return nil
+	}
+	if result := interp.Run(m, inputs, interp.Options{MaxSteps: maxSteps}); result.Status == interp.OK {
+		return result
+	}
+	return nil
+}
+
+// ChooseInputs returns inputs on which m is defined, with its result, or nils.
+func ChooseInputs(m *ir.Module, seed uint64) (*shaderio.Inputs, *interp.Result) {
+	const attempts, quads = 6, 3
+	shape, err := shaderio.Reflect(m)
+	for i := uint64(0); err == nil && i < attempts; i++ {
+		inputs, _ := shape.MakeInputs(seed*attempts+i, shaderio.Settings{Quads: quads}) // nil for what cannot be run
+		if expected := Expect(m, inputs); expected != nil {
+			return inputs, expected
+		}
+	}
+	return nil, nil
+}
+
+// ErrUnsupported says that a target declined a module, which is no bug.
+var ErrUnsupported = errors.New("not supported")
+
+// maxHangSize is the largest module on which running out of time counts as a
+// hang. A larger one may just be slow to compile.
+const maxHangSize = 128 << 10
+
+// Examine runs a job on t, and returns what is wrong, or nil. The module must be
+// valid. Expected is its result on the job's inputs, or nil if that is not known.
+func (o Oracle) Examine(ctx context.Context, t target.Target, job target.Job, expected *interp.Result) (*Symptom, error) {
+	if expected == nil || expected.Uncertain {
+		job.Inputs = withoutRunning(t, job.Inputs)
+	}
+	outcome, err := t.Run(ctx, job)
+	switch status := outcome.Status; {
+	case err != nil:
+		return nil, err
+	case status == target.Unsupported, status == target.Hung && len(job.Module) > maxHangSize:
+		return nil, fmt.Errorf("%w: %s", ErrUnsupported, outcome.Message)
+	case status != target.Done:
+		return symptom(kindOf(status), outcome.Message, outcome), nil
+	case outcome.Outputs != nil && expected != nil:
+		if mismatch := expected.CompareOutputs(outcome.Outputs); mismatch != nil {
+			return symptom(WrongResult, mismatch.String(), outcome), nil
+		}
+	case outcome.Output != nil:
+		return o.examineOutput(ctx, job, outcome, expected)
+	}
+	return nil, nil
+}
+
+// withoutRunning keeps a driver from executing a module that is not known to be defined.
+func withoutRunning(t target.Target, inputs *shaderio.Inputs) *shaderio.Inputs {
+	if target.Executes(t) {
+		return nil
+	}
+	return inputs
+}
+
+func kindOf(status target.Status) Kind {
+	switch status {
+	case target.Rejected:
+		return RejectsValid
+	case target.Malformed:
+		return InvalidOutput
+	case target.Hung:
+		return Hang
+	case target.Sanitized:
+		return Sanitizer
+	}
+	return Crash
+}
+
+func (o Oracle) examineOutput(ctx context.Context, job target.Job, outcome target.Outcome, expected *interp.Result) (*Symptom, error) {
+	if bytes.Equal(outcome.Output, job.Module) {
+		return nil, nil
+	}
+	err := o.Validator.Validate(ctx, outcome.Output, job.Env)
+	if invalid, ok := errors.AsType[*target.Invalid](err); ok {
+		outcome.Log += invalid.Log
+		return symptom(InvalidOutput, invalid.Error(), outcome), nil
+	}
+	if err != nil || expected == nil { // a validator that crashes has not called the output invalid
+		return nil, ctx.Err()
+	}
+	if m, _ := ir.Decode(outcome.Output); m != nil {
+		if kind, detail := Differs(m, job.Inputs, expected); kind != "" {
+			return symptom(kind, detail, outcome), nil
+		}
+	}
+	return nil, nil
+}
+
+// Differs says how m, which should mean the same as the module that gave the
+// expected result, provably does not. The kind is "" if it may.
+func Differs(m *ir.Module, inputs *shaderio.Inputs, expected *interp.Result) (kind Kind, detail string) {
+	const slack = 100 // no sound rewrite runs this many times as long
+	limit := slack*expected.Steps + maxSteps
+	actual := interp.Run(m, inputs, interp.Options{MaxSteps: limit})
+	// Past a choice that is the implementation's, the two may have gone different ways.
+	certain := !expected.Uncertain && !actual.Uncertain
+	switch mismatch := expected.Compare(actual); {
+	case mismatch != nil:
+		return WrongResult, mismatch.String()
+	case certain && actual.Status == interp.Undefined:
+		return IntroducesUndefined, actual.Reason
+	case certain && actual.Status == interp.Limit && actual.Steps >= limit:
+		return WrongResult, fmt.Sprintf("it ends after %d steps, but the output had not after %d", expected.Steps, limit)
+	}
+	return "", ""
+}
+
+// Shows returns what is wrong with t on a job whose module may be anything. A
+// module that is invalid, or that t declines, shows nothing.
+func (o Oracle) Shows(ctx context.Context, t target.Target, job target.Job, like *Symptom) (*Symptom, error) {
+	var expected *interp.Result
+	if m, _ := ir.Decode(job.Module); m != nil && (like == nil || like.Kind.NeedsInputs() || target.Executes(t)) {
+		expected = Expect(m, job.Inputs)
+	}
+	if like != nil && like.Kind.NeedsInputs() && expected == nil {
+		return nil, nil
+	}
+	s, err := o.Examine(ctx, t, job, expected)
+	if err != nil && !errors.Is(err, ErrUnsupported) {
+		return nil, err
+	}
+	// Most candidates show nothing, so they need not be validated.
+	if s == nil || like != nil && !like.Like(s) || o.Validator.Validate(ctx, job.Module, job.Env) != nil {
+		return nil, ctx.Err()
+	}
+	return s, nil
+}
+
+// Test returns the test for modules that show the same symptom in the job's place.
+func (o Oracle) Test(t target.Target, job target.Job, like *Symptom) search.Test {
+	return func(ctx context.Context, module []byte) (bool, error) {
+		candidate := job
+		candidate.Module = module
+		s, err := o.Shows(ctx, t, candidate, like)
+		return s != nil, err
+	}
+}
