@@ -12,6 +12,16 @@ wait:
 	TESTL AX, AX
 	JNZ   wait
 
+	// After a call through a null pointer there is nothing to unwind from, so
+	// take the caller's place. 160 and 168 are rsp and rip in a ucontext_t.
+	CMPQ 168(DX), $4096
+	JAE  trace
+	MOVQ 160(DX), AX
+	MOVQ (AX), AX
+	MOVQ AX, 168(DX)
+	ADDQ $8, 160(DX)
+
+trace:
 	LEAQ ·crashFrames(SB), DI
 	MOVL $48, SI
 	MOVQ ·libcBacktrace(SB), AX

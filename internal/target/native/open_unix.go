@@ -6,7 +6,7 @@ import "github.com/ebitengine/purego"
 
 // Open loads a shared library, by path or by the name that the linker knows.
 func Open(name string) (*Library, error) {
-	handle, err := purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_LOCAL)
+	handle, err := purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_GLOBAL)
 	if err != nil {
 		return nil, err
 	}

@@ -54,6 +54,8 @@ func (f *faulty) Handle(request string) (int, error) {
 		var thread uintptr
 		f.libc.Call("pthread_create", &thread, nil, f.libc.Address("atoi"), nil)
 		f.libc.Call("pthread_join", thread, nil)
+	case "call nothing":
+		f.libc.Call("qsort", []byte{1, 2}, 2, 1, nil)
 	case "hang":
 		f.libc.Call("pause")
 	case "exit":
@@ -111,7 +113,7 @@ func TestFailureCostsOneWorker(t *testing.T) {
 }
 
 func TestStackIsTheSameInEveryRun(t *testing.T) {
-	for _, request := range []string{"fault", "fault on a thread"} {
+	for request, want := range map[string]string{"fault": "atoi", "fault on a thread": "atoi", "call nothing": "qsort"} {
 		var stacks [2][]string
 		for i := range stacks {
 			_, r, _ := newPool(t).Do(t.Context(), request)
@@ -123,7 +125,7 @@ func TestStackIsTheSameInEveryRun(t *testing.T) {
 				stacks[i] = append(stacks[i], frame.String())
 			}
 		}
-		if !slices.Equal(stacks[0], stacks[1]) || !slices.Contains(stacks[0], "atoi") {
+		if !slices.Equal(stacks[0], stacks[1]) || !strings.Contains(fmt.Sprint(stacks[0]), want) {
 			t.Errorf("%s: %q", request, stacks)
 		}
 	}

@@ -72,6 +72,11 @@ func Open(args []string) (worker.Handler[*vulkan.Plan, vulkan.Answer], error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; on Debian the Vulkan loader is in the package libvulkan1", err)
 	}
+	// Code that a driver generates calls into these, and looks for them in the
+	// program, which as a rule is in C++. Without them it would jump to zero.
+	for _, runtimeLibrary := range []string{"libm.so.6", "libstdc++.so.6"} {
+		_, _ = native.Open(runtimeLibrary) // other systems have other names, and link them anyway
+	}
 	native.TraceCrashes()
 	d := &device{calls: calls{api: loader}, offers: map[string]bool{}}
 	var instance vk.Handle
