@@ -59,7 +59,7 @@ func (b *base) fixed(in ir.Inst) bool {
 type weight [5]int
 
 func weigh(m *ir.Module) (w weight) {
-	const code, codeWords, declarations, declarationWords, workgroups = 0, 1, 2, 3, 4
+	const code, codeWords, declarations, declarationWords, options = 0, 1, 2, 3, 4
 	for in := range m.All() {
 		count, words := declarations, declarationWords
 		if in.Function().Exists() && in.Op() != spv.OpVariable {
@@ -67,8 +67,8 @@ func weigh(m *ir.Module) (w weight) {
 		}
 		w[count]++
 		w[words] += in.NumArgs()
-		if hasManyInvocations(in) {
-			w[workgroups]++
+		if hasOptions(in) {
+			w[options]++
 		}
 	}
 	return w

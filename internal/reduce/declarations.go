@@ -1,6 +1,7 @@
 package reduce
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/refract/refract/internal/ir"
@@ -41,13 +42,38 @@ func declarationSites(b *base) []site {
 	})
 }
 
-func hasManyInvocations(in ir.Inst) bool {
-	return in.Op() == spv.OpExecutionMode && spv.ExecutionMode(in.Word(1)) == spv.ExecutionModeLocalSize && max(in.Word(2), in.Word(3), in.Word(4)) > 1
+// plainArgs returns the operands of in without options and hints. It also leaves
+// a workgroup one invocation, which needs no index to stay clear of others.
+func plainArgs(in ir.Inst) []uint32 {
+	switch args := in.Args(); in.Op() {
+	case spv.OpVariable, spv.OpLoad:
+		return args[:1]
+	case spv.OpStore, spv.OpCopyMemory:
+		return args[:2]
+	case spv.OpBranchConditional:
+		return args[:3]
+	case spv.OpSelectionMerge:
+		return []uint32{args[0], 0}
+	case spv.OpLoopMerge:
+		return []uint32{args[0], args[1], 0}
+	case spv.OpFunction:
+		return []uint32{0, args[1]}
+	case spv.OpExecutionMode:
+		if spv.ExecutionMode(args[1]) == spv.ExecutionModeLocalSize {
+			return []uint32{args[0], args[1], 1, 1, 1}
+		}
+	}
+	return in.Args()
 }
 
-func workgroupSites(b *base) []site { return b.where(hasManyInvocations) }
+func hasOptions(in ir.Inst) bool { return !slices.Equal(plainArgs(in), in.Args()) }
 
-// runAlone leaves one invocation, which needs no index to stay clear of others.
-func runAlone(_ *editor, s site) {
-	s.in.Rewrite(ir.Raw(spv.OpExecutionMode, 0, 0, s.in.Word(0), s.in.Word(1), 1, 1, 1))
+func optionSites(b *base) []site { return b.where(hasOptions) }
+
+func workgroupSites(b *base) []site {
+	return b.where(func(in ir.Inst) bool { return in.In(ir.Modes) && hasOptions(in) })
+}
+
+func dropOptions(_ *editor, s site) {
+	s.in.Rewrite(ir.Raw(s.in.Op(), s.in.TypeID(), s.in.ID(), slices.Clone(plainArgs(s.in))...))
 }

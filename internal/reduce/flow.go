@@ -61,9 +61,28 @@ func foldBranch(e *editor, s site) {
 func dropBreaks(header, merge ir.Block) {
 	for _, pred := range merge.DistinctPreds() {
 		if branch := pred.Terminator(); branch.Op() == spv.OpBranchConditional && pred != header && !pred.MergeInst().Exists() {
-			jump(pred, branch.Arg(1)^branch.Arg(2)^merge.ID())
+			other := branch.Arg(1)
+			if other == merge.ID() {
+				other = branch.Arg(2)
+			}
+			jump(pred, other)
 		}
 	}
+}
+
+// pinchSites are the headers that branch on a condition. SPIR-V 1.6 forbids the cut.
+func pinchSites(b *base) []site {
+	return b.where(func(in ir.Inst) bool {
+		return in.Op().IsMerge() && in.Next().Op() == spv.OpBranchConditional && b.Version() < spv.V1_6
+	})
+}
+
+// pinch is skipConstruct for a failure that needs the condition: both ways lead
+// to the merge block, which is the cheapest use that a value can have.
+func pinch(e *editor, s site) {
+	branch, condition, merge := s.in.Next(), s.in.Next().Arg(0), s.in.Arg(0)
+	skipConstruct(e, s)
+	branch.Rewrite(ir.Make(spv.OpBranchConditional, 0, 0, condition, merge, merge))
 }
 
 // loopSites has the back-edge block as its choice.

@@ -1,6 +1,7 @@
 package reduce
 
 import (
+	"bytes"
 	"reflect"
 	"slices"
 
@@ -9,15 +10,24 @@ import (
 	"github.com/refract/refract/internal/shaderio"
 )
 
-// A guard keeps candidates as free of undefined behaviour as the input is.
+// A guard keeps candidates as free of undefined behaviour as the input is. A nil
+// guard lets everything through.
 type guard struct {
 	inputs *shaderio.Inputs
 	// ownInputs says that the inputs were made up. Whoever runs a candidate will
 	// make up others to fit it, so it must be defined on those too.
 	ownInputs bool
-	maxSteps  int64
-	certain   bool // every permitted execution takes the same branches
+	// Cuts often make a loop endless, so candidates get little more than the input took.
+	sampleSteps, frameSteps int64
+	certain                 bool // every permitted execution takes the same branches
 }
+
+const (
+	// maxFrameSteps is the limit of "refract run".
+	maxFrameSteps = 1 << 29
+	// cheapSample is the most steps that a sample takes if its frame takes a few milliseconds.
+	cheapSample = 4000
+)
 
 // newGuard returns a guard if m runs to its end, and otherwise whether it was
 // found to be undefined.
@@ -28,12 +38,15 @@ func newGuard(m *ir.Module, inputs *shaderio.Inputs) (g *guard, undefined bool) 
 			return nil, false
 		}
 	}
-	run := interp.Run(m, g.inputs, interp.Options{})
+	allowance := func(run *interp.Result) int64 { return 2*run.Steps + 20_000 }
+	run := interp.Run(m, sample(g.inputs), interp.Options{})
+	if g.sampleSteps = allowance(run); run.Status == interp.OK && isWholeFrame(g.inputs) {
+		run = interp.Run(m, g.inputs, interp.Options{MaxSteps: maxFrameSteps})
+	}
 	if run.Status != interp.OK {
 		return nil, run.Status == interp.Undefined
 	}
-	// Cuts often make a loop endless, and those candidates should cost little.
-	g.maxSteps, g.certain = min(2*run.Steps+20_000, interp.DefaultMaxSteps), !run.Uncertain
+	g.frameSteps, g.certain = min(allowance(run)+1<<20, maxFrameSteps), !run.Uncertain
 	return g, false
 }
 
@@ -46,27 +59,82 @@ func usualInputs(m *ir.Module) *shaderio.Inputs {
 	return inputs
 }
 
-func (g *guard) admits(m *ir.Module) bool {
-	if !g.defined(m, g.inputs) {
-		return false
-	}
-	if !g.ownInputs {
-		return true
-	}
-	fitted := usualInputs(m)
-	return fitted != nil && (reflect.DeepEqual(fitted, g.inputs) || g.defined(m, fitted))
+func isWholeFrame(inputs *shaderio.Inputs) bool {
+	return inputs.Frame != [2]int{} && len(inputs.Quads) == 0
 }
 
-func (g *guard) defined(m *ir.Module, inputs *shaderio.Inputs) bool {
-	run := interp.Run(m, inputs, interp.Options{MaxSteps: g.maxSteps})
+// sample returns inputs that cover a few pixels of a whole frame, and any others as they are.
+func sample(inputs *shaderio.Inputs) *shaderio.Inputs {
+	if !isWholeFrame(inputs) {
+		return inputs
+	}
+	few := *inputs
+	few.Quads = [][2]int{{0, 0}, {inputs.Frame[0] / 2 &^ 1, inputs.Frame[1] / 2 &^ 1}, {inputs.Frame[0] - 2, inputs.Frame[1] - 2}}
+	return &few
+}
+
+// screen reports whether m is defined. A costly frame is only sampled, and comes
+// back for [guard.admits] to run in case m turns out to be interesting.
+func (g *guard) screen(m *ir.Module) (defined bool, postponed []*shaderio.Inputs) {
+	if g == nil {
+		return true, nil
+	}
+	all := []*shaderio.Inputs{g.inputs}
+	if g.ownInputs {
+		fitted := usualInputs(m)
+		if fitted == nil {
+			return false, nil
+		}
+		if !covers(g.inputs, fitted) {
+			all = append(all, fitted)
+		}
+	}
+	var now []*shaderio.Inputs
+	for _, inputs := range all {
+		switch run := interp.Run(m, sample(inputs), interp.Options{MaxSteps: g.sampleSteps}); {
+		case !g.accepts(run):
+			return false, nil
+		case !isWholeFrame(inputs):
+		case run.Steps <= cheapSample:
+			now = append(now, inputs)
+		default:
+			postponed = append(postponed, inputs)
+		}
+	}
+	return g.admits(m, now), postponed
+}
+
+// admits reports whether m is defined on whole frames.
+func (g *guard) admits(m *ir.Module, frames []*shaderio.Inputs) bool {
+	return !slices.ContainsFunc(frames, func(inputs *shaderio.Inputs) bool {
+		return !g.accepts(interp.Run(m, inputs, interp.Options{MaxSteps: g.frameSteps}))
+	})
+}
+
+func (g *guard) accepts(run *interp.Result) bool {
 	return run.Status == interp.OK && !(g.certain && run.Uncertain)
+}
+
+// covers reports whether part is whole with some resources left out.
+func covers(whole, part *shaderio.Inputs) bool {
+	return within(part.Buffers, whole.Buffers) && within(part.Images, whole.Images) && within(part.Varyings, whole.Varyings) &&
+		bytes.HasPrefix(whole.PushConstants, part.PushConstants)
+}
+
+func within[K comparable, V any](part, whole map[K]V) bool {
+	for key, value := range part {
+		if !reflect.DeepEqual(value, whole[key]) {
+			return false
+		}
+	}
+	return true
 }
 
 // observe returns the scalars that each small value had when it was first computed.
 func (g *guard) observe(m *ir.Module) map[ir.ID][]uint64 {
 	const mostScalars = 16
 	seen := map[ir.ID][]uint64{}
-	interp.Run(m, g.inputs, interp.Options{MaxSteps: g.maxSteps, Observe: func(id ir.ID, scalars []interp.Value) {
+	interp.Run(m, sample(g.inputs), interp.Options{MaxSteps: g.sampleSteps, Observe: func(id ir.ID, scalars []interp.Value) {
 		if len(scalars) > mostScalars || seen[id] != nil || !m.TypeOf(id).IsPlain() ||
 			slices.ContainsFunc(scalars, func(v interp.Value) bool { return !v.Defined() }) {
 			return

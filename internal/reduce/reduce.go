@@ -55,22 +55,18 @@ var ErrNotInteresting = errors.New("the test does not find it interesting")
 
 type reducer struct {
 	Options
-	engine *search.Engine
-	guard  *guard // nil if candidates need not be defined
-	best   *ir.Module
+	interesting search.Test
+	engine      *search.Engine
+	guard       *guard // nil if candidates need not be defined
+	best        *ir.Module
 }
 
 // Module reduces m, which it does not change. The test only ever sees valid
 // modules, and defined ones if m is. If the search is cut short, by ctx or with
 // [search.ErrLimit], the result is the best so far.
 func Module(ctx context.Context, m *ir.Module, interesting search.Test, options Options) (Result, error) {
-	r := &reducer{Options: options, best: m}
-	r.engine = &search.Engine{Jobs: r.Jobs, Limit: r.Limit, Test: func(ctx context.Context, module []byte) (bool, error) {
-		if sound, err := r.sound(ctx, module); !sound {
-			return false, err
-		}
-		return interesting(ctx, module)
-	}}
+	r := &reducer{Options: options, interesting: interesting, best: m}
+	r.engine = &search.Engine{Jobs: r.Jobs, Limit: r.Limit, Test: r.judge}
 	err := r.begin(ctx)
 	if err == nil {
 		err = r.run(ctx)
@@ -92,17 +88,24 @@ func (r *reducer) begin(ctx context.Context) (err error) {
 	return r.accept(module)
 }
 
-// sound reports whether a candidate may be shown to the test. The cheap checks come first.
-func (r *reducer) sound(ctx context.Context, module []byte) (bool, error) {
+// judge shows a candidate to the test once it has passed the checks, cheapest first.
+func (r *reducer) judge(ctx context.Context, module []byte) (bool, error) {
 	m, broken := ir.Decode(module)
-	if broken != nil || r.guard != nil && !r.guard.admits(m) {
-		return false, nil //nolint:nilerr // a broken candidate is a verdict
+	if broken != nil {
+		return false, nil //nolint:nilerr // that is a verdict
 	}
-	err := r.Validator.Validate(ctx, module, r.Env)
-	if _, invalid := errors.AsType[*target.Invalid](err); invalid {
+	defined, postponed := r.guard.screen(m)
+	if !defined {
 		return false, nil
 	}
-	return err == nil, err
+	if err := r.Validator.Validate(ctx, module, r.Env); err != nil {
+		if _, invalid := errors.AsType[*target.Invalid](err); invalid {
+			err = nil
+		}
+		return false, err
+	}
+	interesting, err := r.interesting(ctx, module)
+	return interesting && r.guard.admits(m, postponed), err
 }
 
 func (r *reducer) accept(module []byte) (err error) {

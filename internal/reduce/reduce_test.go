@@ -20,7 +20,7 @@ import (
 	"github.com/refract/refract/internal/transform"
 )
 
-const sample = `#version 450
+const source = `#version 450
 layout(local_size_x = 2) in;
 struct Item { vec3 position; uint key[3]; };
 layout(binding = 0) buffer Data { float unused; uint divisor; Item items[2]; } data;
@@ -72,7 +72,7 @@ func reduced(t *testing.T, m *ir.Module, test search.Test, options Options) *ir.
 }
 
 func TestCandidatesAreValidAndDefined(t *testing.T) {
-	m := reduced(t, tooltest.GLSL(t, "comp", sample), having(t, spv.OpUDiv, func(m *ir.Module) {
+	m := reduced(t, tooltest.GLSL(t, "comp", source), having(t, spv.OpUDiv, func(m *ir.Module) {
 		if err := tooltest.Validator(t).Validate(t.Context(), m.Encode(), m.Version().Vulkan()); err != nil {
 			t.Error(err)
 		}
@@ -87,7 +87,7 @@ func TestCandidatesAreValidAndDefined(t *testing.T) {
 
 // The fault is a compiler that takes OpBitReverse for OpNot.
 func TestWrongResultBecomesTiny(t *testing.T) {
-	m := tooltest.GLSL(t, "comp", sample)
+	m := tooltest.GLSL(t, "comp", source)
 	inputs := usualInputs(m)
 	m = reduced(t, m, func(_ context.Context, module []byte) (bool, error) {
 		good, err := ir.Decode(module)
@@ -108,7 +108,7 @@ func TestWrongResultBecomesTiny(t *testing.T) {
 }
 
 func TestResultDoesNotDependOnJobs(t *testing.T) {
-	m := tooltest.GLSL(t, "comp", sample)
+	m := tooltest.GLSL(t, "comp", source)
 	one, four := reduced(t, m, having(t, spv.OpSwitch, nil), Options{}), reduced(t, m, having(t, spv.OpSwitch, nil), Options{Jobs: 4})
 	if !bytes.Equal(one.Encode(), four.Encode()) {
 		t.Errorf("one job:\n%s\nfour jobs:\n%s", tooltest.Text(one), tooltest.Text(four))
@@ -116,7 +116,7 @@ func TestResultDoesNotDependOnJobs(t *testing.T) {
 }
 
 func TestKeepInterface(t *testing.T) {
-	m := tooltest.GLSL(t, "comp", sample)
+	m := tooltest.GLSL(t, "comp", source)
 	kept := reduced(t, m, having(t, spv.OpUDiv, nil), Options{KeepInterface: true})
 	if !reflect.DeepEqual(usualInputs(m), usualInputs(kept)) || !strings.Contains(tooltest.Text(kept), "LocalSize 2 1 1") || size(kept) > size(m)/3 {
 		t.Errorf("the interface has changed, or little else has:\n%s", tooltest.Text(kept))
@@ -124,7 +124,7 @@ func TestKeepInterface(t *testing.T) {
 }
 
 func TestWithinChangesOneFunction(t *testing.T) {
-	m := tooltest.GLSL(t, "comp", sample)
+	m := tooltest.GLSL(t, "comp", source)
 	var within ir.ID
 	for f := range m.Functions() {
 		within = f.ID()
@@ -146,7 +146,7 @@ func TestWithinChangesOneFunction(t *testing.T) {
 func TestInterruptionKeepsTheBestSoFar(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	m := tooltest.GLSL(t, "comp", sample)
+	m := tooltest.GLSL(t, "comp", source)
 	var saved [][]byte
 	result, err := Module(ctx, m, having(t, spv.OpUDiv, nil), Options{Validator: tooltest.Validator(t), Improved: func(module []byte) error {
 		if saved = append(saved, module); len(saved) == 3 {
@@ -160,7 +160,7 @@ func TestInterruptionKeepsTheBestSoFar(t *testing.T) {
 }
 
 func TestUninterestingInputIsRefused(t *testing.T) {
-	_, err := Module(t.Context(), tooltest.GLSL(t, "comp", sample), having(t, spv.OpKill, nil), Options{Validator: tooltest.Validator(t)})
+	_, err := Module(t.Context(), tooltest.GLSL(t, "comp", source), having(t, spv.OpKill, nil), Options{Validator: tooltest.Validator(t)})
 	if !errors.Is(err, ErrNotInteresting) {
 		t.Errorf("got %v", err)
 	}

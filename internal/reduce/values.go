@@ -154,6 +154,12 @@ func standInSites(b *base) (sites []site) {
 			if len(list) > 0 {
 				others = []ir.Inst{list[0], list[len(list)-1]}
 			}
+			for equal := range b.Matching(in.Op(), in.TypeID(), in.Args()...) {
+				if equal != in {
+					others = []ir.Inst{equal}
+				}
+				break
+			}
 			earlier[in.TypeID()] = append(list, in)
 		default:
 			others = sources(in, stored)
@@ -203,25 +209,3 @@ func compositeSites(b *base) []site {
 }
 
 func nullify(_ *editor, s site) { s.in.Rewrite(ir.Make(spv.OpConstantNull, s.in.TypeID(), s.in.ID())) }
-
-// plain returns in without its optional operands and hints.
-func plain(in ir.Inst) spv.Instruction {
-	bare := in.Copy()
-	switch in.Op() {
-	case spv.OpVariable, spv.OpLoad:
-		bare.Args = bare.Args[:1]
-	case spv.OpStore, spv.OpCopyMemory:
-		bare.Args = bare.Args[:2]
-	case spv.OpBranchConditional:
-		bare.Args = bare.Args[:3]
-	case spv.OpLoopMerge:
-		bare.Args = append(bare.Args[:2], 0)
-	}
-	return bare
-}
-
-func optionSites(b *base) []site {
-	return b.where(func(in ir.Inst) bool { return len(plain(in).Args) < in.NumArgs() })
-}
-
-func dropOptions(_ *editor, s site) { s.in.Rewrite(plain(s.in)) }
