@@ -37,6 +37,7 @@ func rootCommand() *cobra.Command {
 		reportCommand(),
 		recheckCommand(),
 		shrinkCommand(),
+		reduceCommand(),
 		mutateCommand(),
 		replayCommand(),
 		kindsCommand(),

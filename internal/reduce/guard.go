@@ -29,13 +29,14 @@ const (
 	cheapSample = 4000
 )
 
-// newGuard returns a guard if m runs to its end, and otherwise whether it was
-// found to be undefined.
-func newGuard(m *ir.Module, inputs *shaderio.Inputs) (g *guard, undefined bool) {
-	g = &guard{inputs: inputs, ownInputs: inputs == nil}
+// newGuard returns m's run on inputs, or on the usual ones if those are nil, and
+// a guard if that ends well.
+func newGuard(m *ir.Module, inputs *shaderio.Inputs) (*guard, *interp.Result) {
+	g := &guard{inputs: inputs, ownInputs: inputs == nil}
 	if g.ownInputs {
-		if g.inputs = usualInputs(m); g.inputs == nil {
-			return nil, false
+		var err error
+		if g.inputs, err = usualInputs(m); err != nil {
+			return nil, &interp.Result{Status: interp.Unsupported, Reason: err.Error()}
 		}
 	}
 	allowance := func(run *interp.Result) int64 { return 2*run.Steps + 20_000 }
@@ -44,19 +45,18 @@ func newGuard(m *ir.Module, inputs *shaderio.Inputs) (g *guard, undefined bool) 
 		run = interp.Run(m, g.inputs, interp.Options{MaxSteps: maxFrameSteps})
 	}
 	if run.Status != interp.OK {
-		return nil, run.Status == interp.Undefined
+		return nil, run
 	}
 	g.frameSteps, g.certain = min(allowance(run)+1<<20, maxFrameSteps), !run.Uncertain
-	return g, false
+	return g, run
 }
 
-func usualInputs(m *ir.Module) *shaderio.Inputs {
+func usualInputs(m *ir.Module) (*shaderio.Inputs, error) {
 	reflected, err := shaderio.Reflect(m)
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	inputs, _ := reflected.MakeInputs(0, shaderio.Settings{}) // nil if there are none
-	return inputs
+	return reflected.MakeInputs(0, shaderio.Settings{})
 }
 
 func isWholeFrame(inputs *shaderio.Inputs) bool {
@@ -81,8 +81,8 @@ func (g *guard) screen(m *ir.Module) (defined bool, postponed []*shaderio.Inputs
 	}
 	all := []*shaderio.Inputs{g.inputs}
 	if g.ownInputs {
-		fitted := usualInputs(m)
-		if fitted == nil {
+		fitted, err := usualInputs(m)
+		if err != nil {
 			return false, nil
 		}
 		if !covers(g.inputs, fitted) {
@@ -131,10 +131,10 @@ func within[K comparable, V any](part, whole map[K]V) bool {
 }
 
 // observe returns the scalars that each small value had when it was first computed.
-func (g *guard) observe(m *ir.Module) map[ir.ID][]uint64 {
-	const mostScalars = 16
+func observe(m *ir.Module, inputs *shaderio.Inputs) map[ir.ID][]uint64 {
+	const mostScalars, mostSteps = 16, 200_000 // a run that is cut short has still seen most
 	seen := map[ir.ID][]uint64{}
-	interp.Run(m, sample(g.inputs), interp.Options{MaxSteps: g.sampleSteps, Observe: func(id ir.ID, scalars []interp.Value) {
+	interp.Run(m, sample(inputs), interp.Options{MaxSteps: mostSteps, Observe: func(id ir.ID, scalars []interp.Value) {
 		if len(scalars) > mostScalars || seen[id] != nil || !m.TypeOf(id).IsPlain() ||
 			slices.ContainsFunc(scalars, func(v interp.Value) bool { return !v.Defined() }) {
 			return

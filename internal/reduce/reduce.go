@@ -11,8 +11,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/search"
 	"github.com/refract/refract/internal/shaderio"
@@ -25,10 +28,12 @@ type Options struct {
 	Validator *target.Validator
 	Env       spv.Env // by default, the strictest that the module passes
 
-	// Inputs are those on which candidates must stay defined. By default they are
-	// the ones that "refract run" makes.
+	// Inputs are those on which the failure shows, if that takes any. Values are
+	// replaced by what they were in that run.
 	Inputs *shaderio.Inputs
-	// AllowUndefined does without the interpreter, which suits a crash.
+	// AllowUndefined is for a crash, or a test that checks for itself. Otherwise
+	// candidates stay defined on the inputs that "refract run" makes, or on Inputs
+	// if the module is defined only on those.
 	AllowUndefined bool
 	// KeepInterface keeps the entry points, their modes, the variables that the
 	// pipeline sees and the specialisation constants, with types and decorations.
@@ -46,8 +51,9 @@ type Options struct {
 // A Result is the smallest module that a reduction found.
 type Result struct {
 	Module     *ir.Module
-	Candidates int  // that were judged
-	Defined    bool // whether the interpreter vouched for the input and all candidates
+	Candidates int // that were judged
+	// Unguarded says why candidates could not be kept defined, if that was asked for.
+	Unguarded string
 }
 
 // ErrNotInteresting is the refusal of an input that does not pass the test itself.
@@ -58,6 +64,7 @@ type reducer struct {
 	interesting search.Test
 	engine      *search.Engine
 	guard       *guard // nil if candidates need not be defined
+	unguarded   string
 	best        *ir.Module
 }
 
@@ -71,7 +78,7 @@ func Module(ctx context.Context, m *ir.Module, interesting search.Test, options 
 	if err == nil {
 		err = r.run(ctx)
 	}
-	return Result{r.best, r.engine.Tests(), r.guard != nil}, err
+	return Result{r.best, r.engine.Tests(), r.unguarded}, err
 }
 
 func (r *reducer) begin(ctx context.Context) (err error) {
@@ -80,7 +87,18 @@ func (r *reducer) begin(ctx context.Context) (err error) {
 		return err
 	}
 	if !r.AllowUndefined {
-		r.guard, r.AllowUndefined = newGuard(r.best, r.Inputs)
+		var run *interp.Result
+		if r.guard, run = newGuard(r.best, nil); r.guard == nil && r.Inputs != nil {
+			r.guard, run = newGuard(r.best, r.Inputs)
+		}
+		if r.guard == nil {
+			reason, _, _ := strings.Cut(run.Reason, "\n")
+			r.unguarded = fmt.Sprintf("the interpreter's verdict on the input is %q: %s", run.Status, reason)
+			r.AllowUndefined = run.Status == interp.Undefined
+		}
+	}
+	if r.Inputs == nil {
+		r.Inputs, _ = usualInputs(r.best) // without any, nothing is observed
 	}
 	if interesting, err := r.engine.Interesting(ctx, module); !interesting {
 		return cmp.Or(err, ErrNotInteresting)

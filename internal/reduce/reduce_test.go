@@ -14,6 +14,7 @@ import (
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/mutate"
 	"github.com/refract/refract/internal/search"
+	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/shaders"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/tooltest"
@@ -44,6 +45,15 @@ void main() {
 }`
 
 func size(m *ir.Module) int { return len(m.Flat().Insts) }
+
+func inputsFor(t *testing.T, m *ir.Module) *shaderio.Inputs {
+	t.Helper()
+	inputs, err := usualInputs(m)
+	if err != nil {
+		t.Error(err)
+	}
+	return inputs
+}
 
 // having returns a test for an opcode, which also checks what it is shown.
 func having(t *testing.T, op spv.Op, check func(*ir.Module)) search.Test {
@@ -76,7 +86,7 @@ func TestCandidatesAreValidAndDefined(t *testing.T) {
 		if err := tooltest.Validator(t).Validate(t.Context(), m.Encode(), m.Version().Vulkan()); err != nil {
 			t.Error(err)
 		}
-		if run := interp.Run(m, usualInputs(m), interp.Options{}); run.Status != interp.OK {
+		if run := interp.Run(m, inputsFor(t, m), interp.Options{}); run.Status != interp.OK {
 			t.Errorf("%s: %s", run.Status, run.Reason)
 		}
 	}), Options{})
@@ -88,7 +98,7 @@ func TestCandidatesAreValidAndDefined(t *testing.T) {
 // The fault is a compiler that takes OpBitReverse for OpNot.
 func TestWrongResultBecomesTiny(t *testing.T) {
 	m := tooltest.GLSL(t, "comp", source)
-	inputs := usualInputs(m)
+	inputs := inputsFor(t, m)
 	m = reduced(t, m, func(_ context.Context, module []byte) (bool, error) {
 		good, err := ir.Decode(module)
 		if err != nil {
@@ -118,7 +128,7 @@ func TestResultDoesNotDependOnJobs(t *testing.T) {
 func TestKeepInterface(t *testing.T) {
 	m := tooltest.GLSL(t, "comp", source)
 	kept := reduced(t, m, having(t, spv.OpUDiv, nil), Options{KeepInterface: true})
-	if !reflect.DeepEqual(usualInputs(m), usualInputs(kept)) || !strings.Contains(tooltest.Text(kept), "LocalSize 2 1 1") || size(kept) > size(m)/3 {
+	if !reflect.DeepEqual(inputsFor(t, m), inputsFor(t, kept)) || !strings.Contains(tooltest.Text(kept), "LocalSize 2 1 1") || size(kept) > size(m)/3 {
 		t.Errorf("the interface has changed, or little else has:\n%s", tooltest.Text(kept))
 	}
 }

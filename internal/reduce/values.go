@@ -40,8 +40,8 @@ func undefSites(b *base) []site {
 }
 
 func observedSites(b *base) []site {
-	if b.reducer.guard != nil {
-		b.observed = b.reducer.guard.observe(b.Module)
+	if b.reducer.Inputs != nil {
+		b.observed = observe(b.Module, b.reducer.Inputs)
 	}
 	return b.where(func(in ir.Inst) bool { return isComputed(in) && b.observed[in.ID()] != nil })
 }
@@ -108,7 +108,7 @@ func (e *editor) zeroOf(t ir.Type, f ir.Function) ir.ID {
 		return e.declaring(t, func() ir.ID { return e.Constant(t.ID(), 0) })
 	case t.Op() == spv.OpTypePointer && t.Storage() == spv.StorageClassFunction && f.Entry().Exists():
 		variable := ir.Raw(spv.OpVariable, t.ID(), e.Fresh(), uint32(t.Storage()))
-		if e.base.reducer.guard != nil && t.Pointee().IsPlain() {
+		if t.Pointee().IsPlain() {
 			if value := e.zeroOf(t.Pointee(), f); value != 0 {
 				variable.Args = append(variable.Args, uint32(value))
 			}
