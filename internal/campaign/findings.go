@@ -40,7 +40,7 @@ type sighting struct {
 }
 
 // finishBudget bounds the work on one finding, so that hunting goes on.
-const finishBudget = 20 * time.Second
+const finishBudget = 12 * time.Second
 
 func (fs *findings) find(match func(*triage.Finding) bool) *triage.Finding {
 	if i := slices.IndexFunc(fs.list, match); i >= 0 {
@@ -73,7 +73,7 @@ func (h *hunt) storeHits() error {
 // routine counts a symptom as another hit of the finding that it was last time,
 // unless there is time to look closer. It may have another cause.
 func (h *hunt) routine(key sight) (seen *sighting, counted bool) {
-	const alwaysLookAt, share = 3, 4 // a quarter of the time
+	const alwaysLookAt = 3
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.sightings == nil {
@@ -85,12 +85,21 @@ func (h *hunt) routine(key sight) (seen *sighting, counted bool) {
 	}
 	seen.count++
 	last := h.find(func(f *triage.Finding) bool { return f.ID == seen.id })
-	spare := h.optional < time.Since(h.started)*time.Duration(h.Jobs)/share
-	if last == nil || key.kind != triage.Hang && (spare || seen.count <= alwaysLookAt) {
+	if last == nil || key.kind != triage.Hang && (h.hasTime(key.kind) || seen.count <= alwaysLookAt) {
 		return seen, false
 	}
 	h.hit(last, 1)
 	return seen, true
+}
+
+// hasTime reports whether a closer look at a known symptom is affordable. A wrong
+// result has no message to tell it by, so it gets most of that time.
+func (h *hunt) hasTime(kind triage.Kind) bool {
+	share := time.Since(h.started) * time.Duration(h.Jobs) / 3
+	if kind != triage.WrongResult {
+		share /= 3
+	}
+	return h.optional < share
 }
 
 // sighted takes a symptom that a valid module showed, and makes a finding of it if it is new.
@@ -111,14 +120,16 @@ func (h *hunt) sighted(ctx context.Context, t target.Target, r *reference, steps
 	}
 	h.mu.Lock()
 	known := h.twinOf(f)
-	spare := h.optional < time.Since(h.started)*time.Duration(h.Jobs)/4
+	closer := known != nil && known.Cause.Reduced && cause.Kind.NeedsInputs() && h.hasTime(cause.Kind)
 	h.mu.Unlock()
 	if known == nil {
 		return h.confirm(ctx, t, f, seen)
 	}
 	// Only a reduced module tells one wrong result from another of the same pass.
-	if cause.Kind.NeedsInputs() && known.Finished && spare {
-		err = h.Oracle.Finish(ctx, finishBudget/2, t, f, func() error { return nil })
+	if closer {
+		if err = h.Oracle.Finish(ctx, finishBudget/2, t, f, func() error { return nil }); !f.Finished {
+			f.Cause = cause // the shape of a half-reduced module says little
+		}
 	}
 	h.mu.Lock()
 	h.optional, seen.id = h.optional+time.Since(start), known.ID
@@ -149,23 +160,28 @@ func (h *hunt) confirm(ctx context.Context, t target.Target, f *triage.Finding, 
 	h.mu.Lock()
 	seen.id = f.ID
 	h.mu.Unlock()
-	return h.finish(ctx, t, f)
+	return h.finish(ctx, finishBudget, t, f)
 }
 
-func (h *hunt) finish(ctx context.Context, t target.Target, f *triage.Finding) error {
+func (h *hunt) finish(ctx context.Context, budget time.Duration, t target.Target, f *triage.Finding) error {
 	save := func() error { return h.file(ctx, t, f) }
-	if err := h.Oracle.Finish(ctx, finishBudget, t, f, save); err != nil {
+	if err := h.Oracle.Finish(ctx, budget, t, f, save); err != nil {
 		return err
 	}
 	return save()
 }
 
-// unfinished returns the work that an earlier hunt left on findings of this one's targets.
+// unfinished returns the work that an earlier hunt left on findings of this one's
+// targets. A hunt of no length does only that, and takes its time.
 func (h *hunt) unfinished() (work []func(context.Context) error) {
+	budget := finishBudget
+	if h.For == 0 {
+		budget = 10 * time.Minute
+	}
 	for _, f := range h.list {
-		if at := slices.IndexFunc(h.Targets, func(t target.Target) bool { return t.Name() == f.Target }); at >= 0 && !f.Finished {
+		if at := slices.IndexFunc(h.Targets, func(t target.Target) bool { return t.Name() == f.Target }); at >= 0 && !f.Finished && (h.For == 0 || !f.Cause.Reduced) {
 			own := *f
-			work = append(work, func(ctx context.Context) error { return h.finish(ctx, h.Targets[at], &own) })
+			work = append(work, func(ctx context.Context) error { return h.finish(ctx, budget, h.Targets[at], &own) })
 		}
 	}
 	return work
@@ -180,7 +196,7 @@ func (h *hunt) file(ctx context.Context, t target.Target, f *triage.Finding) err
 	if own != nil {
 		f.Hits = own.Hits
 	}
-	if twin != nil && (own == nil || f.Finished && twin.Finished) {
+	if twin != nil && (own == nil || f.Cause.Reduced && twin.Cause.Reduced) {
 		return h.merge(ctx, t, f, twin)
 	}
 	if own == nil {
@@ -192,11 +208,12 @@ func (h *hunt) file(ctx context.Context, t target.Target, f *triage.Finding) err
 		own, f.ID, f.FoundAt = &triage.Finding{}, fmt.Sprintf("%03d", last+1), h.seconds()
 		h.list = append(h.list, own)
 	}
+	news := f.Cause.Reduced && !own.Cause.Reduced
 	*own = *f
 	if err := h.write(ctx, t, own); err != nil {
 		return err
 	}
-	if f.Finished {
+	if news {
 		h.Found(own)
 	}
 	return nil
@@ -204,7 +221,7 @@ func (h *hunt) file(ctx context.Context, t target.Target, f *triage.Finding) err
 
 func (h *hunt) merge(ctx context.Context, t target.Target, f, twin *triage.Finding) error {
 	h.hit(twin, f.Hits)
-	if f.Finished && twin.Finished && len(f.Reduced) < len(twin.Reduced) && len(f.Steps) <= len(twin.Steps) {
+	if f.Cause.Reduced && twin.Cause.Reduced && len(f.Reduced) < len(twin.Reduced) && len(f.Steps) <= len(twin.Steps) {
 		smaller := *f
 		smaller.ID, smaller.Hits, smaller.FoundAt = twin.ID, twin.Hits, twin.FoundAt
 		*twin = smaller
@@ -229,7 +246,7 @@ func (h *hunt) write(ctx context.Context, t target.Target, f *triage.Finding) er
 		return err
 	}
 	var glsl string
-	if f.Finished {
+	if f.Cause.Reduced {
 		glsl = target.GLSL(ctx, f.Reduced)
 	}
 	self, _ := os.Executable() // the script falls back on PATH

@@ -78,8 +78,11 @@ func Hunt(ctx context.Context, config Config) (report.Summary, error) {
 	if err := h.resume(); err != nil {
 		return report.Summary{}, err
 	}
-	working, cancel := context.WithTimeout(ctx, config.For+grace)
+	working, cancel := context.WithCancel(ctx)
 	defer cancel()
+	if config.For > 0 {
+		defer time.AfterFunc(config.For+min(grace, 2*config.For), cancel).Stop()
+	}
 	group, working := errgroup.WithContext(working)
 	h.addSources(working)
 	unfinished := h.unfinished()

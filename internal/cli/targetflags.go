@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -40,7 +41,11 @@ func (f *targetFlags) open(ctx context.Context, orInstalled bool) (oracle triage
 		}
 		targets = append(targets, t)
 	}
-	if oracle.Validator, err = target.OpenValidator(ctx, f.validator); err != nil {
+	oracle.Validator, err = target.OpenValidator(ctx, f.validator)
+	if err != nil && f.validator == "" && slices.Equal(f.names, []string{"lower"}) {
+		oracle.Validator, err = target.OwnCheck(), nil
+	}
+	if err != nil {
 		return oracle, nil, err
 	}
 	f.opened = append(f.opened, oracle.Validator)

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/refract/refract/internal/proc"
@@ -25,7 +26,11 @@ func Repro(f *triage.Finding, script, validator, refract string, limit time.Dura
 		return []byte(reproHead + locate("REFRACT", "refract", refract) +
 			"\"$REFRACT\" recheck \"$here\"\nstatus=$?\n[ $status -le 1 ] || exit 125\nexit $status\n")
 	}
-	text := reproHead + `work=$(mktemp -d) || exit 125
+	if program, rest, _ := strings.Cut(script, " "); program == proc.Quote(program) {
+		script = `"${COMPILER:-` + program + `}" ` + rest
+	}
+	text := reproHead + `# Set COMPILER to test another build.
+work=$(mktemp -d) || exit 125
 trap 'rm -rf "$work"' EXIT
 in=$here/reduced.spv out=$work/out.spv
 export in out

@@ -90,9 +90,10 @@ func (o *optimizer) Script(job Job) string { return scriptLine(o.args(job, "{in}
 // Trace reads the listing that spirv-opt prints before each pass and after the last.
 func (o *optimizer) Trace(ctx context.Context, job Job) (stages []Stage, err error) {
 	r, err := proc.Command{Args: o.args(job, "--print-all", "-", "-o", os.DevNull), Stdin: job.Module, Limits: o.limits}.Run(ctx)
+	input, _ := spv.Decode(job.Module) // it is valid
 	for _, listing := range strings.Split(string(r.Stderr), "; IR ")[1:] {
 		title, text, _ := strings.Cut(listing, "\n")
-		if m, err := spv.Assemble(text, 0); err == nil && len(stages) > 0 {
+		if m, err := spv.Assemble(text, input.Version); err == nil && len(stages) > 0 {
 			stages[len(stages)-1].Output = m.Encode()
 		}
 		if pass, ok := strings.CutPrefix(title, "before pass "); ok {

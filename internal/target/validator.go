@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/spv"
 )
@@ -36,6 +37,10 @@ func OpenValidator(ctx context.Context, path string) (*Validator, error) {
 	return newValidator(tool), nil
 }
 
+// OwnCheck stands in where spirv-val is missing, with the checks of package ir.
+// That is too little to blame anyone but Refract.
+func OwnCheck() *Validator { return newValidator(proc.Tool{Version: "(not installed)"}) }
+
 // Invalid is the validator's refusal of a module.
 type Invalid struct {
 	Log string
@@ -46,6 +51,12 @@ func (e *Invalid) Error() string { return diagnostic(e.Log) }
 // Validate returns an [Invalid] unless module is valid in env. Any other error
 // means that the validator could not say.
 func (v *Validator) Validate(ctx context.Context, module []byte, env spv.Env) error {
+	if v.Path == "" {
+		if _, err := ir.Decode(module); err != nil {
+			return &Invalid{err.Error()}
+		}
+		return nil
+	}
 	switch answer, _ := v.library.try(ctx, LibraryJob{Module: module, Env: env}); {
 	case answer.OK:
 		return nil

@@ -47,7 +47,8 @@ type Cause struct {
 	Rule string `json:"rule,omitempty"`
 	// Shape lists the operations that the culprit rewrote in a reduced module. It
 	// stands in for a rule where there is no message.
-	Shape []string `json:"shape,omitempty"`
+	Shape   []string `json:"shape,omitempty"`
+	Reduced bool     `json:"reduced"` // whether the shape has been taken
 }
 
 // Same reports whether two causes are taken for one. Reduction may leave a few
@@ -56,7 +57,11 @@ func (c Cause) Same(other Cause) bool {
 	holds := func(a, b []string) bool {
 		return !slices.ContainsFunc(b, func(op string) bool { return !slices.Contains(a, op) })
 	}
-	return c.Pass == other.Pass && c.Kind == other.Kind && c.Rule == other.Rule && (holds(c.Shape, other.Shape) || holds(other.Shape, c.Shape))
+	shapes := holds(c.Shape, other.Shape) || holds(other.Shape, c.Shape)
+	if c.Reduced && other.Reduced && (len(c.Shape) == 0) != (len(other.Shape) == 0) {
+		shapes = false // one is about control flow or memory alone
+	}
+	return c.Pass == other.Pass && c.Kind == other.Kind && c.Rule == other.Rule && shapes
 }
 
 func (c Cause) String() string {
@@ -67,10 +72,10 @@ func (c Cause) String() string {
 	return text
 }
 
-// Blame finds the cause of a symptom. The shape is worth having only of a reduced module.
-func (o Oracle) Blame(ctx context.Context, t target.Target, job target.Job, s *Symptom, withShape bool) (Cause, error) {
-	cause := Cause{Kind: s.Kind, Rule: s.Rule}
-	before, after := job.Module, s.Output
+// Blame finds the cause of a symptom. Only a reduced module's shape is worth having.
+func (o Oracle) Blame(ctx context.Context, t target.Target, job target.Job, s *Symptom, reduced bool) (Cause, error) {
+	cause := Cause{Kind: s.Kind, Rule: s.Rule, Reduced: reduced}
+	before, after := job.Module, []byte(nil)
 	if tracer, ok := t.(target.Tracer); ok {
 		stages, err := tracer.Trace(ctx, job)
 		if err != nil {
@@ -82,7 +87,7 @@ func (o Oracle) Blame(ctx context.Context, t target.Target, job target.Job, s *S
 			}
 		}
 	}
-	if withShape && cause.Kind.NeedsInputs() {
+	if reduced && cause.Kind.NeedsInputs() {
 		cause.Shape = rewritten(before, after)
 	}
 	return cause, ctx.Err()
@@ -118,24 +123,42 @@ func (o Oracle) culprit(ctx context.Context, job target.Job, stages []target.Sta
 	return at
 }
 
-// rewritten returns the sorts of computation that one module has and the other has not, or has otherwise.
+// rewritten returns the sorts of computation whose results a module has and a
+// later form of it lacks or computes otherwise, or all sorts if there is no later form.
 func rewritten(before, after []byte) (shape []string) {
-	m, err := ir.Decode(before)
-	if err != nil {
-		return nil
-	}
-	changed, _ := ir.Decode(after)
-	for in := range m.All() {
-		name := in.Op().String()
-		if glsl := transform.GLSLOp(in); glsl != 0 {
-			name = in.ExtSet().InstName(uint32(glsl))
-		} else if !transform.IsPure(in.Op()) && in.Op() != spv.OpSpecConstantOp || transform.IsChain(in) || in.Is(spv.OpUndef, spv.OpCopyObject) {
-			continue
-		}
-		if changed == nil || changed.Def(in.ID()).Op() != in.Op() || !slices.Equal(changed.Def(in.ID()).Args(), in.Args()) {
+	kept := computations(after)
+	for text, name := range computations(before) {
+		if kept[text] == "" {
 			shape = append(shape, name)
 		}
 	}
 	slices.Sort(shape)
 	return slices.Compact(shape)
+}
+
+// computations names each operation of a module, under a text that holds the
+// opcodes of its operands but no ids, as those change from pass to pass.
+func computations(module []byte) map[string]string {
+	m, err := ir.Decode(module)
+	if err != nil {
+		return nil
+	}
+	names := map[string]string{}
+	for in := range m.All() {
+		name := in.Op().String()
+		switch glsl := transform.GLSLOp(in); {
+		case glsl != 0:
+			name = in.ExtSet().InstName(uint32(glsl))
+		case in.Op() == spv.OpSpecConstantOp:
+			name = spv.Op(in.Word(0)).String()
+		case !transform.IsPure(in.Op()) || transform.IsChain(in) || in.Is(spv.OpUndef, spv.OpCopyObject):
+			continue
+		}
+		text := in.Op().String() + name
+		for i := range in.IDArgs() {
+			text += in.ArgDef(i).Op().String()
+		}
+		names[text] = name
+	}
+	return names
 }

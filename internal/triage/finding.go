@@ -28,7 +28,7 @@ type Finding struct {
 	Hits    int     `json:"hits"`
 	// FoundAt is how many seconds of hunting it took.
 	FoundAt float64 `json:"found_at"`
-	// Finished says that shrinking and reducing have had their turn.
+	// Finished says that shrinking and reducing came to their own end.
 	Finished bool `json:"finished"`
 
 	TargetVersion    string   `json:"target_version"`
@@ -53,11 +53,16 @@ func (f *Finding) Job() target.Job {
 // cause again. After each stage it calls save, with f whole and reproducing.
 func (o Oracle) Finish(ctx context.Context, budget time.Duration, t target.Target, f *Finding, save func() error) error {
 	stages := []func(context.Context, target.Target, *Finding) error{o.dropOptions, o.shrinkSteps, o.dropOptions, o.reduceModule}
+	if f.Cause.Reduced { // options that suit only the reduced module would no longer suit the steps
+		stages = []func(context.Context, target.Target, *Finding) error{o.shrinkSteps, o.reduceModule}
+	}
 	end := time.Now().Add(budget)
+	cutShort := false
 	for i, stage := range stages {
 		share := time.Until(end) / time.Duration(min(2, len(stages)-i)) // leaves time for the rest
 		bounded, cancel := context.WithTimeout(ctx, share)
 		err := stage(bounded, t, f)
+		cutShort = cutShort || bounded.Err() != nil
 		cancel()
 		if err != nil && !errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 			return err
@@ -71,7 +76,7 @@ func (o Oracle) Finish(ctx context.Context, budget time.Duration, t target.Targe
 		f.Symptom = *s
 		f.Cause, err = o.Blame(ctx, t, f.Job(), s, true)
 	}
-	f.Finished = err == nil
+	f.Finished = err == nil && !cutShort
 	return err
 }
 
@@ -109,7 +114,9 @@ func (o Oracle) shrinkSteps(ctx context.Context, t target.Target, f *Finding) er
 	}
 	engine := &search.Engine{Test: o.Test(t, f.Job(), &f.Symptom)}
 	_, err = shrink.Run(ctx, transform.NewState(reference), f.Steps, engine, func(steps []transform.Step, variant []byte) error {
-		f.Steps, f.Reduced = steps, variant
+		if f.Steps = steps; len(variant) < len(f.Reduced) { // it may have been reduced before
+			f.Reduced = variant
+		}
 		return nil
 	})
 	return err
