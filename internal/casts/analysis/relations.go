@@ -1,0 +1,207 @@
+package analysis
+
+import (
+	"math"
+
+	"github.com/refract/refract/internal/casts/ranges"
+)
+
+// evaluate returns the range of an operation whose operands are in x and y. It
+// improves on the arithmetic of ranges where the operands are related.
+func (a *analyser) evaluate(f *facts, key termKey, x, y ranges.Range) ranges.Range {
+	a.budget--
+	r := key.op.Apply(key.typ, x, y)
+	switch p, q := key.x, key.y; key.op {
+	case ranges.Sub:
+		if !r.Empty() && a.atMost(f, ranges.ULess, q, p, maxProof) {
+			r = r.Meet(ranges.Unsigned(r.Type, 0, x.UHi-min(y.ULo, x.UHi)))
+			r.Negative = r.Negative && x.Negative
+		} else if span := uint64(x.SHi - y.SLo); x.SHi >= y.SLo && a.atMost(f, ranges.SLess, q, p, maxProof) {
+			r = r.Meet(ranges.Unsigned(r.Type, 0, span))
+		}
+	case ranges.FAdd, ranges.FSub:
+		r = a.fused(f, key, a.difference(f, key, r), x, y)
+	case ranges.FMul:
+		if p == q {
+			size := ranges.FAbs.Apply(x.Type, x, x)
+			r = ranges.FMul.Apply(x.Type, size, size)
+			r.NaN = x.NaN
+		}
+	case ranges.FDiv:
+		r = a.quotient(f, p, q, r, x, y)
+	case ranges.FEqual:
+		if p == q && !x.NaN {
+			r = r.Meet(ranges.Truth(true))
+		}
+	}
+	r.Negative = r.Negative || key.signed && r.SLo < 0
+	return r
+}
+
+// difference narrows r for p - floor(p), and for operands that are in order.
+func (a *analyser) difference(f *facts, key termKey, r ranges.Range) ranges.Range {
+	p, q := key.x, key.y
+	if key.op != ranges.FSub {
+		return r
+	}
+	switch {
+	case q.x == p && q.op == ranges.Floor, p.x == q && p.op == ranges.Ceil:
+		r = r.Within(0, 1) // a tiny negative p rounds to 1
+	case q.x == p && (q.op == ranges.Round || q.op == ranges.RoundEven):
+		r = r.Within(-0.5, 0.5)
+	case a.truncates(f, q, p):
+		whole := a.bounds(p, f, 0)
+		r = r.Within(max(min(whole.Lo, 0), -1), min(max(whole.Hi, 0), 1))
+	}
+	if r.Lo < 0 && a.atMost(f, ranges.FLess, q, p, maxProof) {
+		r = r.Within(0, math.Inf(1))
+	}
+	if r.Lo <= 0 && a.stated(f, ranges.FLess, q, p, true) {
+		r = r.Within(r.Type.Ulp(0), math.Inf(1))
+	}
+	return r
+}
+
+// truncates reports whether t is x without its fraction.
+func (a *analyser) truncates(f *facts, t, x *term) bool {
+	if t.op == ranges.SToFloat && t.x.op == ranges.FloatToS || t.op == ranges.UToFloat && t.x.op == ranges.FloatToU {
+		return t.x.x == x && ranges.Fitting(x.typ(), int(t.x.typ().Bits), t.op == ranges.SToFloat).Contains(a.bounds(x, f, 0))
+	}
+	return t.op == ranges.Trunc && t.x == x
+}
+
+// fused widens r, the range of a sum, by what it can be if a compiler does not
+// round an operand that is a product.
+func (a *analyser) fused(f *facts, key termKey, r, x, y ranges.Range) ranges.Range {
+	t, plain := key.typ, r
+	negated := func(r ranges.Range) ranges.Range { return ranges.FNeg.Apply(t, r, r) }
+	for i, product := range [...]*term{key.x, key.y} {
+		if product.op != ranges.FMul || plain.Lo > plain.Hi {
+			continue
+		}
+		u, v := a.bounds(product.x, f, 1), a.bounds(product.y, f, 1)
+		if product.x == product.y {
+			u = ranges.FAbs.Apply(t, u, u)
+			v = u
+		}
+		own, rest := x, y
+		switch {
+		case i == 0 && key.op == ranges.FSub:
+			rest = negated(y)
+		case i == 1 && key.op == ranges.FSub:
+			own, rest, u = y, x, negated(u)
+		case i == 1:
+			own, rest = y, x
+		}
+		exact := ranges.Fused(u, v, rest).Numbers()
+		if slack := t.Ulp(own.Magnitude()); !math.IsInf(slack, 1) {
+			exact = exact.Within(math.Nextafter(plain.Lo-slack, math.Inf(-1)), math.Nextafter(plain.Hi+slack, math.Inf(1)))
+		}
+		r = r.Join(exact)
+	}
+	return r
+}
+
+// quotient narrows r for a divisor that is known to be the larger, or to be away from zero.
+func (a *analyser) quotient(f *facts, p, q *term, r, x, y ranges.Range) ranges.Range {
+	t := r.Type
+	if size := a.computed(f, termKey{x: q, y: q, typ: t, op: ranges.FAbs}); size != nil && y.Lo < 0 && y.Hi > 0 {
+		positive := a.bounds(size, f, 0)
+		negative := ranges.FNeg.Apply(t, positive, positive)
+		r = r.Meet(ranges.FDiv.Apply(t, x, y.Meet(positive)).Join(ranges.FDiv.Apply(t, x, y.Meet(negative))))
+	}
+	if r.Hi > 1 && y.Lo > 0 && a.atMost(f, ranges.FLess, p, q, maxProof) {
+		r = r.Within(math.Inf(-1), 1)
+	}
+	// With 0 <= p <= q the quotient is at most 1 even if q can be zero: it is then NaN.
+	if r.Hi > 1 && x.Lo >= 0 && a.atMost(f, ranges.FLess, p, q, maxProof) {
+		r = r.Within(0, 1)
+	}
+	return r
+}
+
+// maxProof is the longest chain of reasons that atMost looks for.
+const maxProof = 3
+
+// atMost reports whether p <= q on path f, in the order whose "<" is less. For
+// floats it is also true if either is NaN.
+func (a *analyser) atMost(f *facts, less ranges.Op, p, q *term, depth int) bool {
+	if p == q {
+		return true
+	}
+	if p.typ() != q.typ() {
+		return false
+	}
+	x, y := a.bounds(p, f, 0), a.bounds(q, f, 0)
+	if less.Apply(ranges.Bool, y, x).UHi == 0 || a.stated(f, less, p, q, false) {
+		return true
+	}
+	if depth == 0 {
+		return false
+	}
+	// A step through a float that may be NaN proves nothing, unless NaN carries through.
+	via := func(u, v, middle *term) bool {
+		return !a.bounds(middle, f, 0).NaN && a.atMost(f, less, u, v, depth-1)
+	}
+	next := func(u, v *term) bool { return a.atMost(f, less, u, v, depth-1) }
+	nonNegative := func(t *term) bool {
+		r := a.bounds(t, f, 0)
+		return r.Lo >= 0 && r.SLo >= 0
+	}
+	switch least, _ := extremes(less, p.op); {
+	case least:
+		return via(p.x, q, p.x) || via(p.y, q, p.y)
+	case p.op == ranges.Floor && next(p.x, q):
+		return true
+	case p.op == ranges.URem && (less == ranges.ULess || nonNegative(p.y)) && a.bounds(p.y, f, 0).ULo > 0:
+		return next(p.y, q)
+	case p.op == q.op && (p.op == ranges.FSub && p.y == q.y || p.op == ranges.FConvert || p.op == ranges.Sqrt):
+		return p.x.op != ranges.FMul && q.x.op != ranges.FMul && next(p.x, q.x)
+	case p.op == q.op && (p.op == ranges.UToFloat || p.op == ranges.ZeroExtend && p.x.typ().Bits < p.typ().Bits):
+		return a.atMost(f, ranges.ULess, p.x, q.x, depth)
+	case p.op == q.op && p.op == ranges.SToFloat:
+		return a.atMost(f, ranges.SLess, p.x, q.x, depth)
+	}
+	switch _, greatest := extremes(less, q.op); {
+	case greatest:
+		return via(p, q.x, q.x) || via(p, q.y, q.y)
+	case q.op == ranges.Ceil:
+		return next(p, q.x)
+	case q.op == ranges.FAbs:
+		return next(p, q.x)
+	case q.op == ranges.FAdd, q.op == ranges.Add && nonNegative(q) && nonNegative(q.x) && nonNegative(q.y):
+		return nonNegative(q.y) && next(p, q.x) || nonNegative(q.x) && next(p, q.y)
+	}
+	return false
+}
+
+// extremes reports whether op is the minimum or the maximum of an order.
+func extremes(less, op ranges.Op) (least, greatest bool) {
+	switch less {
+	case ranges.ULess:
+		return op == ranges.UMin, op == ranges.UMax
+	case ranges.SLess:
+		return op == ranges.SMin, op == ranges.SMax
+	}
+	return op == ranges.MinNumber || op == ranges.MinEither, op == ranges.MaxNumber || op == ranges.MaxEither
+}
+
+// stated reports whether path f has made a comparison that shows p <= q, or p < q if strict.
+func (a *analyser) stated(f *facts, less ranges.Op, p, q *term, strict bool) bool {
+	if !p.compared || !q.compared {
+		return false
+	}
+	// Between numbers that are not negative, the two orders of integers agree.
+	agree := less != ranges.FLess && a.bounds(p, f, 0).SLo >= 0 && a.bounds(q, f, 0).SLo >= 0
+	for n := f; n.serial > max(p.serial, q.serial) && n.length > f.length-maxRecent; n = n.parent {
+		c, holds := n.term, n.bounds.ULo == 1
+		inclusive := c.op == ranges.FLessEqual
+		if c.op != less && !inclusive && (!agree || c.op != ranges.ULess && c.op != ranges.SLess) {
+			continue
+		}
+		if holds && c.x == p && c.y == q && (!strict || !inclusive) || n.bounds.UHi == 0 && c.x == q && c.y == p && (!strict || inclusive) {
+			return true
+		}
+	}
+	return false
+}
