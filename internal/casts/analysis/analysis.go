@@ -101,8 +101,8 @@ func survey(p *form.Program, open []bool, thorough bool) []ranges.Range {
 			program: p, start: &facts{}, thorough: thorough, budget: baseBudget + budgetPerInstruction*size,
 			terms: map[termKey]*term{}, constants: map[constantKey]*term{}, inputs: map[uint64]*term{}, globals: map[uint64]*object{},
 		}
-		if i >= declared || !roots[i].Root {
-			a.exposeGlobals() // its arguments may point to them
+		if slices.ContainsFunc(roots[i].Instrs, func(in form.Instr) bool { return in.Kind == form.Param && in.Type == ranges.Address }) {
+			a.exposeGlobals() // an argument may point to one
 		}
 		a.call(&state{facts: a.start}, roots[i], nil)
 		for _, v := range a.visits {

@@ -38,6 +38,9 @@ func (b *Builder) Enter(block int) { b.block = block }
 // Type returns the type of v.
 func (b *Builder) Type(v Value) ranges.Type { return b.f.Instrs[v].Type }
 
+// IsConst reports whether v is a constant.
+func (b *Builder) IsConst(v Value) bool { return b.f.Instrs[v].Kind == Const }
+
 func (b *Builder) define(in Instr, args []Value) Value {
 	if len(b.args)+len(args) > cap(b.args) {
 		b.args = make([]Value, 0, max(256, len(args)))

@@ -8,6 +8,7 @@ package form
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/refract/refract/internal/casts/ranges"
 )
@@ -41,6 +42,7 @@ type Site struct {
 	Bits     int // of the integer type
 	Signed   bool
 	Function string
+	Name     string // what to call it where there is no line
 	Position
 }
 
@@ -58,6 +60,30 @@ func (p Position) String() string {
 		return fmt.Sprintf("%s:%d", p.File, p.Line)
 	}
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+}
+
+// Place says where the site is, as exactly as is known.
+func (s Site) Place() string {
+	if s.Line == 0 {
+		return strings.TrimPrefix(fmt.Sprintf("%s: %s in %s", s.File, s.Name, s.Function), ": ")
+	}
+	return s.Position.String()
+}
+
+// Integer names the site's integer type.
+func (s Site) Integer() string {
+	if s.Signed {
+		return fmt.Sprintf("int%d", s.Bits)
+	}
+	return fmt.Sprintf("uint%d", s.Bits)
+}
+
+// Failure is what a guard says when the site fails.
+func (s Site) Failure() string {
+	if s.Rule == SignToFloat {
+		return fmt.Sprintf("%s: a negative number was converted as %s [%s]", s.Place(), s.Integer(), s.Rule)
+	}
+	return fmt.Sprintf("%s: a float did not fit %s [%s]", s.Place(), s.Integer(), s.Rule)
 }
 
 // Allows reports whether the conversion is right for every operand in r.

@@ -47,6 +47,7 @@ var library = sync.OnceValue(func() map[string]recipe {
 		"erfc":     unary(func(b *Builder, x Value) Value { return b.With(ranges.FAdd, b.unitInterval(x, -1), 1) }),
 		"sinpi":    unary(func(b *Builder, x Value) Value { return b.unitInterval(b.Do(ranges.Sin, x), -1) }),
 		"cospi":    unary(func(b *Builder, x Value) Value { return b.unitInterval(b.Do(ranges.Sin, x), -1) }),
+		"fract_c":  unary(func(b *Builder, x Value) Value { return b.unitInterval(x, 0) }), // an infinity gives 0
 		"uabs":     unary(func(_ *Builder, x Value) Value { return x }),
 		"isnan":    unary(func(b *Builder, x Value) Value { return b.Not(b.Do(ranges.FEqual, x, x)) }),
 		"isinf":    unary(func(b *Builder, x Value) Value { return b.With(ranges.FEqual, b.Do(ranges.FAbs, x), math.Inf(1)) }),

@@ -6,8 +6,8 @@ import (
 	"github.com/refract/refract/internal/casts/ranges"
 )
 
-// maxLeaves is the size past which an aggregate is not split into scalars.
-const maxLeaves = 1024
+// MaxLeaves is the size past which an aggregate is not split into scalars.
+const MaxLeaves = 1024
 
 // A Shape is how a type is laid out in memory and split into scalars.
 type Shape struct {
@@ -42,7 +42,7 @@ func Scalar(t ranges.Type, size int64, signs uint64) *Shape {
 func Array(element *Shape, length int64) *Shape {
 	s := &Shape{element: element, length: length}
 	s.Size = element.Size * min(length, math.MaxInt64>>8/max(element.Size, 1))
-	if length > maxLeaves || length*int64(len(element.Leaves)) > maxLeaves {
+	if length > MaxLeaves || length*int64(len(element.Leaves)) > MaxLeaves {
 		return s.unsplit()
 	}
 	for i := range length {
@@ -56,7 +56,7 @@ func Struct(fields []*Shape, offsets []int64, size int64) *Shape {
 	s := &Shape{Size: size}
 	for i, f := range fields {
 		s.fields = append(s.fields, field{f, offsets[i], len(s.Leaves)})
-		if s.appendLeaves(f, offsets[i]); len(s.Leaves) > maxLeaves {
+		if s.appendLeaves(f, offsets[i]); len(s.Leaves) > MaxLeaves {
 			s.whole, s.Leaves = true, nil
 		}
 	}

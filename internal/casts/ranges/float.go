@@ -67,7 +67,8 @@ func (t Type) format() (precision, maxExponent int) {
 	return 53, 1023
 }
 
-func (t Type) largest() float64 {
+// Largest returns the greatest finite float.
+func (t Type) Largest() float64 {
 	precision, maxExponent := t.format()
 	return math.Ldexp(2-math.Ldexp(1, 1-precision), maxExponent)
 }
@@ -94,7 +95,7 @@ func (t Type) Round(x float64) float64 {
 		return float64(float32(x))
 	}
 	ulp := t.Ulp(x)
-	if x = math.RoundToEven(x/ulp) * ulp; math.Abs(x) > t.largest() {
+	if x = math.RoundToEven(x/ulp) * ulp; math.Abs(x) > t.Largest() {
 		return math.Copysign(inf, x)
 	}
 	return x
@@ -106,7 +107,7 @@ func (t Type) up(x float64) float64 {
 		return rounded
 	}
 	ulp := t.Ulp(x)
-	return t.Round(max(math.Ceil(x/ulp)*ulp, -t.largest()))
+	return t.Round(max(math.Ceil(x/ulp)*ulp, -t.Largest()))
 }
 
 func (t Type) down(x float64) float64  { return -t.up(-x) }
@@ -200,10 +201,23 @@ func (op Op) float(x, y Range) Range {
 	}
 	nan = nan || x.Magnitude() == inf || y.holdsZero()
 	if op == FMod {
-		return Around(t, min(y.Lo, 0), max(y.Hi, 0)).orNaN(nan || y.Magnitude() == inf)
+		return modulo(x, y).orNaN(nan)
 	}
 	most := max(t.below(y.Magnitude()), 0)
 	return Around(t, max(min(x.Lo, 0), -most), min(max(x.Hi, 0), most)).orNaN(nan)
+}
+
+// modulo allows for x - y*floor(x/y), which loses the answer when x is large.
+func modulo(x, y Range) Range {
+	t := x.Type
+	if !y.Finite() || !FMul.float(FDiv.float(x.Numbers(), y), y).Finite() {
+		return Any(t)
+	}
+	slack := 4 * t.Ulp(x.Magnitude()+y.Magnitude())
+	if fraction, _ := math.Frexp(y.Lo); y.Lo == y.Hi && fraction == 0.5 && x.Lo >= 0 {
+		return Around(t, 0, t.below(y.Hi)) // every step is exact
+	}
+	return Around(t, min(y.Lo, 0)-slack, max(y.Hi, 0)+slack)
 }
 
 func (r Range) negated() Range {

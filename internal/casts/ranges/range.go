@@ -217,7 +217,7 @@ func (r Range) Split() (low, high Range, ok bool) {
 		return Between(t, r.Lo, negativeZero), Between(t, 0, r.Hi), true
 	}
 	// Halving the exponent first gets from 1e38 to everyday numbers in a few steps.
-	near, far := min(math.Abs(r.Lo), math.Abs(r.Hi)), min(r.Magnitude(), t.largest())
+	near, far := min(math.Abs(r.Lo), math.Abs(r.Hi)), min(r.Magnitude(), t.Largest())
 	middle := near/2 + far/2
 	if far > 1024*max(near, 1) {
 		middle = math.Sqrt(max(near, 1)) * math.Sqrt(far)

@@ -13,7 +13,7 @@ func randomValue(rng *rand.Rand, t Type) uint64 {
 		return (base + uint64(rng.IntN(9)-4)) & t.mask()
 	}
 	pool := []float64{
-		0, 0.5, 1, 2, 3, 255.5, 0x1p31, 0x1p32, 0x1p63, inf, math.NaN(), t.largest(), t.Ulp(0),
+		0, 0.5, 1, 2, 3, 255.5, 0x1p31, 0x1p32, 0x1p63, inf, math.NaN(), t.Largest(), t.Ulp(0),
 		rng.Float64(), rng.Float64() * 8, rng.Float64() * 300, t.Decode(rng.Uint64()),
 	}
 	return math.Float64bits(t.Round(pool[rng.IntN(len(pool))] * float64(1-2*rng.IntN(2))))

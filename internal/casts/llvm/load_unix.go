@@ -1,0 +1,50 @@
+//go:build linux || darwin
+
+package llvm
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/ebitengine/purego"
+)
+
+// open loads the library of one major version, or returns nil.
+func open(major int) *library {
+	for _, pattern := range []string{
+		"libLLVM-%d.so", "libLLVM.so.%d.1", "libLLVM-%d.so.1", "/usr/lib/llvm-%d/lib/libLLVM.so",
+		"/opt/homebrew/opt/llvm@%d/lib/libLLVM.dylib", "/usr/local/opt/llvm@%d/lib/libLLVM.dylib",
+	} {
+		if l := openPath(fmt.Sprintf(pattern, major)); l != nil {
+			l.major = major
+			return l
+		}
+	}
+	return nil
+}
+
+func openPath(path string) *library {
+	handle, err := purego.Dlopen(path, purego.RTLD_LAZY|purego.RTLD_LOCAL)
+	if err != nil || lookup(handle, "LLVMGetGEPSourceElementType") == 0 {
+		return nil
+	}
+	l := &library{handle: handle}
+	purego.RegisterFunc(&l.constReal, l.symbol("ConstReal"))
+	purego.RegisterFunc(&l.getDouble, l.symbol("ConstRealGetDouble"))
+	// Some faults in its input make LLVM end the process. This makes it say why first.
+	l.call("InstallFatalErrorHandler", purego.NewCallback(func(reason uintptr) {
+		fmt.Fprintf(os.Stderr, "refract: libLLVM gave up on its input: %q\n", ref{l, reason}.cString())
+		os.Exit(2)
+	}))
+	return l
+}
+
+func lookup(handle uintptr, name string) uintptr {
+	address, _ := purego.Dlsym(handle, name) // zero if it is missing
+	return address
+}
+
+func invoke(function uintptr, args []uintptr) uintptr {
+	result, _, _ := purego.SyscallN(function, args...)
+	return result
+}

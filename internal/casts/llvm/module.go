@@ -1,0 +1,153 @@
+// Package llvm translates LLVM IR for the range analysis, and guards its
+// conversions. It reads and writes IR with the installed libLLVM, which it loads
+// on first use.
+package llvm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/refract/refract/internal/casts/form"
+)
+
+// LibraryVariable names the libLLVM to use in place of those installed.
+const LibraryVariable = "REFRACT_LIBLLVM"
+
+// The major versions of LLVM that are looked for.
+const (
+	OldestVersion = 14
+	NewestVersion = 26
+)
+
+var (
+	loading sync.Mutex
+	loaded  = map[int]*library{}
+)
+
+// load returns the library of the given version if there is one, or else the newest.
+func load(preferred int) (*library, error) {
+	loading.Lock()
+	defer loading.Unlock()
+	if path := os.Getenv(LibraryVariable); path != "" {
+		if l := openPath(path); l != nil {
+			return l, nil
+		}
+		return nil, fmt.Errorf("%s names %s, which is not libLLVM %d or later", LibraryVariable, path, OldestVersion)
+	}
+	versions := []int{preferred}
+	for major := NewestVersion; major >= OldestVersion; major-- {
+		versions = append(versions, major)
+	}
+	for _, major := range versions {
+		if _, tried := loaded[major]; !tried && major >= OldestVersion {
+			loaded[major] = open(major)
+		}
+		if loaded[major] != nil {
+			return loaded[major], nil
+		}
+	}
+	return nil, fmt.Errorf("reading LLVM IR needs libLLVM %d or later, on Linux or macOS; install clang (on Debian: apt install clang-22), or set %s",
+		OldestVersion, LibraryVariable)
+}
+
+// A Module is an LLVM module together with its translation.
+type Module struct {
+	context, module, layout ref
+	program                 *form.Program
+	casts                   []cast // for each site
+}
+
+// IsBitcode reports whether data starts as LLVM bitcode does, bare or wrapped.
+func IsBitcode(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("BC\xc0\xde")) || bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b"))
+}
+
+// producer returns the major version of the clang that wrote data, or zero.
+func producer(data []byte) (major int) {
+	if _, rest, found := bytes.Cut(data, []byte("clang version ")); found {
+		_, _ = fmt.Sscanf(string(rest[:min(len(rest), 4)]), "%d", &major)
+	}
+	return major
+}
+
+// Read translates text or bitcode. A module that is to be written again is read,
+// if possible, with the version of LLVM that made it, so that this can read the result.
+func Read(name string, data []byte, toWrite bool) (*Module, error) {
+	preferred := 0
+	if toWrite {
+		preferred = producer(data)
+	}
+	l, err := load(preferred)
+	if err != nil {
+		return nil, err
+	}
+	m := &Module{context: l.call("ContextCreate"), program: &form.Program{}}
+	if err := m.parse(name, data); err != nil {
+		m.Close()
+		if made := producer(data); l.major != 0 && made > l.major {
+			return nil, fmt.Errorf("%w; it is from clang %d, so install libLLVM %d", err, made, made)
+		}
+		return nil, err
+	}
+	m.layout = m.module.get("GetModuleDataLayout")
+	translate(m)
+	return m, nil
+}
+
+func (m *Module) parse(name string, data []byte) error {
+	l := m.context.library
+	buffer := l.call("CreateMemoryBufferWithMemoryRangeCopy", uintptr(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data)), uintptr(cText(name)))
+	var module, complaint uintptr
+	m.context.get("ParseIRInContext", buffer.p, uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(&complaint)))
+	if m.module = (ref{l, module}); module == 0 {
+		return errors.New(strings.Replace(firstLine(ref{l, complaint}.message()), " error:", "", 1))
+	}
+	if err := m.verify(); err != nil {
+		return fmt.Errorf("%s: invalid LLVM IR: %w", name, err)
+	}
+	return nil
+}
+
+func (m *Module) verify() error {
+	const returnStatus = 2
+	var complaint uintptr
+	broken := uint32(m.module.get("VerifyModule", returnStatus, uintptr(unsafe.Pointer(&complaint))).p) != 0
+	if message := (ref{m.module.library, complaint}).message(); broken {
+		return errors.New(firstLine(message))
+	}
+	return nil
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
+// Program returns the translation.
+func (m *Module) Program() *form.Program { return m.program }
+
+// Close frees the module.
+func (m *Module) Close() { m.context.get("ContextDispose") }
+
+// Encode returns the module as text or as bitcode.
+func (m *Module) Encode(bitcode bool) []byte {
+	if !bitcode {
+		return []byte(m.module.get("PrintModuleToString").message())
+	}
+	buffer := m.module.get("WriteBitcodeToMemoryBuffer")
+	defer buffer.get("DisposeMemoryBuffer")
+	return bytes.Clone(buffer.get("GetBufferStart").bytes(int(buffer.get("GetBufferSize").p)))
+}
+
+func (m *Module) functions() []ref { return m.module.list("GetFirstFunction", "GetNextFunction") }
+func (m *Module) triple() string   { return m.module.get("GetTarget").cString() }
+
+func (m *Module) isOpenCL() bool {
+	const marker = "opencl.ocl.version"
+	return strings.HasPrefix(m.triple(), "spir") || m.module.get("GetNamedMetadata", uintptr(cText(marker)), uintptr(len(marker))).ok()
+}

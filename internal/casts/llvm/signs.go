@@ -1,0 +1,124 @@
+package llvm
+
+import (
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/refract/refract/internal/casts/form"
+)
+
+// LLVM's integers have no sign. Which were declared signed is read from the debug
+// information, or failing that from a function's mangled name.
+
+// Kinds of metadata.
+const (
+	tupleNode      = 4
+	basicType      = 11
+	derivedType    = 12
+	compositeType  = 13
+	subroutineType = 14
+)
+
+// children returns the operands of a metadata node. Some are null.
+func (t *translator) children(node ref) []ref {
+	value := t.context.get("MetadataAsValue", node.p)
+	words := make([]uintptr, value.count("GetMDNodeNumOperands")+1)
+	value.get("GetMDNodeOperands", uintptr(unsafe.Pointer(&words[0])))
+	children := make([]ref, len(words)-1)
+	for i := range children {
+		if children[i] = (ref{node.library, words[i]}); words[i] != 0 {
+			children[i] = children[i].get("ValueAsMetadata")
+		}
+	}
+	return children
+}
+
+// child returns the first operand of one of the kinds, after those for a node's
+// scope, file and name. Its position depends on the version of LLVM.
+func (t *translator) child(node ref, kinds ...int) ref {
+	if node.ok() {
+		for i, c := range t.children(node) {
+			if i >= 3 && c.ok() && slices.Contains(kinds, c.count("GetMetadataKind")) {
+				return c
+			}
+		}
+	}
+	return ref{}
+}
+
+func (t *translator) typeOf(node ref) ref {
+	return t.child(node, basicType, derivedType, compositeType)
+}
+
+// signs returns the [form.Instr.Signs] of a debug type, or of what it points to.
+func (t *translator) signs(typ ref, depth int) (signs uint64) {
+	if !typ.ok() || depth == 0 {
+		return 0
+	}
+	switch members := t.child(typ, tupleNode); {
+	case typ.count("GetMetadataKind") == basicType:
+		name := typ.text("DITypeGetName")
+		if strings.Contains(name, "unsigned") || !slices.ContainsFunc([]string{"int", "long", "short", "char"}, func(word string) bool {
+			return slices.Contains(strings.Fields(name), word)
+		}) {
+			return 0
+		}
+		return form.AllSigned
+	case t.typeOf(typ).ok() || !members.ok(): // a pointer, an array, a typedef and so on
+		return t.signs(t.typeOf(typ), depth-1)
+	default:
+		for _, member := range t.children(members) {
+			if member.ok() && member.count("GetMetadataKind") == derivedType {
+				first, words := member.get("DITypeGetOffsetInBits").p/32, max(member.get("DITypeGetSizeInBits").p/32, 1)
+				signs |= t.signs(member, depth-1) & (1<<words - 1) << first
+			}
+		}
+		return signs
+	}
+}
+
+// maxTypeDepth bounds the walk through debug types, which may be cyclic.
+const maxTypeDepth = 8
+
+func (t *translator) parameterSigns(f ref, count int) []uint64 {
+	signs := make([]uint64, count)
+	if types := t.child(t.child(f.get("GetSubprogram"), subroutineType), tupleNode); types.ok() {
+		// The result comes first. Hidden parameters, if any, put the rest out of step.
+		if declared := t.children(types); len(declared) == count+1 {
+			for i := range signs {
+				signs[i] = t.signs(declared[i+1], maxTypeDepth)
+			}
+		}
+		return signs
+	}
+	_, params := demangle(f.name())
+	for i := range signs {
+		params = strings.TrimLeft(params, "PRKVr")
+		if substitution, rest, found := strings.Cut(params, "_"); found && len(substitution) <= 2 && strings.HasPrefix(substitution, "S") {
+			params = rest
+			continue
+		}
+		letter, _ := firstParameter(params)
+		if !strings.ContainsRune(signedLetters+unsignedLetters+"fd", letter) {
+			break
+		}
+		if params = params[1:]; strings.ContainsRune(signedLetters, letter) {
+			signs[i] = form.AllSigned
+		}
+	}
+	return signs
+}
+
+func (t *translator) globalSigns(global ref) (signs uint64) {
+	const variableExpression = 7
+	var count uintptr
+	entries := global.get("GlobalCopyAllMetadata", uintptr(unsafe.Pointer(&count)))
+	defer entries.get("DisposeValueMetadataEntries")
+	for i := range int(count) {
+		if node := entries.at("ValueMetadataEntriesGetMetadata", i); node.count("GetMetadataKind") == variableExpression {
+			signs = t.signs(t.typeOf(node.get("DIGlobalVariableExpressionGetVariable")), maxTypeDepth)
+		}
+	}
+	return signs
+}
