@@ -32,6 +32,8 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		generateCommand(),
 		runCommand(),
+		checkCommand(),
+		guardCommand(),
 		lowerCommand(),
 		huntCommand(),
 		reportCommand(),

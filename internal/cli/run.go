@@ -91,9 +91,13 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	failedGuard := armGuards(m, inputs)
 	report, err := f.runOn(cmd, m, inputs)
 	if err != nil {
 		return files.Named(path, err)
+	}
+	if failure := failedGuard(&report.Outputs); failure != "" {
+		report.Status, report.Reason = interp.Undefined, failure
 	}
 	if f.png != "" && report.Status == interp.OK {
 		if err := savePicture(f.png, face, inputs, &report.Outputs, append(read, path)); err != nil {

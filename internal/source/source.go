@@ -32,11 +32,12 @@ func Read(ctx context.Context, path string, version spv.Version) (*spv.Module, e
 	if err != nil {
 		return nil, err
 	}
-	m, err := parse(ctx, path, data, version)
+	m, err := Parse(ctx, path, data, version)
 	return m, files.Named(path, err)
 }
 
-func parse(ctx context.Context, path string, data []byte, version spv.Version) (*spv.Module, error) {
+// Parse is Read for contents that have been read already. Its errors do not name the file.
+func Parse(ctx context.Context, path string, data []byte, version spv.Version) (*spv.Module, error) {
 	if spv.IsBinary(data) || len(data) == 0 {
 		return spv.Decode(data)
 	}

@@ -44,6 +44,7 @@ type Site struct {
 	Function string
 	Name     string // what to call it where there is no line
 	Position
+	Borrowed bool // it has no position of its own, and this is that of a use
 }
 
 // A Position is a place in a source file. Parts that are not known are zero.

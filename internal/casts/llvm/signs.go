@@ -84,13 +84,13 @@ const maxTypeDepth = 8
 func (t *translator) parameterSigns(f ref, count int) []uint64 {
 	signs := make([]uint64, count)
 	if types := t.child(t.child(f.get("GetSubprogram"), subroutineType), tupleNode); types.ok() {
-		// The result comes first. Hidden parameters, if any, put the rest out of step.
+		// The result comes first. Optimised device code lists no types at all.
 		if declared := t.children(types); len(declared) == count+1 {
 			for i := range signs {
 				signs[i] = t.signs(declared[i+1], maxTypeDepth)
 			}
+			return signs
 		}
-		return signs
 	}
 	_, params := demangle(f.name())
 	for i := range signs {

@@ -27,6 +27,9 @@ func (t *translator) findCast(f, in ref) {
 	}
 	site.Function, _ = demangle(f.name())
 	site.Name, site.Position = fmt.Sprintf("conversion %d", len(t.casts)+1), position(in)
+	if site.Line == 0 {
+		site.Position, site.Borrowed = positionOfUse(in)
+	}
 	uses := form.UsesOf(in, flows, ref.block)
 	for _, use := range uses {
 		t.checks[use.Before] = append(t.checks[use.Before], check{len(t.casts), use})
@@ -40,6 +43,22 @@ func position(in ref) form.Position {
 		at.File = filepath.Join(in.text("GetDebugLocDirectory"), at.File)
 	}
 	return at
+}
+
+// positionOfUse finds a position for an instruction that an optimiser has moved,
+// and so stripped of its own.
+func positionOfUse(in ref) (at form.Position, found bool) {
+	const maxSearched = 32
+	users := []ref{in}
+	for i := 0; i < min(len(users), maxSearched); i++ {
+		if at := position(users[i]); at.Line > 0 {
+			return form.Position{File: at.File, Line: at.Line}, true
+		}
+		for _, use := range users[i].list("GetFirstUse", "GetNextUse") {
+			users = append(users, use.get("GetUser"))
+		}
+	}
+	return at, false
 }
 
 // converted returns the operand of a conversion, rounded if it is to an integer and says how.
