@@ -59,7 +59,7 @@ func (m *machine) collectStorage() {
 		if r.Layout != nil {
 			place.Kind, into = Buffer, outputs.Buffers
 		}
-		if data := place.initial(m.inputs); isStorage(r.Kind) && data != nil {
+		if data := place.initial(m.inputs); r.Kind.IsStorage() && data != nil {
 			into[r.Slot] = slices.Clone(data)
 			if mem := m.memories[r.Slot]; mem != nil {
 				m.collect(mem, into[r.Slot])

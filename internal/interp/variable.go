@@ -124,12 +124,8 @@ func (m *machine) resourceVariable(v ir.Inst) {
 	}
 }
 
-func isStorage(kind shaderio.Kind) bool {
-	return kind == shaderio.StorageBuffer || kind == shaderio.StorageImage || kind == shaderio.StorageTexelBuffer
-}
-
 func (m *machine) hasStorage() bool {
-	return slices.ContainsFunc(m.face.Resources, func(r shaderio.Resource) bool { return isStorage(r.Kind) })
+	return slices.ContainsFunc(m.face.Resources, func(r shaderio.Resource) bool { return r.Writable })
 }
 
 // resource returns the memory behind a descriptor, which variables may share.
@@ -137,12 +133,12 @@ func (m *machine) resource(r shaderio.Resource) *memory {
 	if mem := m.memories[r.Slot]; mem != nil {
 		return mem
 	}
-	mem, given := &memory{readOnly: !isStorage(r.Kind)}, true
+	mem, given := &memory{readOnly: !r.Writable}, true
 	if r.Layout != nil {
 		mem.place, mem.class = Place{Kind: Buffer, Slot: r.Slot}, bufferMemory
 		mem.data, given = m.inputs.Buffers[r.Slot]
 		mem.coherent = m.module.IsDecorated(r.Layout.Type.ID(), spv.DecorationCoherent, spv.DecorationVolatile)
-		if !r.Layout.Type.Has(ir.HasStorageOnly) && !m.hasNarrowNumbers() {
+		if !m.hasNarrowNumbers() {
 			mem.shift = 2
 		}
 	} else if r.Kind != shaderio.Sampler {

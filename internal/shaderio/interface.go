@@ -63,10 +63,16 @@ const (
 	InputAttachment      Kind = 10
 )
 
+// IsStorage reports whether k is a kind that shaders may write.
+func (k Kind) IsStorage() bool {
+	return k == StorageBuffer || k == StorageImage || k == StorageTexelBuffer
+}
+
 // A Resource is one descriptor that a module declares.
 type Resource struct {
 	Slot       Slot
 	Kind       Kind
+	Writable   bool
 	Layout     *Layout // of a buffer
 	Image      Image   // the shape and format that suit an image, without texels
 	Attachment uint32  // the index of an input attachment
@@ -243,6 +249,7 @@ func (r *reflector) resources(v ir.Inst) error {
 	default:
 		return nil
 	}
+	resource.Writable = resource.Kind.IsStorage() && !isNonWritable(v, t)
 	for range count {
 		if err := r.add(resource); err != nil {
 			return err
@@ -250,6 +257,17 @@ func (r *reflector) resources(v ir.Inst) error {
 		resource.Slot.Element++
 	}
 	return nil
+}
+
+// isNonWritable reports whether a variable is decorated so, or every member of its type t.
+func isNonWritable(v ir.Inst, t ir.Type) bool {
+	members := map[int]bool{}
+	for d := range v.Module().Decorations(t.ID()) {
+		if d.Kind == spv.DecorationNonWritable {
+			members[d.Member] = true
+		}
+	}
+	return len(members) > 0 && len(members) == t.Len() || v.Module().IsDecorated(v.ID(), spv.DecorationNonWritable)
 }
 
 // add lets variables share a slot, as views of one buffer or as an image and its sampler.
@@ -262,8 +280,9 @@ func (r *reflector) add(resource Resource) error {
 	switch old := &r.Resources[i]; {
 	case old.Kind == resource.Kind:
 		if old.Layout != nil && resource.Layout.Size > old.Layout.Size {
-			*old = resource
+			old.Layout = resource.Layout
 		}
+		old.Writable = old.Writable || resource.Writable
 	case old.Kind <= SampledImage && resource.Kind <= SampledImage:
 		if old.Kind == Sampler {
 			old.Image = resource.Image
