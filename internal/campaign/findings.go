@@ -251,8 +251,8 @@ func (h *hunt) write(ctx context.Context, t target.Target, f *triage.Finding) er
 	}
 	self, _ := os.Executable() // the script falls back on PATH
 	script := t.Script(f.Job())
-	return writeExample(h.dirOf(f), f,
+	return writeExample(h.dirOf(f), f, append(driverEvidence(ctx, t, f),
 		file{"reduced.spvasm", assembly},
 		file{"report.md", report.Markdown(f, script, glsl)},
-		file{"repro.sh", report.Repro(f, script, h.Oracle.Validator.Path, self, h.Limits.OrDefault().Time)})
+		file{"repro.sh", report.Repro(f, script, h.Oracle.Validator.Path, self, h.Limits.OrDefault().Time)})...)
 }

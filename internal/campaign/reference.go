@@ -14,6 +14,7 @@ import (
 	"github.com/refract/refract/internal/shaders"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/testcase"
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/triage"
 )
@@ -21,13 +22,16 @@ import (
 // A Source is a module to make variants of.
 type Source struct {
 	Name string
-	Load func() (*ir.Module, error)
+	Load func() (*testcase.Case, error)
 }
 
 // Builtin returns the built-in shaders.
 func Builtin() (sources []Source) {
 	for _, name := range shaders.Names() {
-		sources = append(sources, Source{name, func() (*ir.Module, error) { return ir.Decode(shaders.Read(name)) }})
+		sources = append(sources, Source{name, func() (*testcase.Case, error) {
+			m, err := ir.Decode(shaders.Read(name))
+			return &testcase.Case{Module: m}, err
+		}})
 	}
 	return sources
 }
@@ -54,14 +58,14 @@ type trial struct {
 
 // prepare returns nil for a source that is of no use, and says why.
 func (h *hunt) prepare(ctx context.Context, source Source) *reference {
-	m, err := source.Load()
+	c, err := source.Load()
 	if err != nil {
 		h.Warn(fmt.Sprintf("skipping %v", err))
 		return nil
 	}
 	const inputSets = 3
-	r := newReference(source.Name, m, h.ledger.Seed, inputSets)
-	if r.env, err = h.Oracle.Validator.EnvOf(ctx, r.module, m.Version(), h.Env); err != nil {
+	r := newReference(source.Name, c, h.ledger.Seed, inputSets)
+	if r.env, err = h.Oracle.Validator.EnvOf(ctx, r.module, c.Module.Version(), h.Env); err != nil {
 		if ctx.Err() == nil {
 			h.Warn(fmt.Sprintf("skipping %s: spirv-val %s refuses it: %v", source.Name, h.Oracle.Validator.Version, err))
 		}
@@ -72,7 +76,7 @@ func (h *hunt) prepare(ctx context.Context, source Source) *reference {
 
 func (h *hunt) generated(seed uint64) *reference {
 	m := generate.Program(seed)
-	r := newReference(fmt.Sprint("generated program ", seed), m, seed, 1)
+	r := newReference(fmt.Sprint("generated program ", seed), &testcase.Case{Module: m}, seed, 1)
 	r.generated, r.env = true, m.Version().Vulkan()
 	if h.Env.Version() >= m.Version() {
 		r.env = h.Env
@@ -80,10 +84,11 @@ func (h *hunt) generated(seed uint64) *reference {
 	return r
 }
 
-func newReference(name string, m *ir.Module, seed, inputSets uint64) *reference {
+func newReference(name string, c *testcase.Case, seed, inputSets uint64) *reference {
+	m := c.Module
 	r := &reference{name: name, module: m.Encode(), accepts: map[target.Target]bool{}}
 	for i := range inputSets {
-		inputs, expected := triage.ChooseInputs(m, seed+i)
+		inputs, expected := triage.CompleteInputs(c, seed+i)
 		if expected == nil {
 			break
 		}

@@ -13,9 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/refract/refract/internal/campaign"
-	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/report"
-	"github.com/refract/refract/internal/source"
+	"github.com/refract/refract/internal/testcase"
 	"github.com/refract/refract/internal/triage"
 )
 
@@ -66,16 +65,16 @@ func huntSources(ctx context.Context, args []string) (sources []campaign.Source,
 	if len(args) == 0 {
 		return campaign.Builtin(), nil
 	}
-	paths, err := source.List(args...)
+	paths, err := testcase.List(args...)
 	if err == nil && len(paths) == 0 {
-		err = fmt.Errorf("%s: there is no .spv, .spvasm, GLSL or HLSL file in it", args[0])
+		err = fmt.Errorf("%s: there is no .spv, .spvasm, .amber, GLSL or HLSL file in it", args[0])
 	}
 	for _, path := range paths {
-		sources = append(sources, campaign.Source{Name: path, Load: func() (*ir.Module, error) { return source.Load(ctx, path) }})
+		sources = append(sources, campaign.Source{Name: path, Load: func() (*testcase.Case, error) { return testcase.Load(ctx, path) }})
 	}
 	if len(sources) == 1 { // with nothing else to go on with, its error is the command's
 		m, err := sources[0].Load()
-		sources[0].Load = func() (*ir.Module, error) { return m, nil }
+		sources[0].Load = func() (*testcase.Case, error) { return m, nil }
 		return sources, err
 	}
 	return sources, err

@@ -45,6 +45,7 @@ func rootCommand() *cobra.Command {
 		kindsCommand(),
 		asmCommand(),
 		disCommand(),
+		targetsCommand(),
 	)
 	return root
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaderio"
-	"github.com/refract/refract/internal/source"
+	"github.com/refract/refract/internal/testcase"
 )
 
 // runFlags say what a shader is run on, and how its results are shown.
@@ -33,7 +33,7 @@ type runFlags struct {
 	subgroupSize int
 	maxSteps     int64
 	json         bool
-	png          string
+	png, amber   string
 }
 
 // A runReport is what run prints.
@@ -64,6 +64,7 @@ func runCommand() *cobra.Command {
 	flags.Int64Var(&f.maxSteps, "max-steps", 16*interp.DefaultMaxSteps, "the most instructions to interpret, over all invocations")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	flags.StringVar(&f.png, "png", "", "write the first colour output or storage image to `FILE`")
+	flags.StringVar(&f.amber, "amber", "", "write an Amber script that expects the interpreter's results to `FILE`")
 	for _, made := range []string{"seed", "groups", "frame"} {
 		cmd.MarkFlagsMutuallyExclusive("inputs", made)
 	}
@@ -71,18 +72,19 @@ func runCommand() *cobra.Command {
 }
 
 func (f *runFlags) run(cmd *cobra.Command, path string) error {
-	settings, err := f.settings()
+	settings, err := f.settings(cmd)
 	if err != nil {
 		return err
 	}
-	m, err := source.Load(cmd.Context(), path)
+	c, err := testcase.Load(cmd.Context(), path)
 	if err != nil {
 		return err
 	}
+	m := c.Module
 	var inputs *shaderio.Inputs
 	face, err := shaderio.Reflect(m)
 	if err == nil {
-		inputs, err = face.MakeInputs(f.seed, settings)
+		inputs, err = c.Inputs(face, f.seed, settings)
 	}
 	if err != nil {
 		return f.show(cmd, path, runReport{Status: interp.Unsupported, Reason: err.Error()})
@@ -104,10 +106,19 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 			return err
 		}
 	}
+	if f.amber != "" {
+		script, err := testcase.Amber(m, inputs, nil)
+		if err != nil {
+			return fmt.Errorf("--amber: cannot write %w", err)
+		}
+		if err := save(f.amber, script, append(read, path)...); err != nil {
+			return err
+		}
+	}
 	return f.show(cmd, path, report)
 }
 
-func (f *runFlags) settings() (s shaderio.Settings, err error) {
+func (f *runFlags) settings(cmd *cobra.Command) (s shaderio.Settings, err error) {
 	switch {
 	case len(f.groups) > 3 || len(f.groups) == 0 || slices.Min(f.groups) < 1 || slices.Max(f.groups) > math.MaxUint16:
 		return s, fmt.Errorf("--groups takes up to three counts from 1 to %d, not %v", math.MaxUint16, f.groups)
@@ -116,8 +127,13 @@ func (f *runFlags) settings() (s shaderio.Settings, err error) {
 	case f.maxSteps < 1:
 		return s, fmt.Errorf("--max-steps takes a positive number, not %d", f.maxSteps)
 	}
-	copy(s.Groups[:], f.groups)
-	s.Frame = [2]int(f.frame)
+	// Unless they are given here, a script or a shader job may give them.
+	if cmd.Flags().Changed("groups") {
+		copy(s.Groups[:], f.groups)
+	}
+	if cmd.Flags().Changed("frame") {
+		s.Frame = [2]int(f.frame)
+	}
 	return s, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/refract/refract/internal/files"
@@ -56,7 +57,10 @@ func Parse(ctx context.Context, path string, data []byte, version spv.Version) (
 
 // List returns the files that paths name: each file itself, and from each folder,
 // at any depth, those whose names say that they hold a module.
-func List(paths ...string) (list []string, err error) {
+func List(paths ...string) ([]string, error) { return ListWith(paths) }
+
+// ListWith is [List] that also takes the files with the given extensions.
+func ListWith(paths []string, extensions ...string) (list []string, err error) {
 	for _, root := range paths {
 		if info, err := os.Stat(root); err != nil && root != files.Standard {
 			return nil, files.Named(root, err)
@@ -66,7 +70,7 @@ func List(paths ...string) (list []string, err error) {
 		}
 		err := filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 			ext := strings.ToLower(filepath.Ext(path))
-			if err == nil && !entry.IsDir() && (ext == ".spv" || ext == ".spvasm" || IsShader(path)) {
+			if err == nil && !entry.IsDir() && (ext == ".spv" || ext == ".spvasm" || IsShader(path) || slices.Contains(extensions, ext)) {
 				list = append(list, path)
 			}
 			return files.Named(path, err)

@@ -20,12 +20,12 @@ import (
 
 // A command is any program that takes a module's path.
 type command struct {
-	name   string
-	args   []string // with {in} and {out} still in them
-	limits proc.Limits
+	name string
+	args []string // with {in} and {out} still in them
+	setup
 }
 
-func openCommand(name, line string, limits proc.Limits) (Target, error) {
+func openCommand(name, line string, s setup) (Target, error) {
 	args, err := splitWords(line)
 	if err != nil {
 		return nil, fmt.Errorf("target %q: %w", name, err)
@@ -37,7 +37,7 @@ func openCommand(name, line string, limits proc.Limits) (Target, error) {
 		return nil, fmt.Errorf("target %q: %w", name, err)
 	}
 	args[0], err = filepath.Abs(args[0])
-	return &command{name, args, limits}, err
+	return &command{name, args, s}, err
 }
 
 // splitWords splits at spaces outside quotes. Nothing else is special, as no shell is involved.
@@ -71,14 +71,14 @@ func (c *command) Options(*rand.Rand) []string { return nil }
 func (c *command) Close()                      {}
 
 func (c *command) Run(ctx context.Context, job Job) (Outcome, error) {
-	return runOnFiles(ctx, job.Module, c.args, c.limits)
+	return runOnFiles(ctx, job.Module, c.args, c.setup)
 }
 
 func (c *command) Script(Job) string { return scriptLine(c.args...) }
 
 // runOnFiles runs args with {in} holding input. It takes {out} as the output if that is SPIR-V.
-func runOnFiles(ctx context.Context, input []byte, args []string, limits proc.Limits) (Outcome, error) {
-	r, written, err := runWithFiles(ctx, input, args, limits)
+func runOnFiles(ctx context.Context, input []byte, args []string, s setup) (Outcome, error) {
+	r, written, err := runWithFiles(ctx, input, args, s)
 	o := judge(r)
 	if o.Status == Done && spv.IsBinary(written) {
 		o.Output = written
@@ -86,7 +86,7 @@ func runOnFiles(ctx context.Context, input []byte, args []string, limits proc.Li
 	return o, err
 }
 
-func runWithFiles(ctx context.Context, input []byte, args []string, limits proc.Limits) (r proc.Result, written []byte, err error) {
+func runWithFiles(ctx context.Context, input []byte, args []string, s setup) (r proc.Result, written []byte, err error) {
 	dir, err := os.MkdirTemp("", "refract-")
 	if err != nil {
 		return r, nil, err
@@ -100,7 +100,7 @@ func runWithFiles(ctx context.Context, input []byte, args []string, limits proc.
 	for i, arg := range args {
 		args[i] = paths.Replace(arg)
 	}
-	r, err = proc.Command{Args: args, Limits: limits}.Run(ctx)
+	r, err = proc.Command{Args: args, Env: s.env, Limits: s.limits}.Run(ctx)
 	// The folder's name would make each log, and so each signature, differ.
 	r.Stderr = bytes.ReplaceAll(r.Stderr, []byte(dir+string(filepath.Separator)), nil)
 	r.Stdout = bytes.ReplaceAll(r.Stdout, []byte(dir+string(filepath.Separator)), nil)
@@ -115,7 +115,9 @@ func scriptLine(args ...string) string {
 
 // Absolute returns a target's name with the paths in it made absolute, so that a
 // finding can be tested again from any folder.
-func Absolute(name string) string {
+func Absolute(name string) string { return absoluteIn(".", name) }
+
+func absoluteIn(dir, name string) string {
 	kind, argument, _ := strings.Cut(name, "=")
 	words := []string{argument}
 	if kind == "cmd" {
@@ -124,9 +126,9 @@ func Absolute(name string) string {
 	changed := false
 	for i, word := range words {
 		// A program without a slash is looked up in PATH, not here.
-		info, err := os.Stat(word)
+		info, err := os.Stat(filepath.Join(dir, word))
 		if err == nil && !info.IsDir() && !filepath.IsAbs(word) && (i > 0 || kind == "vulkan" || filepath.Base(word) != word) {
-			words[i], _ = filepath.Abs(word)
+			words[i], _ = filepath.Abs(filepath.Join(dir, word))
 			changed = true
 		}
 	}
@@ -148,7 +150,7 @@ func Absolute(name string) string {
 // argument, and takes exit status 0 for yes.
 func Interesting(command []string, limits proc.Limits) func(context.Context, []byte) (bool, error) {
 	return func(ctx context.Context, module []byte) (bool, error) {
-		r, _, err := runWithFiles(ctx, module, append(slices.Clone(command), "{in}"), limits)
+		r, _, err := runWithFiles(ctx, module, append(slices.Clone(command), "{in}"), setup{limits: limits})
 		return r.OK(), err
 	}
 }

@@ -21,10 +21,10 @@ type cross struct {
 	name          string
 	tool, glslang proc.Tool
 	revision      string
-	limits        proc.Limits
+	setup
 }
 
-func openCross(ctx context.Context, name, path string, limits proc.Limits) (Target, error) {
+func openCross(ctx context.Context, name, path string, s setup) (Target, error) {
 	tool, err := proc.ToolAt(ctx, path)
 	if err != nil {
 		return nil, fmt.Errorf("%w; spirv-cross is in the package of that name", err)
@@ -34,7 +34,7 @@ func openCross(ctx context.Context, name, path string, limits proc.Limits) (Targ
 		return nil, err
 	}
 	r, err := proc.Command{Args: []string{tool.Path, "--revision"}}.Run(ctx)
-	return &cross{name, tool, glslang, diagnostic(r.Log()), limits}, err
+	return &cross{name, tool, glslang, diagnostic(r.Log()), s}, err
 }
 
 func (c *cross) Name() string                { return c.name }
@@ -84,14 +84,14 @@ func (c *cross) Run(ctx context.Context, job Job) (Outcome, error) {
 	if err := os.WriteFile(in, job.Module, 0o600); err != nil {
 		return Outcome{}, err
 	}
-	glsl, err := proc.Command{Args: decompile, Limits: c.limits}.Run(ctx)
+	glsl, err := proc.Command{Args: decompile, Env: c.env, Limits: c.limits}.Run(ctx)
 	if o := judge(glsl); err != nil || o.Status != Done {
 		if o.Status == Rejected && limitsOfGLSL().MatchString(o.Message) {
 			o.Status = Unsupported
 		}
 		return o, err
 	}
-	r, err := proc.Command{Args: compile, Stdin: glsl.Stdout, Limits: c.limits}.Run(ctx)
+	r, err := proc.Command{Args: compile, Stdin: glsl.Stdout, Env: c.env, Limits: c.limits}.Run(ctx)
 	o := judge(r)
 	o.Log += "\n" + string(glsl.Stdout)
 	switch {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/ir"
-	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/target/vulkan"
 	"github.com/refract/refract/internal/target/worker"
 )
@@ -31,32 +30,32 @@ var driverEnv = []string{
 }
 
 // openVulkan takes "[ICD.json][@DEVICE]".
-func openVulkan(ctx context.Context, name, argument string, limits proc.Limits) (Target, error) {
+func openVulkan(ctx context.Context, name, argument string, s setup) (Target, error) {
 	manifest, device := argument, ""
 	if at := strings.LastIndex(argument, "@"); at >= 0 && !strings.HasSuffix(argument, ".json") {
 		manifest, device = argument[:at], argument[at+1:]
 	}
-	return (&driver{name: name}).open(ctx, manifest, device, limits)
+	return (&driver{name: name}).open(ctx, manifest, device, s)
 }
 
 // radvFamilies are the chips whose names RADV is known to take. It aborts on others.
 const radvFamilies = "pitcairn, hawaii, polaris10, vega10, navi10, navi21 or gfx1100"
 
-func openRADV(ctx context.Context, name, family string, limits proc.Limits) (Target, error) {
+func openRADV(ctx context.Context, name, family string, s setup) (Target, error) {
 	manifests := Manifests()
 	i := slices.IndexFunc(manifests, func(path string) bool { return strings.HasPrefix(filepath.Base(path), "radeon_icd") })
 	if i < 0 {
 		return nil, fmt.Errorf("target %q: RADV is not installed; on Debian it is in the package mesa-vulkan-drivers", name)
 	}
 	d := &driver{name: name, compileOnly: true}
-	t, err := d.open(ctx, manifests[i], "", limits, "RADV_FORCE_FAMILY="+cmp.Or(family, "navi21"), "RADV_DEBUG=nocache")
+	t, err := d.open(ctx, manifests[i], "", s, "RADV_FORCE_FAMILY="+cmp.Or(family, "navi21"), "RADV_DEBUG=nocache")
 	if err != nil && family != "" {
 		err = fmt.Errorf("%w; try a family such as %s", err, radvFamilies)
 	}
 	return t, err
 }
 
-func (d *driver) open(ctx context.Context, manifest, device string, limits proc.Limits, env ...string) (_ Target, err error) {
+func (d *driver) open(ctx context.Context, manifest, device string, s setup, env ...string) (_ Target, err error) {
 	if manifest != "" {
 		if manifest, err = checkManifest(manifest); err != nil {
 			return nil, fmt.Errorf("target %q: %w", d.name, err)
@@ -64,7 +63,7 @@ func (d *driver) open(ctx context.Context, manifest, device string, limits proc.
 		env = append(env, "VK_DRIVER_FILES="+manifest, "VK_ICD_FILENAMES="+manifest)
 	}
 	d.workers = &worker.Pool[*vulkan.Plan, vulkan.Answer]{
-		Args: []string{vulkan.Service, device}, Env: slices.Concat(driverEnv, env), Limits: limits,
+		Args: []string{vulkan.Service, device}, Env: slices.Concat(driverEnv, env, s.env), Limits: s.limits,
 	}
 	if d.version, err = d.workers.Describe(ctx); err != nil {
 		return nil, fmt.Errorf("target %q: %w", d.name, err)
@@ -104,11 +103,20 @@ func Manifests() (paths []string) {
 	return append(paths, swiftShader...)
 }
 
-// Executes reports whether t runs shaders, and so makes use of [Job.Inputs].
-func Executes(t Target) bool {
-	d, isDriver := t.(*driver)
-	return isDriver && !d.compileOnly
+// driverOf returns the driver that t is, or nil.
+func driverOf(t Target) *driver {
+	if c, ok := t.(*configured); ok {
+		t = c.Target
+	}
+	d, _ := t.(*driver)
+	return d
 }
+
+// IsDriver reports whether t is a Vulkan driver.
+func IsDriver(t Target) bool { return driverOf(t) != nil }
+
+// Executes reports whether t runs shaders, and so makes use of [Job.Inputs].
+func Executes(t Target) bool { return IsDriver(t) && !driverOf(t).compileOnly }
 
 func (d *driver) Name() string                { return d.name }
 func (d *driver) Version() string             { return d.version }

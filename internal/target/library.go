@@ -42,13 +42,13 @@ type library struct {
 // libraryThreshold is how many jobs the tool does before a worker is worth starting.
 const libraryThreshold = 3
 
-func newLibrary(tool proc.Tool, name string, limits proc.Limits) *library {
+func newLibrary(tool proc.Tool, name string, s setup) *library {
 	return &library{pool: sync.OnceValue(func() *worker.Pool[LibraryJob, LibraryAnswer] {
 		path := linkedLibrary(tool.Path, name)
 		if path == "" {
 			return nil
 		}
-		pool := &worker.Pool[LibraryJob, LibraryAnswer]{Args: []string{LibraryService, path}, Limits: limits}
+		pool := &worker.Pool[LibraryJob, LibraryAnswer]{Args: []string{LibraryService, path}, Env: s.env, Limits: s.limits}
 		if _, err := pool.Describe(context.Background()); err != nil {
 			return nil
 		}

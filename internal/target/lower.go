@@ -5,16 +5,14 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-
-	"github.com/refract/refract/internal/proc"
 )
 
 // A lowering is Refract's own passes, in a child process like any other compiler.
 type lowering struct{ command }
 
-func openLower(limits proc.Limits) (Target, error) {
+func openLower(s setup) (Target, error) {
 	self, err := os.Executable()
-	return &lowering{command{"lower", []string{self, "lower", "{in}", "-o", "{out}"}, limits}}, err
+	return &lowering{command{"lower", []string{self, "lower", "{in}", "-o", "{out}"}, s}}, err
 }
 
 func (l *lowering) Version() string { return "refract lower" }
@@ -27,7 +25,7 @@ func (l *lowering) Options(random *rand.Rand) []string {
 }
 
 func (l *lowering) Run(ctx context.Context, job Job) (Outcome, error) {
-	return runOnFiles(ctx, job.Module, slices.Concat(l.args, job.Options), l.limits)
+	return runOnFiles(ctx, job.Module, slices.Concat(l.args, job.Options), l.setup)
 }
 
 func (l *lowering) Script(job Job) string { return scriptLine(slices.Concat(l.args, job.Options)...) }

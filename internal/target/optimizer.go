@@ -15,10 +15,10 @@ import (
 
 // An optimizer is spirv-opt.
 type optimizer struct {
-	name    string
-	tool    proc.Tool
-	passes  []string // those of safePasses that this build has
-	limits  proc.Limits
+	name   string
+	tool   proc.Tool
+	passes []string // those of safePasses that this build has
+	setup
 	library *library
 }
 
@@ -34,14 +34,14 @@ var safePasses = []string{
 	"--strength-reduction", "--strip-debug", "--unify-const", "--vector-dce", "--wrap-opkill",
 }
 
-func openOptimizer(ctx context.Context, name, path string, limits proc.Limits) (Target, error) {
+func openOptimizer(ctx context.Context, name, path string, s setup) (Target, error) {
 	tool, err := proc.ToolAt(ctx, path)
 	if err != nil {
 		return nil, fmt.Errorf("%w; spirv-opt is in the package spirv-tools", err)
 	}
 	help, err := proc.Command{Args: []string{tool.Path, "--help"}}.Run(ctx)
 	passes := slices.DeleteFunc(slices.Clone(safePasses), func(pass string) bool { return !bytes.Contains(help.Stdout, []byte(pass)) })
-	return &optimizer{name, tool, passes, limits, newLibrary(tool, "libSPIRV-Tools-opt.so", limits)}, err
+	return &optimizer{name, tool, passes, s, newLibrary(tool, "libSPIRV-Tools-opt.so", s)}, err
 }
 
 func (o *optimizer) Name() string    { return o.name }
@@ -77,7 +77,7 @@ func (o *optimizer) Run(ctx context.Context, job Job) (Outcome, error) {
 	case r.Ending == proc.OutOfTime:
 		return judge(r), nil
 	}
-	outcome, err := runOnFiles(ctx, job.Module, o.args(job, "{in}", "-o", "{out}"), o.limits)
+	outcome, err := runOnFiles(ctx, job.Module, o.args(job, "{in}", "-o", "{out}"), o.setup)
 	// merge-return says so when it needs another pass to have run first.
 	if outcome.Status == Rejected && strings.Contains(outcome.Log, "dead branch elimination before merge return") {
 		outcome.Status = Unsupported
@@ -89,7 +89,7 @@ func (o *optimizer) Script(job Job) string { return scriptLine(o.args(job, "{in}
 
 // Trace reads the listing that spirv-opt prints before each pass and after the last.
 func (o *optimizer) Trace(ctx context.Context, job Job) (stages []Stage, err error) {
-	r, err := proc.Command{Args: o.args(job, "--print-all", "-", "-o", os.DevNull), Stdin: job.Module, Limits: o.limits}.Run(ctx)
+	r, err := proc.Command{Args: o.args(job, "--print-all", "-", "-o", os.DevNull), Stdin: job.Module, Env: o.env, Limits: o.limits}.Run(ctx)
 	input, _ := spv.Decode(job.Module) // it is valid
 	for _, listing := range strings.Split(string(r.Stderr), "; IR ")[1:] {
 		title, text, _ := strings.Cut(listing, "\n")

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/refract/refract/internal/proc"
@@ -82,21 +83,41 @@ type Tracer interface {
 // Open returns the target that name describes, such as "spirv-opt",
 // "spirv-cross=PATH" or "cmd=mycc {in} -o {out}".
 func Open(ctx context.Context, name string, limits proc.Limits) (Target, error) {
+	if kind, _, _ := strings.Cut(name, "="); !slices.Contains(kinds, kind) {
+		return openConfigured(ctx, name, limits)
+	}
+	return openBuiltIn(ctx, name, setup{limits: limits})
+}
+
+// kinds are what the name of a target starts with, unless it is from [ConfigFile].
+var kinds = []string{"spirv-opt", "spirv-cross", "vulkan", "radv", "lower", "cmd"}
+
+// A setup is how a target's processes are started.
+type setup struct {
+	limits proc.Limits
+	env    []string // added to Refract's own
+}
+
+func openBuiltIn(ctx context.Context, name string, s setup) (Target, error) {
 	switch kind, argument, _ := strings.Cut(name, "="); kind {
 	case "spirv-opt":
-		return openOptimizer(ctx, name, cmp.Or(argument, kind), limits)
+		return openOptimizer(ctx, name, cmp.Or(argument, kind), s)
 	case "spirv-cross":
-		return openCross(ctx, name, cmp.Or(argument, kind), limits)
+		return openCross(ctx, name, cmp.Or(argument, kind), s)
 	case "vulkan":
-		return openVulkan(ctx, name, argument, limits)
+		return openVulkan(ctx, name, argument, s)
 	case "radv":
-		return openRADV(ctx, name, argument, limits)
+		return openRADV(ctx, name, argument, s)
 	case "lower":
-		return openLower(limits)
+		return openLower(s)
 	case "cmd":
-		return openCommand(name, argument, limits)
+		return openCommand(name, argument, s)
 	}
-	return nil, fmt.Errorf("%q is not a target; try spirv-opt[=PATH], spirv-cross[=PATH], vulkan[=ICD.json], radv[=FAMILY] or 'cmd=mycc {in} -o {out}'", name)
+	return nil, notATarget(name)
+}
+
+func notATarget(name string) error {
+	return fmt.Errorf("%q is not a target; \"refract targets\" lists them", name)
 }
 
 // Installed returns the compilers that a hunt uses when it is given no target.

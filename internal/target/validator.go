@@ -19,7 +19,7 @@ type Validator struct {
 }
 
 func newValidator(tool proc.Tool) *Validator {
-	return &Validator{tool, newLibrary(tool, "libSPIRV-Tools.so", validatorLimits)}
+	return &Validator{tool, newLibrary(tool, "libSPIRV-Tools.so", setup{limits: validatorLimits})}
 }
 
 var validatorLimits = proc.Limits{Time: time.Minute}

@@ -25,10 +25,15 @@ type Case struct {
 	Given  shaderio.Inputs
 }
 
+const amberExtension = ".amber"
+
+// List is [source.List] for what [Load] reads.
+func List(paths ...string) ([]string, error) { return source.ListWith(paths, amberExtension) }
+
 // Load is [source.Load], except that it also reads an Amber script, and the
 // GraphicsFuzz job NAME.json beside a shader.
 func Load(ctx context.Context, path string) (*Case, error) {
-	if strings.EqualFold(filepath.Ext(path), ".amber") {
+	if strings.EqualFold(filepath.Ext(path), amberExtension) {
 		text, err := readText(path)
 		if err != nil {
 			return nil, err

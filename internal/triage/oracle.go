@@ -13,6 +13,7 @@ import (
 	"github.com/refract/refract/internal/search"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/testcase"
 )
 
 // A Kind is a sort of bug.
@@ -72,10 +73,16 @@ func Expect(m *ir.Module, inputs *shaderio.Inputs) *interp.Result {
 
 // ChooseInputs returns inputs on which m is defined, with its result, or nils.
 func ChooseInputs(m *ir.Module, seed uint64) (*shaderio.Inputs, *interp.Result) {
+	return CompleteInputs(&testcase.Case{Module: m}, seed)
+}
+
+// CompleteInputs is [ChooseInputs] for a module that comes with some of its inputs.
+func CompleteInputs(c *testcase.Case, seed uint64) (*shaderio.Inputs, *interp.Result) {
+	m := c.Module
 	const attempts, quads = 6, 3
 	shape, err := shaderio.Reflect(m)
 	for i := uint64(0); err == nil && i < attempts; i++ {
-		inputs, _ := shape.MakeInputs(seed*attempts+i, shaderio.Settings{Quads: quads}) // nil for what cannot be run
+		inputs, _ := c.Inputs(shape, seed*attempts+i, shaderio.Settings{Quads: quads}) // nil for what cannot be run
 		if expected := Expect(m, inputs); expected != nil {
 			return inputs, expected
 		}
@@ -93,6 +100,14 @@ const maxHangSize = 128 << 10
 // Examine runs a job on t, and returns what is wrong, or nil. The module must be
 // valid. Expected is its result on the job's inputs, or nil if that is not known.
 func (o Oracle) Examine(ctx context.Context, t target.Target, job target.Job, expected *interp.Result) (*Symptom, error) {
+	s, err := o.examine(ctx, t, job, expected)
+	if s != nil && target.Ignores(t, s.Detail) {
+		return nil, fmt.Errorf("%w: ignoring %s", ErrUnsupported, s.Detail)
+	}
+	return s, err
+}
+
+func (o Oracle) examine(ctx context.Context, t target.Target, job target.Job, expected *interp.Result) (*Symptom, error) {
 	if expected == nil || expected.Uncertain {
 		job.Inputs = withoutRunning(t, job.Inputs)
 	}

@@ -1,0 +1,66 @@
+package campaign
+
+import (
+	"bytes"
+	"context"
+	"image"
+	"image/color"
+	"image/png"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/testcase"
+	"github.com/refract/refract/internal/triage"
+)
+
+// driverEvidence returns what a driver's maintainers ask for: an Amber script, and
+// for a wrong picture the expected, the actual and their difference. It leaves out
+// what cannot be had.
+func driverEvidence(ctx context.Context, t target.Target, f *triage.Finding) (evidence []file) {
+	m, err := ir.Decode(f.Reduced)
+	if err != nil || !f.Finished || !target.IsDriver(t) {
+		return nil
+	}
+	job := f.Job()
+	if expected := triage.Expect(m, job.Inputs); expected == nil || expected.Uncertain || !target.Executes(t) {
+		job.Inputs = nil
+	} else {
+		job.Inputs = new(*job.Inputs)
+		job.Inputs.Quads = nil
+	}
+	var actual *shaderio.Outputs
+	if expected := triage.Expect(m, job.Inputs); expected != nil && f.Symptom.Kind == triage.WrongResult {
+		if outcome, _ := t.Run(ctx, job); outcome.Outputs != nil {
+			actual = outcome.Outputs
+			evidence = pictures(m, job.Inputs, &expected.Outputs, actual)
+		}
+	}
+	if script, err := testcase.Amber(m, job.Inputs, actual); err == nil {
+		evidence = append(evidence, file{"reduced.amber", script})
+	}
+	return evidence
+}
+
+func pictures(m *ir.Module, inputs *shaderio.Inputs, expected, actual *shaderio.Outputs) []file {
+	shape, _ := shaderio.Reflect(m) // it has been run
+	want, errWant := shape.Picture(inputs, expected)
+	got, errGot := shape.Picture(inputs, actual)
+	if errWant != nil || errGot != nil {
+		return nil
+	}
+	difference := image.NewGray(want.Bounds())
+	for y := range want.Bounds().Dy() {
+		for x := range want.Bounds().Dx() {
+			if want.At(x, y) != got.At(x, y) {
+				difference.Set(x, y, color.White)
+			}
+		}
+	}
+	encode := func(name string, picture image.Image) file {
+		var data bytes.Buffer
+		_ = png.Encode(&data, picture) // fails only for an empty picture
+		return file{name, data.Bytes()}
+	}
+	return []file{encode("expected.png", want), encode("actual.png", got), encode("difference.png", difference)}
+}
