@@ -1,170 +1,171 @@
-// Package campaign is the hunt: the loop that makes variants and tries them on
-// targets, and the folder that keeps what it finds.
 package campaign
 
 import (
-	"cmp"
-	"encoding/json"
+	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
 
-	"github.com/gofrs/flock"
-
-	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/report"
-	"github.com/refract/refract/internal/transform/record"
 	"github.com/refract/refract/internal/triage"
 )
 
-// Format is the version of the folder's layout.
-const Format = 1
+// A folder is the [Store] of a hunt on one machine. A finding is written at once,
+// and the counts at each checkpoint.
+type folder struct {
+	config  Config
+	started time.Time
+	earlier float64 // seconds that earlier hunts in it took
 
-// A ledger is campaign.json: where a campaign has got to.
-type ledger struct {
-	Format int    `json:"format"`
-	Seed   uint64 `json:"seed"`
-	// Next is the first variant that is not known to be done with.
-	Next       uint64         `json:"next"`
-	Variants   int            `json:"variants"`
-	SelfErrors int            `json:"self_errors"`
-	Seconds    float64        `json:"seconds"`
-	Steps      map[string]int `json:"steps"`
+	mu         sync.Mutex
+	ledger     Ledger
+	list       []*triage.Finding
+	last       int               // the highest number of a finding
+	mergedInto map[string]string // by id
+	unsaved    map[string]bool   // by id: it has more hits than its file says
+	selfErrors int
 }
 
-// The files of a campaign, and of a finding.
-const (
-	ledgerFile    = "campaign.json"
-	lockFile      = ".lock"
-	findingFile   = "finding.json"
-	referenceFile = "reference.spv"
-	stepsFile     = "steps.transformations"
-	reducedFile   = "reduced.spv"
-	inputsFile    = "inputs.json"
-	logFile       = "log.txt"
-)
-
-func readJSON(path string, value any) error {
-	data, err := files.Read(path)
-	if err != nil {
-		return err
-	}
-	return files.Named(path, json.Unmarshal(data, value))
-}
-
-func writeJSON(path string, value any) error {
-	data, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return files.Write(path, append(data, '\n'))
-}
-
-// read loads a campaign's folder. Its error is fs.ErrNotExist only if there is no campaign.
-func read(dir string) (l ledger, findings []*triage.Finding, err error) {
-	if err := readJSON(filepath.Join(dir, ledgerFile), &l); err != nil {
-		return l, nil, err
-	}
-	if l.Format != Format {
-		return l, nil, fmt.Errorf("%s: it has format %d, and this Refract reads format %d", dir, l.Format, Format)
-	}
-	entries, _ := os.ReadDir(filepath.Join(dir, report.Dir(""))) // none until the first finding
-	for _, entry := range entries {
-		folder := filepath.Join(dir, report.Dir(entry.Name()))
-		if !isFinding(folder) {
-			continue // a hunt was killed while it wrote this, and will try that variant again
-		}
-		f, err := ReadFinding(folder)
-		if err != nil {
-			return l, nil, errors.New(err.Error())
-		}
-		f.ID, findings = entry.Name(), append(findings, f)
-	}
-	return l, findings, nil
-}
-
-func isFinding(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, findingFile))
-	return err == nil
-}
-
-// Read returns the results in a campaign's folder, or in that of one finding.
-func Read(dir string) (report.Summary, error) {
-	if isFinding(dir) {
-		f, err := ReadFinding(dir)
-		return report.Summary{Findings: []*triage.Finding{f}}, err
-	}
-	l, findings, err := read(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("%s: it is not the folder of a hunt, as it has no %s", dir, ledgerFile)
-	}
-	return l.summary(findings), err
-}
-
-func (l ledger) summary(findings []*triage.Finding) report.Summary {
-	return report.Summary{Variants: l.Variants, SelfErrors: l.SelfErrors, Seconds: l.Seconds, Findings: findings, Steps: l.Steps}
-}
-
-// ReadFinding loads the folder of one finding.
-func ReadFinding(dir string) (*triage.Finding, error) {
-	f := &triage.Finding{}
-	if err := readJSON(filepath.Join(dir, findingFile), f); err != nil {
+// resume opens the folder of a campaign, which need not have begun.
+func resume(config Config) (*folder, error) {
+	ledger, list, err := read(config.Dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		ledger = Ledger{Format: Format, Seed: config.Seed}
+	case err != nil:
 		return nil, err
+	case config.Reseed && config.Seed != ledger.Seed:
+		ledger.Seed, ledger.Next = config.Seed, 0
 	}
-	var errReference, errReduced, errSteps error
-	f.Reference, errReference = files.Read(filepath.Join(dir, referenceFile))
-	f.Reduced, errReduced = files.Read(filepath.Join(dir, reducedFile))
-	f.Steps, errSteps = record.Load(filepath.Join(dir, stepsFile))
-	errInputs := readJSON(filepath.Join(dir, inputsFile), &f.Inputs)
-	log, _ := files.Read(filepath.Join(dir, logFile)) // only for show
-	f.Symptom.Log = string(log)
-	return f, cmp.Or(errReference, errReduced, errSteps, errInputs)
+	ledger.CopyOf = ""
+	s := &folder{
+		config: config, started: time.Now(), earlier: ledger.Seconds, ledger: ledger, list: list,
+		mergedInto: map[string]string{}, unsaved: map[string]bool{}, selfErrors: ledger.SelfErrors,
+	}
+	for _, f := range list {
+		number, _ := strconv.Atoi(f.ID) // a user may have renamed it
+		s.last = max(s.last, number)
+	}
+	return s, nil
 }
 
-// A file is one to write.
-type file struct {
-	name string
-	data []byte
+func (s *folder) seconds() float64 { return s.earlier + time.Since(s.started).Seconds() }
+
+func (s *folder) summary() report.Summary { return s.ledger.Summary(s.list) }
+
+func (s *folder) warn(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.config.Warn(text)
 }
 
-// writeExample writes what it takes to see f again, and any further files. The
-// record goes last, as it is what makes the folder count.
-func writeExample(dir string, f *triage.Finding, more ...file) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return files.Named(dir, err)
+// find returns the finding that has this id, or that the one which had was merged into.
+func (s *folder) find(id string) *triage.Finding {
+	for s.mergedInto[id] != "" {
+		id = s.mergedInto[id]
 	}
-	const mostLog = 1 << 20
-	inputs, err := json.Marshal(f.Inputs)
-	for _, file := range append(more,
-		file{referenceFile, f.Reference}, file{stepsFile, record.Encode(f.Steps)}, file{inputsFile, inputs},
-		file{reducedFile, f.Reduced}, file{logFile, []byte(f.Symptom.Log[:min(len(f.Symptom.Log), mostLog)])},
-	) {
-		mode := fs.FileMode(0o666)
-		if filepath.Ext(file.name) == ".sh" {
-			mode = 0o777
+	return s.list[slices.IndexFunc(s.list, func(f *triage.Finding) bool { return f.ID == id })]
+}
+
+func (s *folder) hit(f *triage.Finding, hits int) {
+	f.Hits, s.unsaved[f.ID] = f.Hits+hits, true
+}
+
+// count adds a tally, and reports whether there is any finding.
+func (s *folder) count(tally Tally) (found bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ledger.Add(tally)
+	for _, id := range tally.Hits {
+		s.hit(s.find(id), 1)
+	}
+	return len(s.list) > 0
+}
+
+// checkpoint stores the counts, and shows them.
+func (s *folder) checkpoint(next uint64) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ledger.Next, s.ledger.Seconds = next, s.seconds()
+	s.config.Progress(s.summary())
+	for _, f := range s.list {
+		if s.unsaved[f.ID] {
+			if err := writeJSON(filepath.Join(findingDir(s.config.Dir, f.ID), findingFile), f); err != nil {
+				return err
+			}
 		}
+	}
+	clear(s.unsaved)
+	return writeJSON(filepath.Join(s.config.Dir, ledgerFile), s.ledger)
+}
+
+func (s *folder) Entries(_ context.Context, target string) ([]Entry, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.entries(target), nil
+}
+
+func (s *folder) entries(target string) (entries []Entry) {
+	for _, f := range s.list {
+		if f.Target == target {
+			entries = append(entries, EntryOf(f))
+		}
+	}
+	return entries
+}
+
+func (s *folder) File(_ context.Context, f triage.Finding, render func(*triage.Finding) (Files, error)) (Filing, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	filing := Place(s.entries(f.Target), EntryOf(&f))
+	place := &triage.Finding{ID: ID(s.last + 1), FoundAt: s.seconds()}
+	if !filing.New {
+		place = s.find(filing.ID)
+	}
+	if filing.ID = place.ID; filing.Write {
+		news := f.Cause.Reduced && !place.Cause.Reduced
+		f.ID, f.Hits, f.FoundAt = place.ID, place.Hits, place.FoundAt
+		example, err := render(&f)
 		if err == nil {
-			err = files.WriteMode(filepath.Join(dir, file.name), file.data, mode)
+			err = example.write(findingDir(s.config.Dir, f.ID), &f)
+		}
+		if err != nil {
+			return filing, err
+		}
+		if *place = f; news {
+			s.config.Found(place)
 		}
 	}
+	if filing.New {
+		s.list, s.last = append(s.list, place), s.last+1
+	}
+	if filing.Merge == "" {
+		return filing, nil
+	}
+	merged := s.find(filing.Merge)
+	s.hit(place, merged.Hits)
+	s.list, s.mergedInto[merged.ID] = slices.DeleteFunc(s.list, func(f *triage.Finding) bool { return f == merged }), place.ID
+	return filing, removeFinding(findingDir(s.config.Dir, merged.ID))
+}
+
+func (s *folder) KeepSelfError(_ context.Context, example Files) (where string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.selfErrors++; s.selfErrors > MostSelfErrors {
+		return "", nil
+	}
+	where = selfErrorDir(s.config.Dir, s.selfErrors)
+	return where, writeSelfError(where, example)
+}
+
+func writeSelfError(dir string, example Files) error {
+	f, err := example.Finding()
 	if err != nil {
 		return err
 	}
-	return writeJSON(filepath.Join(dir, findingFile), f)
-}
-
-// claim makes dir a campaign's folder if it is not one yet, and locks it.
-func claim(dir string) (unlock func() error, err error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, files.Named(dir, err)
-	}
-	lock := flock.New(filepath.Join(dir, lockFile))
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, files.Named(dir, err)
-	} else if !locked {
-		return nil, fmt.Errorf("%s: another hunt is using it; give this one its own --out", dir)
-	}
-	return lock.Unlock, nil
+	return example.write(dir, f)
 }

@@ -57,14 +57,14 @@ type trial struct {
 }
 
 // prepare returns nil for a source that is of no use, and says why.
-func (h *hunt) prepare(ctx context.Context, source Source) *reference {
+func (h *Hunter) prepare(ctx context.Context, source Source) *reference {
 	c, err := source.Load()
 	if err != nil {
 		h.Warn(fmt.Sprintf("skipping %v", err))
 		return nil
 	}
 	const inputSets = 3
-	r := newReference(source.Name, c, h.ledger.Seed, inputSets)
+	r := newReference(source.Name, c, h.Seed, inputSets)
 	if r.env, err = h.Oracle.Validator.EnvOf(ctx, r.module, c.Module.Version(), h.Env); err != nil {
 		if ctx.Err() == nil {
 			h.Warn(fmt.Sprintf("skipping %s: spirv-val %s refuses it: %v", source.Name, h.Oracle.Validator.Version, err))
@@ -107,16 +107,21 @@ func (r *reference) trial(random *rand.Rand) trial {
 
 // accepted reports whether t gets r right as it is. If not, every variant would
 // show the same thing. A target that turns r down is taken to be too old for it.
-func (h *hunt) accepted(ctx context.Context, r *reference, t target.Target) (bool, error) {
+func (h *hunt) accepted(ctx context.Context, r *reference, t target.Target) (ok bool, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if ok, known := r.accepts[t]; known {
 		return ok, nil
 	}
+	defer func() {
+		if err == nil { // otherwise it is asked again, or a finding would be lost
+			r.accepts[t] = ok
+		}
+	}()
 	first := r.trial(rand.New(rand.NewPCG(0, 0)))
 	job := target.Job{Module: r.module, Env: r.env, Options: t.Options(nil), Inputs: first.inputs}
 	s, err := h.Oracle.Examine(ctx, t, job, first.expected)
-	r.accepts[t] = s == nil && err == nil
+
 	if s != nil && s.Kind == triage.RejectsValid {
 		err = fmt.Errorf("%w: %s", triage.ErrUnsupported, s.Detail)
 	}

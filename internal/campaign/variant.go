@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ import (
 // tryVariant makes the variant of the given number, which with the campaign's
 // seed and sources decides it, and gives it to the targets whose turn it is.
 func (h *hunt) tryVariant(ctx context.Context, number uint64) (steps []transform.Step, tried bool, err error) {
-	random := rand.New(rand.NewPCG(h.ledger.Seed, number))
+	random := rand.New(rand.NewPCG(h.Seed, number))
 	r, settings := h.draw(random)
 	if r == nil {
 		return nil, false, ctx.Err()
@@ -62,14 +61,16 @@ func (h *hunt) tryVariant(ctx context.Context, number uint64) (steps []transform
 		fault = h.invalidity(ctx, job)
 	}
 	if fault != "" {
-		return steps, true, h.selfError(r, steps, job, fault)
+		return steps, true, h.selfError(ctx, r, steps, job, fault)
 	}
 	// The variant's own result, as its steps may have changed what is the implementation's choice.
 	expected := trial.expected
 	if len(steps) > 0 && expected != nil {
 		expected = triage.Expect(variant.Module, trial.inputs)
 	}
+	optionSeed := random.Uint64()
 	for _, t := range targets {
+		random := rand.New(rand.NewPCG(optionSeed, 0)) // a target's options do not depend on the other targets
 		for round := range optionSets {
 			if job.Options = t.Options(random); round > 0 && job.Options == nil {
 				break
@@ -121,7 +122,7 @@ func (h *hunt) invalidity(ctx context.Context, job target.Job) string {
 func (h *hunt) due() []target.Target {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.Variants > 0 || h.fruitless > 0 {
+	if !h.ShareTime || h.fruitless > 0 {
 		return h.Targets
 	}
 	least := h.spent[slices.MinFunc(h.Targets, func(a, b target.Target) int { return cmp.Compare(h.spent[a], h.spent[b]) })]
@@ -145,7 +146,7 @@ func (h *hunt) tryJob(ctx context.Context, t target.Target, r *reference, steps 
 			return false, err
 		}
 		if fault := h.invalidity(ctx, job); fault != "" {
-			return false, h.selfError(r, steps, job, fault)
+			return false, h.selfError(ctx, r, steps, job, fault)
 		}
 		if r.generated && s.Kind == triage.RejectsValid {
 			if ok, err := h.accepted(ctx, r, t); !ok {
@@ -161,20 +162,19 @@ func (h *hunt) tryJob(ctx context.Context, t target.Target, r *reference, steps 
 }
 
 // selfError counts a variant that Refract got wrong, and keeps the first few.
-func (h *hunt) selfError(r *reference, steps []transform.Step, job target.Job, fault string) error {
-	const mostKept = 20
-	h.mu.Lock()
-	h.ledger.SelfErrors++
-	count := h.ledger.SelfErrors
-	h.mu.Unlock()
-	if count > mostKept {
-		return nil
-	}
-	dir := filepath.Join(h.Dir, "self-errors", fmt.Sprintf("%03d", count))
+func (h *hunt) selfError(ctx context.Context, r *reference, steps []transform.Step, job target.Job, fault string) error {
+	h.tally.SelfErrors++
 	first, _, _ := strings.Cut(fault, "\n")
-	h.Warn(fmt.Sprintf("Refract made a bad variant of %s, kept in %s: %s", r.name, dir, first))
-	return writeExample(dir, &triage.Finding{
+	example, err := exampleOf(&triage.Finding{
 		Symptom: triage.Symptom{Detail: first, Log: fault}, Env: r.env, Origin: r.name,
 		Reference: r.module, Steps: steps, Reduced: job.Module, Inputs: job.Inputs,
 	})
+	if err != nil {
+		return err
+	}
+	where, err := h.store.KeepSelfError(ctx, example)
+	if where != "" && err == nil {
+		h.Warn(fmt.Sprintf("Refract made a bad variant of %s, kept in %s: %s", r.name, where, first))
+	}
+	return err
 }
