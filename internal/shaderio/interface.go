@@ -83,7 +83,7 @@ type Varying struct {
 	Location, Component uint32
 	Number              spv.Number
 	Count               int // of components
-	Flat                bool
+	Flat, Patch         bool
 }
 
 // A SpecConstant is a constant that the pipeline may set. Number is zero for a boolean.
@@ -205,7 +205,7 @@ func (r *reflector) variable(v ir.Inst, entry ir.EntryPoint) (err error) {
 			return nil
 		}
 		var varyings []Varying
-		if varyings, err = Varyings(v, r.layouts); storage == spv.StorageClassInput {
+		if varyings, err = varyingsOf(v, oneVertex(v, r.Stage), r.layouts); storage == spv.StorageClassInput {
 			r.Inputs = append(r.Inputs, varyings...)
 		} else {
 			r.Outputs = append(r.Outputs, varyings...)
@@ -297,7 +297,26 @@ func (r *reflector) add(resource Resource) error {
 // Varyings returns the parts of an input or output variable, in the order of its
 // scalars. A built-in has none.
 func Varyings(v ir.Inst, layouts *Layouts) ([]Varying, error) {
+	return varyingsOf(v, v.Type().Pointee(), layouts)
+}
+
+func isPatch(v ir.Inst) bool {
 	m, t := v.Module(), v.Type().Pointee()
+	return m.IsDecorated(v.ID(), spv.DecorationPatch) || m.IsDecorated(t.ID(), spv.DecorationPatch) || m.IsDecorated(t.Elem(0).ID(), spv.DecorationPatch)
+}
+
+// oneVertex returns the type of a stage's input or output, without any array over vertices.
+func oneVertex(v ir.Inst, stage spv.ExecutionModel) ir.Type {
+	isArrayed := stage == spv.ExecutionModelTessellationControl || v.Type().Storage() == spv.StorageClassInput &&
+		(stage == spv.ExecutionModelTessellationEvaluation || stage == spv.ExecutionModelGeometry)
+	if t := v.Type().Pointee(); isArrayed && !isPatch(v) && t.Op() == spv.OpTypeArray {
+		return t.Elem(0)
+	}
+	return v.Type().Pointee()
+}
+
+func varyingsOf(v ir.Inst, t ir.Type, layouts *Layouts) ([]Varying, error) {
+	m := v.Module()
 	if m.IsDecorated(v.ID(), spv.DecorationBuiltIn) || t.Has(ir.HasBuiltIn) {
 		return nil, nil
 	}
@@ -326,7 +345,7 @@ func Varyings(v ir.Inst, layouts *Layouts) ([]Varying, error) {
 				walk(l.Elem, 0, ir.NoMember, flat)
 			}
 		case l.Members == nil:
-			found = append(found, Varying{location, component, l.Type.Scalar().Number(), l.Scalars, flat})
+			found = append(found, Varying{location, component, l.Type.Scalar().Number(), l.Scalars, flat, isPatch(v)})
 			location++
 		}
 	}

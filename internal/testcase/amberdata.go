@@ -124,7 +124,7 @@ func hasTexels(buffer statement) bool {
 func bufferContents(buffer statement) (shaderio.Bytes, error) {
 	t, size := typeOf(buffer), sizeOf(buffer)
 	if t.scalar.Width == 0 {
-		return nil, errors.New("its type is not one that Refract knows")
+		return nil, errors.New("its type is not a scalar, a vector, a matrix or an image format that SPIR-V has")
 	}
 	count := min(max(buffer.after("SIZE").number(0), size[0]*size[1]*size[2]), 2*shaderio.MaxBytes) * t.columns * t.rows
 	var value func(i int) (uint64, error)

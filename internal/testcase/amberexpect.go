@@ -1,6 +1,7 @@
 package testcase
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/refract/refract/internal/interp"
@@ -12,26 +13,26 @@ func contents(outputs *shaderio.Outputs, p interp.Place) shaderio.Bytes {
 	return [...]shaderio.Bytes{outputs.Buffers[p.Slot], outputs.Images[p.Slot], outputs.Colors[p.Location]}[p.Kind]
 }
 
-// expect states what an output must hold. Amber reads all of it as numbers of one type.
-func (w *amberWriter) expect(name string, p interp.Place, unit spv.Number) {
+// expect states what an output must hold. Amber reads all of it as numbers of one
+// type, and a check must start at a texel.
+func (w *amberWriter) expect(name string, p interp.Place, unit spv.Number, channels int) {
 	if w.want == nil || w.want.Incomparable != "" {
 		return
 	}
 	data, size := contents(&w.want.Outputs, p), int(unit.Width)/8
-	loose := map[int]interp.Latitude{} // by the offset of each unit that it overlaps
+	loose, looseTexels := map[int]interp.Latitude{}, map[int]bool{} // by the offset of each that it overlaps
 	for l := range w.want.Latitudes(p) {
 		for offset := l.Offset - l.Offset%size; offset < l.Offset+int(l.Number.Width)/8; offset += size {
-			loose[offset] = l
+			loose[offset], looseTexels[offset-offset%(channels*size)] = l, true
 		}
 	}
 	for start, end := 0, 0; start < len(data); start = end {
-		end = start + size
-		if l, isLoose := loose[start]; isLoose {
-			w.expectWithin(name, l, unit)
+		if end = start + channels*size; looseTexels[start] {
+			w.expectWithin(name, data[:end], start, unit, loose)
 			continue
 		}
-		for end < min(len(data), start+valuesPerLine*size) && loose[end].Number.Width == 0 {
-			end += size
+		for end < min(len(data), start+valuesPerLine*size) && !looseTexels[end] {
+			end += channels * size
 		}
 		w.expectations.line("EXPECT %s IDX %d EQ%s", name, start, formatValues(data[start:end], unit))
 	}
@@ -46,24 +47,39 @@ func (w *amberWriter) expect(name string, p interp.Place, unit spv.Number) {
 	}
 }
 
-// expectWithin states a range, if Amber can.
-func (w *amberWriter) expectWithin(name string, l interp.Latitude, unit spv.Number) {
+// expectWithin bounds the channels of the texel at start, up to the first that Amber cannot bound.
+func (w *amberWriter) expectWithin(name string, data shaderio.Bytes, start int, unit spv.Number, loose map[int]interp.Latitude) {
+	var lows, highs string
+	for offset, size := start, int(unit.Width)/8; offset < len(data); offset += size {
+		low := formatValues(data[offset:offset+size], unit)
+		high := low
+		if l, isLoose := loose[offset]; isLoose {
+			if low, high = boundsOf(l, unit); low == "" {
+				break
+			}
+		}
+		lows, highs = lows+low, highs+high
+	}
+	if lows != "" {
+		w.expectations.line("EXPECT %s IDX %d GE%s\nEXPECT %[1]s IDX %[2]d LE%[4]s", name, start, lows, highs)
+	}
+}
+
+// boundsOf returns a latitude as two values of the unit, or "" if it is no such range.
+func boundsOf(l interp.Latitude, unit spv.Number) (low, high string) {
 	least, most := l.Least, l.Most
 	switch {
 	case math.IsInf(most, 1) || l.Number.Width != unit.Width:
-		return
+		return "", ""
 	case unit.Encoding == spv.Float:
-		w.expectations.line("EXPECT %s IDX %d TOLERANCE %s EQ %s", name, l.Offset,
-			formatFloat((most-least)/2+max(most, -least)*0x1p-23), formatFloat((least+most)/2))
-		return
+		return " " + formatFloat(least), " " + formatFloat(most)
 	case l.Number.Encoding == spv.Float && least <= 0 && most >= 0:
-		return // on both sides of zero, its bits are two ranges
+		return "", "" // on both sides of zero, its bits are two ranges
 	case l.Number.Encoding == spv.Float:
 		a, b := float64(shaderio.FloatBits(least, unit.Width)), float64(shaderio.FloatBits(most, unit.Width))
 		least, most = min(a, b), max(a, b)
-	}
-	if unit.Encoding == spv.Signed {
+	case unit.Encoding == spv.Signed:
 		least = max(least, -math.Ldexp(1, int(unit.Width)-1))
 	}
-	w.expectations.line("EXPECT %s IDX %d GE %.0f\nEXPECT %[1]s IDX %[2]d LE %.0[4]f", name, l.Offset, least, most)
+	return fmt.Sprintf(" %d", int64(least)), fmt.Sprintf(" %d", int64(most))
 }

@@ -169,7 +169,7 @@ func (w *amberWriter) resource(name string, r shaderio.Resource) error {
 		return err
 	case shaderio.UniformBuffer, shaderio.StorageBuffer:
 		unit := w.buffer(name, w.inputs.Buffers[r.Slot])
-		w.expect(name, interp.Place{Kind: interp.Buffer, Slot: r.Slot}, unit)
+		w.expect(name, interp.Place{Kind: interp.Buffer, Slot: r.Slot}, unit, 1)
 		return nil
 	case shaderio.CombinedImageSampler:
 		w.declarations.line("SAMPLER %s_sampler%s", name, sampler)
@@ -189,7 +189,7 @@ func (w *amberWriter) resource(name string, r shaderio.Resource) error {
 		return fmt.Errorf("the image at %v: Amber has no cubes, layers or input attachments", r.Slot)
 	}
 	w.data(fmt.Sprintf(shape, name, format, image.Size[0], image.Size[1], image.Size[2]), image.Texels, unit)
-	w.expect(name, interp.Place{Kind: interp.Image, Slot: r.Slot}, unit)
+	w.expect(name, interp.Place{Kind: interp.Image, Slot: r.Slot}, unit, shaderio.TexelOf(image.Format).Channels)
 	return nil
 }
 
@@ -256,7 +256,7 @@ func (w *amberWriter) run() {
 		name, unit := fmt.Sprint("color", location), cmp.Or(numbers[location], float32Number)
 		w.declarations.line("BUFFER %s FORMAT %s", name, formatName(shaderio.WideFormat(unit)))
 		w.pipeline.line("  BIND BUFFER %s AS color LOCATION %d", name, location)
-		w.expect(name, interp.Place{Kind: interp.Color, Location: location}, unit)
+		w.expect(name, interp.Place{Kind: interp.Color, Location: location}, unit, 4)
 	}
 	w.commands.line("CLEAR pipeline\nRUN pipeline DRAW_ARRAY AS TRIANGLE_LIST INDEXED START_IDX 0 COUNT 3")
 }

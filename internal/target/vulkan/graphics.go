@@ -46,17 +46,26 @@ func (p *Plan) draw(subject Shader, entry ir.EntryPoint, f *shaderio.Interface, 
 			p.Colors[v.Location] = shaderio.WideFormat(v.Number)
 		}
 	case spv.ExecutionModelGeometry:
-		if p.Topology = inputTopology(entry); p.Topology == vk.PointList {
-			return fmt.Errorf("the %v stage on points", f.Stage) // the vertex shader sets no size
-		}
-	default:
-		return fmt.Errorf("the %v stage", f.Stage)
+		p.Topology = inputTopology(entry)
+	case spv.ExecutionModelTessellationControl:
+		p.Topology = vk.PatchList
+		p.accompany(vk.StageTessellationEvaluation, testcase.OtherTessellationShader(entry, nil))
+	case spv.ExecutionModelTessellationEvaluation:
+		p.Topology = vk.PatchList
+		p.accompany(vk.StageTessellationControl, testcase.OtherTessellationShader(entry, f.Inputs))
+		p.accompany(vk.StageVertex, testcase.VertexShader(nil, nil))
+		return nil
 	}
-	vertex, err := spv.Assemble(testcase.VertexShader(f.Inputs, inputs.Varyings), spv.V1_0)
-	if err == nil {
-		p.Shaders = append(p.Shaders, Shader{Stage: vk.StageVertex, Code: vertex.Encode(), Entry: "main"})
+	p.accompany(vk.StageVertex, testcase.VertexShader(f.Inputs, inputs.Varyings))
+	return nil
+}
+
+func (p *Plan) accompany(stage vk.Stage, text string) {
+	m, err := spv.Assemble(text, spv.V1_0)
+	if err != nil {
+		panic(err) // the text is Refract's own
 	}
-	return err
+	p.Shaders = append(p.Shaders, Shader{Stage: stage, Code: m.Encode(), Entry: "main"})
 }
 
 // cover draws only the quads that matter, since on others the shader may be undefined.
