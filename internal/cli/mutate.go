@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/refract/refract/internal/files"
-	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/mutate"
 	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/spv"
@@ -66,13 +65,7 @@ func loadDonors(cmd *cobra.Command, dir string) ([]mutate.Donor, error) {
 	paths, err := source.List(dir)
 	var donors []mutate.Donor
 	for _, path := range paths {
-		donors = append(donors, mutate.DonorOf(func() (*ir.Module, error) {
-			m, err := source.Load(cmd.Context(), path)
-			if err != nil {
-				note(cmd, "skipping donor %v", err)
-			}
-			return m, err
-		}))
+		donors = append(donors, mutate.DonorAt(cmd.Context(), path, func(warning string) { note(cmd, "%s", warning) }))
 	}
 	return donors, err
 }

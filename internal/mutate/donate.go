@@ -1,11 +1,14 @@
 package mutate
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaders"
+	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/transform/declare"
@@ -24,6 +27,17 @@ func DonorOf(load func() (*ir.Module, error)) Donor {
 		}
 		return nil
 	}
+}
+
+// DonorAt returns a Donor for a file. One that cannot be loaded is skipped, with a warning.
+func DonorAt(ctx context.Context, path string, warn func(string)) Donor {
+	return DonorOf(func() (*ir.Module, error) {
+		m, err := source.Load(ctx, path)
+		if err != nil {
+			warn(fmt.Sprint("skipping donor ", err))
+		}
+		return m, err
+	})
 }
 
 // BuiltinDonors returns the built-in shaders.

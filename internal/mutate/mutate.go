@@ -23,6 +23,8 @@ type Settings struct {
 	Only []string
 	// Portable leaves out the kinds that spirv-fuzz lacks.
 	Portable bool
+	// KeepSigns never puts a constant in the place of one with the other signedness.
+	KeepSigns bool
 	// AllPasses enables every pass, instead of a random subset.
 	AllPasses bool
 	Donors    []Donor

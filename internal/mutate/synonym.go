@@ -304,7 +304,7 @@ func equateConstants(m *mutator) {
 	switch n := constant.Type().Number(); {
 	case ok && bits == 0:
 		twin = m.null(constant.Type())
-	case n.IsInteger() && operand.IgnoresSign(use):
+	case n.IsInteger() && operand.IgnoresSign(use) && !m.settings.KeepSigns:
 		n.Encoding = spv.Signed + spv.Unsigned - n.Encoding
 		twin = m.splat(transform.Relevant, m.numberType(n), bits)
 	}

@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -118,4 +119,28 @@ func TestFormsAgreeWithRecordedRuns(t *testing.T) {
 			}
 		}
 	}
+}
+
+// FuzzSteps replays whatever decodes, as steps or as facts.
+func FuzzSteps(f *testing.F) {
+	runs := recordedRuns(f)
+	for _, name := range slices.Sorted(maps.Keys(runs)) {
+		for _, file := range []string{"variant.transformations", "variant.transformations_json", "input.facts"} {
+			if data := runs[name][file]; len(data) < 8<<10 {
+				f.Add(runs[name]["input.spv"], data)
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, module, data []byte) {
+		m, err := ir.Decode(module)
+		if err != nil {
+			return
+		}
+		s := transform.NewState(m)
+		_, _ = record.AddFacts(s, data) // it may be neither
+		steps, _ := record.Decode(data)
+		if r := s.Replay(steps); len(r.Applied)+len(r.Skipped) != len(steps) {
+			t.Error("a step was neither applied nor skipped")
+		}
+	})
 }

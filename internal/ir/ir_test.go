@@ -1,0 +1,160 @@
+package ir_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/lower"
+	"github.com/refract/refract/internal/mutate"
+	"github.com/refract/refract/internal/shaders"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/tooltest"
+	"github.com/refract/refract/internal/transform"
+	"github.com/refract/refract/internal/transform/steptest"
+	"github.com/refract/refract/internal/triage"
+)
+
+// describe returns all that package ir keeps or derives about m, by id.
+func describe(m *ir.Module) (lines []string) {
+	place := map[ir.Inst]int{}
+	for in := range m.All() {
+		place[in] = len(place)
+	}
+	places := func(uses iter.Seq[ir.Use]) (list []int) {
+		for use := range uses {
+			list = append(list, place[use.User]<<16+use.Index)
+		}
+		slices.Sort(list)
+		return list
+	}
+	previous := m.Def(0)
+	for in := range m.All() {
+		line := fmt.Sprint(in.Op(), in.ID(), places(m.Uses(in.ID())), places(m.Notes(in.ID())), !previous.Exists() || previous.Precedes(in) && !in.Precedes(previous))
+		for twin := range m.Matching(in.Op(), in.TypeID(), in.Args()...) {
+			line += fmt.Sprint(" twin", twin.ID())
+		}
+		for trait := ir.HasBool; in.Op().IsType() && trait <= ir.HasQualifier; trait <<= 1 {
+			line += fmt.Sprint(" ", m.Type(in.ID()).Has(trait))
+		}
+		if b := m.Block(in.ID()); b.Exists() {
+			line += fmt.Sprint(transform.IDs(b.Preds()), b.Reachable(), b.Idom().ID(), b.Ipdom().ID(), b.Header().ID(), b.Loop().ID(), b.Continuing())
+		}
+		lines, previous = append(lines, line), in
+	}
+	return lines
+}
+
+// reaches reports whether some path leads from the entry to target and keeps clear of avoided.
+func reaches(target, avoided ir.Block) bool {
+	seen := map[ir.Block]bool{avoided: true}
+	var visit func(ir.Block) bool
+	visit = func(b ir.Block) bool {
+		if seen[b] {
+			return false
+		}
+		seen[b] = true
+		return b == target || slices.ContainsFunc(slices.Collect(b.Succs()), visit)
+	}
+	return visit(target.Function().Entry())
+}
+
+func TestKeptAnalysesMatchRebuiltOnes(t *testing.T) {
+	for seed, name := range shaders.Names() {
+		s := transform.NewState(tooltest.Shader(t, name))
+		steps := mutate.Run(s.Clone(), mutate.Settings{Seed: uint64(seed), Steps: 250, AllPasses: true, Donors: mutate.BuiltinDonors()})
+		for i, step := range steps {
+			if step.Apply(s); i%5 != 0 {
+				continue
+			}
+			kept, rebuilt := describe(s.Module), describe(tooltest.Decode(t, s.Encode()))
+			if !slices.Equal(kept, rebuilt) {
+				t.Fatalf("%s, seed %d, after step %d:\n%s", name, seed, i, udiff.Unified("kept", "rebuilt", strings.Join(kept, "\n"), strings.Join(rebuilt, "\n")))
+			}
+			if i%2 == 0 {
+				s = s.Clone()
+			}
+		}
+		for f := range s.Functions() {
+			for a := range f.Blocks() {
+				for b := range f.Blocks() {
+					if want := reaches(b, s.Block(0)) && !reaches(b, a); a.Dominates(b) != want {
+						t.Fatalf("%s, seed %d: %v dominates %v: %v", name, seed, a.ID(), b.ID(), !want)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestStaleReferencesCannotBeUsed(t *testing.T) {
+	m := steptest.Shader{Decorations: "OpDecorate %102 RelaxedPrecision", Code: "%101 = OpLoad %6 %19\n%102 = OpIAdd %6 %101 %101\nOpReturn"}.Module(t)
+	load, sum := m.Def(101), m.Def(102)
+	if _, inUse := errors.AsType[*ir.InUseError](ir.Erase(load)); !inUse || load.Erased() {
+		t.Fatal("an instruction that has uses was erased")
+	}
+	if err := ir.Erase(sum); err != nil || m.IsDecorated(102) || m.IsUsed(101) {
+		t.Fatalf("erasing left something behind: %v", err)
+	}
+	load.After().Add(ir.Make(spv.OpISub, 6, 102, 101, 101)) // the id comes back, but not the handle
+	defer func() {
+		if err, _ := recover().(error); !errors.Is(err, ir.ErrStale) {
+			t.Errorf("using an erased instruction gave %v", err)
+		}
+	}()
+	sum.Op()
+}
+
+func TestTrialLeavesNoTrace(t *testing.T) {
+	m := steptest.Shader{Code: "OpReturn"}.Module(t)
+	before, bytesBefore := describe(m), m.Encode()
+	m.Trial(func() {
+		_, err := m.AddFunction([]spv.Instruction{
+			ir.Raw(spv.OpFunction, 2, 300, 0, 3), ir.Make(spv.OpLabel, 0, 301), ir.Make(spv.OpLoad, 6, 302, 19),
+			ir.Make(spv.OpReturn, 0, 0), ir.Make(spv.OpFunctionEnd, 0, 0),
+		})
+		if err != nil || !m.IsUsed(19) {
+			t.Errorf("the function was not added: %v", err)
+		}
+	})
+	if !slices.Equal(describe(m), before) || !bytes.Equal(m.Encode(), bytesBefore) {
+		t.Error("the module has changed")
+	}
+}
+
+func TestEveryTruncationIsRefusedWithItsPlace(t *testing.T) {
+	data := shaders.Read("gcd_helpers.opt.spv")
+	for length := range len(data) {
+		if _, err := ir.Decode(data[:length]); err == nil {
+			t.Fatalf("the first %d bytes load", length)
+		} else if _, placed := errors.AsType[*spv.Error](err); !placed {
+			t.Fatalf("the first %d bytes: %v has no place", length, err)
+		}
+	}
+}
+
+// FuzzLoad carries whatever loads on through the commands that edit or run a module.
+func FuzzLoad(f *testing.F) {
+	for _, name := range shaders.Names() {
+		f.Add(shaders.Read(name))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		m, err := ir.Decode(data)
+		if err != nil {
+			return
+		}
+		if again := tooltest.Decode(t, m.Encode()); !bytes.Equal(again.Encode(), m.Encode()) {
+			t.Fatal("it does not read back")
+		}
+		triage.ChooseInputs(m, 0)
+		_, _ = lower.Module(m.Clone(), lower.Options{Records: true, MergeChains: true}) // it may refuse
+		mutate.Run(transform.NewState(m), mutate.Settings{Seed: uint64(len(data)), Steps: 100, AllPasses: true})
+	})
+}

@@ -1,0 +1,39 @@
+package spirvfuzz
+
+import (
+	"errors"
+	"math"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/transform"
+)
+
+// renderRed makes a fragment shader write opaque red, and puts its old code behind a false guard.
+func renderRed(m *ir.Module) error {
+	main, colour := m.Function(0), m.Def(0)
+	for e := range m.EntryPoints() {
+		for i := range e.IDArgs() {
+			v := e.ArgDef(i)
+			if t := v.Type().Pointee(); e.Model() == spv.ExecutionModelFragment && !colour.Exists() &&
+				v.Type().Storage() == spv.StorageClassOutput && t.Lanes() == 4 && t.Scalar().Number() == (spv.Number{Encoding: spv.Float, Width: 32}) {
+				main, colour = e.Main(), v
+			}
+		}
+	}
+	if !main.Entry().Exists() {
+		return errors.New("it is not a fragment shader with a vec4 output")
+	}
+	b, vec4 := ir.Builder{Module: m}, colour.Type().Pointee()
+	zero, one := b.Constant(vec4.Scalar().ID(), 0), b.Constant(vec4.Scalar().ID(), uint64(math.Float32bits(1)))
+	red := b.Intern(spv.OpConstantComposite, vec4.ID(), ir.Words(one, zero, zero, one)...)
+	never := b.Intern(spv.OpConstantFalse, b.Intern(spv.OpTypeBool, 0))
+
+	entry := main.Entry()
+	body := entry.FirstSlot().SplitBefore(b.Fresh())
+	exit := main.BeforeEnd().AddBlock(b.Fresh())
+	exit.End().Add(ir.Make(spv.OpReturn, 0, 0))
+	entry.Terminator().Before().Add(ir.Make(spv.OpStore, 0, 0, colour.ID(), red))
+	transform.OpenSelection(entry, exit.ID(), transform.BranchIf(never, true, body.ID(), exit.ID()))
+	return nil
+}
