@@ -19,7 +19,7 @@ import (
 // what cannot be had.
 func driverEvidence(ctx context.Context, t target.Target, f *triage.Finding) (evidence []file) {
 	m, err := ir.Decode(f.Reduced)
-	if err != nil || !f.Finished || !target.IsDriver(t) {
+	if err != nil || !target.IsDriver(t) {
 		return nil
 	}
 	job := f.Job()
@@ -30,7 +30,7 @@ func driverEvidence(ctx context.Context, t target.Target, f *triage.Finding) (ev
 		job.Inputs.Quads = nil
 	}
 	var actual *shaderio.Outputs
-	if expected := triage.Expect(m, job.Inputs); expected != nil && f.Symptom.Kind == triage.WrongResult {
+	if expected := triage.Expect(m, job.Inputs); expected != nil && f.Finished && f.Symptom.Kind == triage.WrongResult {
 		if outcome, _ := t.Run(ctx, job); outcome.Outputs != nil {
 			actual = outcome.Outputs
 			evidence = pictures(m, job.Inputs, &expected.Outputs, actual)
