@@ -66,7 +66,17 @@ func plainArgs(in ir.Inst) []uint32 {
 	return in.Args()
 }
 
-func hasOptions(in ir.Inst) bool { return !slices.Equal(plainArgs(in), in.Args()) }
+// plainOp turns a dead end into a return, which a reader need not puzzle over.
+func plainOp(in ir.Inst) spv.Op {
+	if in.Op() == spv.OpUnreachable && in.Function().Type().IsVoid() {
+		return spv.OpReturn
+	}
+	return in.Op()
+}
+
+func hasOptions(in ir.Inst) bool {
+	return plainOp(in) != in.Op() || !slices.Equal(plainArgs(in), in.Args())
+}
 
 func optionSites(b *base) []site { return b.where(hasOptions) }
 
@@ -75,5 +85,5 @@ func workgroupSites(b *base) []site {
 }
 
 func dropOptions(_ *editor, s site) {
-	s.in.Rewrite(ir.Raw(s.in.Op(), s.in.TypeID(), s.in.ID(), slices.Clone(plainArgs(s.in))...))
+	s.in.Rewrite(ir.Raw(plainOp(s.in), s.in.TypeID(), s.in.ID(), slices.Clone(plainArgs(s.in))...))
 }

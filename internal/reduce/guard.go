@@ -23,8 +23,8 @@ type guard struct {
 }
 
 const (
-	// maxFrameSteps is the limit of "refract run".
-	maxFrameSteps = 1 << 29
+	// maxFrameSteps is about a second. Of a frame that takes longer, only the sample is guarded.
+	maxFrameSteps = 1 << 27
 	// cheapSample is the most steps that a sample takes if its frame takes a few milliseconds.
 	cheapSample = 4000
 )
@@ -42,7 +42,9 @@ func newGuard(m *ir.Module, inputs *shaderio.Inputs) (*guard, *interp.Result) {
 	allowance := func(run *interp.Result) int64 { return 2*run.Steps + 20_000 }
 	run := interp.Run(m, sample(g.inputs), interp.Options{})
 	if g.sampleSteps = allowance(run); run.Status == interp.OK && isWholeFrame(g.inputs) {
-		run = interp.Run(m, g.inputs, interp.Options{MaxSteps: maxFrameSteps})
+		if run = interp.Run(m, g.inputs, interp.Options{MaxSteps: maxFrameSteps}); run.Status == interp.Limit {
+			return newGuard(m, sample(g.inputs))
+		}
 	}
 	if run.Status != interp.OK {
 		return nil, run

@@ -10,7 +10,26 @@ type pass struct {
 	sites func(b *base) []site
 	// cut makes it, or does nothing if other cuts have come in its way. The cuts
 	// of one candidate are made from the last site to the first.
-	cut func(e *editor, s site)
+	cut  func(e *editor, s site)
+	odds odds
+}
+
+// odds says how likely a cut is to keep a failure.
+type odds bool
+
+const (
+	likely   odds = true
+	unlikely odds = false
+)
+
+// A failure is a cut that did not work, on an instruction as it then was.
+type failure struct {
+	instruction string
+	choice      int
+}
+
+func (s site) failure() failure {
+	return failure{s.in.Block().ID().String() + string(s.in.Instruction().Append(nil)), s.choice}
 }
 
 // A site is an instruction, and one of the choices that a pass has there.
@@ -22,53 +41,53 @@ type site struct {
 // opening takes large modules down in few tests. Its cuts cascade.
 func opening() []pass {
 	return []pass{
-		{debugSites, erase},
-		{entryPointSites, dropEntryPoint},
-		{garbageSites, discard},
-		{workgroupSites, dropOptions},
-		{functionSites, emptyFunction},
-		{constructSites, skipConstruct},
-		{effectSites, deleteFor(zero)},
-		{branchSites, foldBranch},
-		{loopSites, unloop},
-		{pinchSites, pinch},
-		{valueSites, deleteFor(zero)},
-		{joinSites, joinBlock},
+		{debugSites, erase, likely},
+		{entryPointSites, dropEntryPoint, likely},
+		{garbageSites, discard, likely},
+		{workgroupSites, dropOptions, likely},
+		{functionSites, emptyFunction, unlikely},
+		{constructSites, skipConstruct, likely},
+		{effectSites, deleteFor(zero), likely},
+		{branchSites, foldBranch, unlikely},
+		{loopSites, unloop, unlikely},
+		{pinchSites, pinch, unlikely},
+		{joinSites, joinBlock, likely},
+		{valueSites, deleteFor(zero), unlikely},
 	}
 }
 
-// passes is the round that is repeated to the end. A failure may depend on
-// unused code, so here that goes only by cuts of its own.
-func passes() []pass {
+// round is repeated until it cuts nothing. A failure may depend on unused code,
+// so from here on that goes only by cuts of its own.
+func round() []pass {
 	return []pass{
-		{garbageSites, discard},
-		{decorationSites, erase},
-		{standInSites, useStandIn},
-		{parameterSites, dropParameter},
-		{resultSites, dropResult},
-		{callSites, inline},
-		{successorSites, takeOverEntryPoint},
-		{constructSites, skipConstruct},
-		{branchSites, foldBranch},
-		{loopSites, unloop},
-		{pinchSites, pinch},
-		{caseSites, dropCase},
-		{unreachableSites, dropBlock},
-		{joinSites, joinBlock},
-		{bypassSites, bypassBlock},
-		{effectSites, deleteFor(zero)},
-		{valueSites, deleteFor(zero)},
-		{observedSites, deleteFor(observed)},
-		{integerSites, deleteFor(one)},
-		{undefSites, deleteFor(undef)},
-		{optionSites, dropOptions},
-		{garbageSites, discard},
-		{memberSites, dropMember},
-		{wrapperSites, unwrap},
-		{twinSites, mergeTwin},
-		{compositeSites, nullify},
-		{debugSites, erase},
-		{declarationSites, erase},
+		{garbageSites, discard, likely},
+		{decorationSites, erase, likely},
+		{parameterSites, dropParameter, likely},
+		{resultSites, dropResult, likely},
+		{callSites, inline, likely},
+		{successorSites, takeOverEntryPoint, unlikely},
+		{standInSites, useStandIn, unlikely},
+		{constructSites, skipConstruct, unlikely},
+		{branchSites, foldBranch, unlikely},
+		{loopSites, unloop, unlikely},
+		{pinchSites, pinch, unlikely},
+		{caseSites, dropCase, likely},
+		{unreachableSites, dropBlock, unlikely},
+		{joinSites, joinBlock, likely},
+		{bypassSites, bypassBlock, likely},
+		{effectSites, deleteFor(zero), unlikely},
+		{valueSites, deleteFor(zero), unlikely},
+		{observedSites, deleteFor(observed), unlikely},
+		{integerSites, deleteFor(one), unlikely},
+		{undefSites, deleteFor(undef), unlikely},
+		{garbageSites, discard, likely},
+		{memberSites, dropMember, likely},
+		{wrapperSites, unwrap, unlikely},
+		{twinSites, mergeTwin, unlikely},
+		{compositeSites, nullify, likely},
+		{optionSites, dropOptions, likely},
+		{debugSites, erase, unlikely},
+		{declarationSites, erase, unlikely},
 	}
 }
 

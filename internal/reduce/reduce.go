@@ -133,21 +133,17 @@ func (r *reducer) accept(module []byte) (err error) {
 	return r.Improved(module)
 }
 
-// run goes round the passes until none has anything left to cut.
+// run ends when no pass has anything left to cut.
 func (r *reducer) run(ctx context.Context) error {
 	for _, p := range opening() {
-		if _, err := r.sweep(ctx, p, true); err != nil {
+		if err := r.sweep(ctx, p, true, map[failure]bool{}); err != nil {
 			return err
 		}
 	}
-	all := passes()
-	for i, idle := 0, 0; idle < len(all); i, idle = i+1, idle+1 {
-		changed, err := r.sweep(ctx, all[i%len(all)], false)
-		if err != nil {
+	for settled := (*ir.Module)(nil); settled != r.best; {
+		settled = r.best
+		if err := r.exhaust(ctx, round()); err != nil {
 			return err
-		}
-		if changed {
-			idle = 0
 		}
 	}
 	if r.Within != 0 {
@@ -160,13 +156,33 @@ func (r *reducer) run(ctx context.Context) error {
 	return r.accept(compact)
 }
 
+// exhaust goes through the passes again and again, until each in turn has cut
+// nothing. It tries no cut twice, though a later one may have cleared its way.
+func (r *reducer) exhaust(ctx context.Context, passes []pass) error {
+	failed := make([]map[failure]bool, len(passes))
+	for i := range failed {
+		failed[i] = map[failure]bool{}
+	}
+	for i, idle := 0, 0; idle < len(passes); i, idle = i+1, idle+1 {
+		before := r.best
+		if err := r.sweep(ctx, passes[i%len(passes)], false, failed[i%len(passes)]); err != nil {
+			return err
+		}
+		if r.best != before {
+			idle = 0
+		}
+	}
+	return nil
+}
+
 // sweep makes as many of a pass's cuts as it can. With cascade, each takes along
 // whatever only it used.
-func (r *reducer) sweep(ctx context.Context, p pass, cascade bool) (changed bool, err error) {
+func (r *reducer) sweep(ctx context.Context, p pass, cascade bool, failed map[failure]bool) error {
 	b := r.newBase(cascade)
-	sites := slices.DeleteFunc(p.sites(b), func(s site) bool { return b.fixed(s.in) })
-	_, err = r.engine.Sweep(ctx, search.Problem{
+	sites := slices.DeleteFunc(p.sites(b), func(s site) bool { return b.fixed(s.in) || failed[s.failure()] })
+	spared, err := r.engine.Sweep(ctx, search.Problem{
 		Items: len(sites),
+		Dense: p.odds == unlikely,
 		Build: func(spared []int) (c search.Candidate, ok bool) {
 			// Cuts assume little about a module, but may still meet one that ir will
 			// not let them make. That costs a candidate, never the work so far.
@@ -179,11 +195,13 @@ func (r *reducer) sweep(ctx context.Context, p pass, cascade bool) (changed bool
 			if bytes.Equal(c.Content, b.binary) {
 				return nil
 			}
-			changed = true
 			return r.accept(c.Content)
 		},
 	})
-	return changed, err
+	for _, i := range spared {
+		failed[sites[i].failure()] = true
+	}
+	return err
 }
 
 // renumbered returns m with its ids in order from 1.

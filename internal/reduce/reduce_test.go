@@ -183,7 +183,7 @@ func TestCutsDoNotPanic(t *testing.T) {
 		variant := transform.NewState(tooltest.Shader(t, name))
 		mutate.Run(variant, mutate.Settings{Seed: uint64(seed), Steps: 200})
 		b := (&reducer{best: variant.Module, Options: Options{AllowUndefined: true}}).newBase(seed%2 == 0)
-		for i, p := range append(opening(), passes()...) {
+		for i, p := range slices.Concat(opening(), round()) {
 			sites := p.sites(b)
 			var spared []int
 			for n := seed % 2; n < len(sites); n += 1 + seed%3 {

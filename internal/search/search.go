@@ -22,6 +22,9 @@ type Problem struct {
 	// Dependent says that Build often leaves out items for want of earlier ones.
 	// What a needed item depends on is then found by building, without tests.
 	Dependent bool
+	// Dense says that most items are likely to be needed, so that deletions should
+	// start small and grow. Otherwise they start with the whole list.
+	Dense bool
 	// Improved, if set, is given each candidate that becomes the best so far.
 	Improved func(Candidate) error
 }
@@ -42,7 +45,7 @@ func (e *Engine) Minimize(ctx context.Context, p Problem) ([]int, error) {
 	p.Dependent = false
 	for before := p.Items + 1; err == nil && len(kept) < before; {
 		before = len(kept)
-		kept, err = e.run(ctx, p, sweep{open: kept, holds: 1})
+		kept, err = e.run(ctx, p, sweep{open: kept, dense: true})
 	}
 	return kept, err
 }
@@ -53,7 +56,7 @@ func (e *Engine) Sweep(ctx context.Context, p Problem) ([]int, error) {
 	for i := range all {
 		all[i] = i
 	}
-	return e.run(ctx, p, sweep{open: all})
+	return e.run(ctx, p, sweep{open: all, dense: p.Dense})
 }
 
 func (e *Engine) run(ctx context.Context, p Problem, s sweep) ([]int, error) {

@@ -14,6 +14,7 @@ type sweep struct {
 	streak   int     // items deleted since the last was held
 	gap      float64 // the recent mean of that, when one was
 	holds    int
+	dense    bool
 }
 
 // run returns how many items to try deleting next.
@@ -21,7 +22,7 @@ func (s sweep) run() int {
 	switch {
 	case s.suspects > 0:
 		return s.suspects / 2
-	case s.holds == 0:
+	case s.holds == 0 && !s.dense:
 		return len(s.open)
 	}
 	const ln2 = 0.69 // a run of this many gaps is free of needed items half the time
