@@ -11,6 +11,7 @@
 package analysis
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/refract/refract/internal/casts/form"
@@ -26,18 +27,34 @@ const (
 // Operands returns, for each site, a range that holds its operand in every
 // execution that uses the result.
 func Operands(p *form.Program) []ranges.Range {
-	open := make([]bool, len(p.Sites))
-	for i := range open {
-		open[i] = true
-	}
-	found := survey(p, open, false)
-	// Most sites are settled by now. The others get the dearer methods.
-	for i, site := range p.Sites {
-		open[i] = !site.Allows(found[i])
-	}
-	for i, again := range survey(p, open, true) {
-		if open[i] {
-			found[i] = narrowed(found[i], again)
+	found := slices.Repeat([]ranges.Range{ranges.None(ranges.Bool)}, len(p.Sites))
+	graph, everything := newCallGraph(p), newScope(func(uint64) bool { return true })
+	for i := 0; i < len(graph.roots); i++ {
+		root := graph.roots[i]
+		if !graph.matters(root) {
+			continue
+		}
+		quick := newAnalyser(graph, root, everything)
+		operands := quick.run(root)
+		// Most sites are settled by now. For the others, work harder on loops.
+		open := func(site uint64) bool {
+			r, reached := operands[site]
+			return reached && !p.Sites[site].Allows(r)
+		}
+		if quick.looped && slices.ContainsFunc(slices.Collect(maps.Keys(operands)), open) {
+			slow := newAnalyser(graph, root, newScope(open))
+			slow.thorough = true
+			again := slow.run(root)
+			for site, r := range operands {
+				if s, reached := again[site]; open(site) && reached {
+					operands[site] = narrowed(r, s)
+				} else if open(site) {
+					delete(operands, site)
+				}
+			}
+		}
+		for site, r := range operands {
+			found[site] = found[site].Join(r)
 		}
 	}
 	return found
@@ -54,11 +71,13 @@ func narrowed(r, s ranges.Range) ranges.Range {
 
 // An analyser holds the work on one root.
 type analyser struct {
-	program  *form.Program
+	*callGraph
+	scope    *scope
 	start    *facts // of the path that knows nothing
 	thorough bool
-	budget   int // steps left
-	serial   int // the last number given to a term, a fact or an object
+	looped   bool // it has met a loop that repeats
+	budget   int  // steps left
+	serial   int  // the last number given to a term, a fact or an object
 
 	terms     map[termKey]*term
 	constants map[constantKey]*term
@@ -68,9 +87,8 @@ type analyser struct {
 	// given a pointer to hold.
 	exposure int
 
-	stack   []*form.Func
-	skipped []*form.Func // callees that were not followed
-	visits  []visit
+	stack  []*form.Func
+	visits []visit
 }
 
 // A visit is one abstract execution of a conversion.
@@ -80,83 +98,30 @@ type visit struct {
 	facts   *facts
 }
 
-// survey bounds the open sites by analysing every root that reaches one.
-func survey(p *form.Program, open []bool, thorough bool) []ranges.Range {
-	found := make([]ranges.Range, len(p.Sites))
-	for i := range found {
-		found[i] = ranges.None(ranges.Bool)
+func newAnalyser(graph *callGraph, root *form.Func, s *scope) *analyser {
+	return &analyser{
+		callGraph: graph, scope: s, start: &facts{}, budget: baseBudget + budgetPerInstruction*graph.size(root),
+		terms: map[termKey]*term{}, constants: map[constantKey]*term{}, inputs: map[uint64]*term{}, globals: map[uint64]*object{},
 	}
-	if !slices.Contains(open, true) {
-		return found
-	}
-	graph := newCallGraph(p, open)
-	roots := slices.DeleteFunc(slices.Clone(p.Funcs), func(f *form.Func) bool { return !f.Root && graph[f].called })
-	declared := len(roots)
-	for i := 0; i < len(roots); i++ {
-		size, matters := graph.reach(roots[i])
-		if !matters {
-			continue
-		}
-		a := &analyser{
-			program: p, start: &facts{}, thorough: thorough, budget: baseBudget + budgetPerInstruction*size,
-			terms: map[termKey]*term{}, constants: map[constantKey]*term{}, inputs: map[uint64]*term{}, globals: map[uint64]*object{},
-		}
-		if slices.ContainsFunc(roots[i].Instrs, func(in form.Instr) bool { return in.Kind == form.Param && in.Type == ranges.Address }) {
-			a.exposeGlobals() // an argument may point to one
-		}
-		a.call(&state{facts: a.start}, roots[i], nil)
-		for _, v := range a.visits {
-			if site := p.Sites[v.site]; open[v.site] {
-				found[v.site] = found[v.site].Join(a.judge(v, site, thorough && site.Allows(found[v.site])))
-			}
-		}
-		for _, f := range a.skipped {
-			if !slices.Contains(roots[declared:], f) {
-				roots = append(roots, f)
-			}
-		}
-	}
-	return found
 }
 
-type callGraph map[*form.Func]*callNode
-
-type callNode struct {
-	callees      []*form.Func
-	called, open bool
-}
-
-func newCallGraph(p *form.Program, open []bool) callGraph {
-	graph := callGraph{}
-	for _, f := range p.Funcs {
-		graph[f] = &callNode{}
+// run calls root with any arguments, and returns the operands of the sites that it reaches.
+func (a *analyser) run(root *form.Func) map[uint64]ranges.Range {
+	if slices.ContainsFunc(root.Instrs, func(in form.Instr) bool { return in.Kind == form.Param && in.Type == ranges.Address }) {
+		a.exposeGlobals() // an argument may point to one
 	}
-	for f, node := range graph {
-		for i := range f.Instrs {
-			switch in := &f.Instrs[i]; in.Kind {
-			case form.Call:
-				callee := p.Funcs[in.N]
-				node.callees, graph[callee].called = append(node.callees, callee), true
-			case form.Check:
-				node.open = node.open || open[in.N]
-			}
+	a.call(&state{facts: a.start}, root, nil)
+	operands := map[uint64]ranges.Range{}
+	for _, v := range a.visits {
+		site := a.program.Sites[v.site]
+		before, reached := operands[v.site]
+		r := a.judge(v, site, !reached || site.Allows(before))
+		if reached {
+			r = before.Join(r)
 		}
+		operands[v.site] = r
 	}
-	return graph
-}
-
-// reach returns the size of all that root can run, and whether that has an open site.
-func (g callGraph) reach(root *form.Func) (size int, open bool) {
-	seen := map[*form.Func]bool{root: true}
-	for work := []*form.Func{root}; len(work) > 0; work = work[1:] {
-		size, open = size+len(work[0].Instrs), open || g[work[0]].open
-		for _, callee := range g[work[0]].callees {
-			if !seen[callee] {
-				seen[callee], work = true, append(work, callee)
-			}
-		}
-	}
-	return size, open
+	return operands
 }
 
 func (a *analyser) nextSerial() int {

@@ -50,6 +50,7 @@ type solver struct {
 func (a *analyser) loop(fr *frame, loop *form.Region, entry *state) (exits []exit) {
 	visits, budget := len(a.visits), a.budget
 	solved, trips, passes := a.solve(fr, loop, entry)
+	a.looped = a.looped || passes > 1
 	// Single iterations say more than an invariant: which elements are written, say.
 	limit := maxPeeled
 	if trips <= maxUnrolled {

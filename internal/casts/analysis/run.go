@@ -14,6 +14,7 @@ const maxCallDepth = 64
 // A frame is one call of a function.
 type frame struct {
 	*form.Func
+	*slice
 	args      []*term
 	values    []*term // each instruction's latest result
 	variables *object
@@ -32,15 +33,13 @@ type exit struct {
 // does not return, and the variables that hold the results.
 func (a *analyser) call(s *state, f *form.Func, args []*term) (*state, []cell) {
 	if a.budget < 0 || len(a.stack) > maxCallDepth || slices.Contains(a.stack, f) {
-		if !slices.Contains(a.skipped, f) {
-			a.skipped = append(a.skipped, f)
-		}
+		a.addRoot(f)
 		a.exposeGlobals()
 		a.clobber(s, args)
 		return s, nil
 	}
 	fr := &frame{
-		Func: f, args: args, variables: a.variable(nil),
+		Func: f, slice: a.scope.slice(f, a.nodes[f].called), args: args, variables: a.variable(nil),
 		values: make([]*term, len(f.Instrs)), arrivals: make([][]*state, len(f.Blocks)),
 	}
 	a.budget -= len(f.Instrs) / 16
@@ -73,7 +72,7 @@ func (a *analyser) region(fr *frame, r *form.Region, entry *state) (exits []exit
 		case block.Heads != nil && i != header:
 			onward = a.loop(fr, block.Heads, s)
 		default:
-			onward = a.block(fr, block, s)
+			onward = a.block(fr, i, s)
 		}
 		for _, e := range onward {
 			if e.to != header && r.Holds(&fr.Blocks[e.to]) {
@@ -86,10 +85,13 @@ func (a *analyser) region(fr *frame, r *form.Region, entry *state) (exits []exit
 	return exits
 }
 
-func (a *analyser) block(fr *frame, block *form.Block, s *state) (onward []exit) {
-	a.budget -= len(block.Code)
-	for _, v := range block.Code {
-		if fr.values[v] = a.step(fr, &fr.Instrs[v], s); s.facts == nil {
+func (a *analyser) block(fr *frame, i int, s *state) (onward []exit) {
+	block := &fr.Blocks[i]
+	a.budget -= 1 + len(fr.code[i])
+	for _, v := range fr.code[i] {
+		if !fr.needed[v] {
+			a.clobber(s, nil)
+		} else if fr.values[v] = a.step(fr, &fr.Instrs[v], s); s.facts == nil {
 			return nil
 		}
 	}
@@ -99,7 +101,7 @@ func (a *analyser) block(fr *frame, block *form.Block, s *state) (onward []exit)
 	start := s.facts
 	for _, e := range block.Edges {
 		f := start
-		if e.When != 0 {
+		if e.When != 0 && fr.decides[i] {
 			f = a.suppose(f, a.operand(fr, s, e.When), e.Is)
 		}
 		switch {

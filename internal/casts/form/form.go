@@ -103,6 +103,7 @@ type Func struct {
 	Root   bool    // it may be called from outside the module, with any arguments
 	Instrs []Instr // indexed by Value
 	Blocks []Block // the entry is first
+	Order  []int   // the blocks that can run, in reverse postorder
 	Body   Region
 	// Results is how many scalars it returns, which it leaves in its first variables.
 	Results int

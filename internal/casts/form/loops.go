@@ -20,6 +20,7 @@ func (b *Builder) Finish() {
 		order = []int{0}
 		f.findLoops(order)
 	}
+	f.Order = order
 	b.carryOutOfLoops(order)
 	f.Blocks[0].Code = append(b.prologue, f.Blocks[0].Code...)
 }

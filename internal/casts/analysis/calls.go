@@ -1,0 +1,82 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/refract/refract/internal/casts/form"
+)
+
+// A callGraph says which functions the analysis starts from, and what they reach.
+type callGraph struct {
+	program *form.Program
+	nodes   map[*form.Func]*callNode
+	roots   []*form.Func
+}
+
+type callNode struct {
+	callees      []*form.Func
+	rules        []form.Rule // of its sites
+	called, root bool
+}
+
+func newCallGraph(p *form.Program) *callGraph {
+	g := &callGraph{program: p, nodes: map[*form.Func]*callNode{}}
+	for _, f := range p.Funcs {
+		g.nodes[f] = &callNode{}
+	}
+	for f, node := range g.nodes {
+		for i := range f.Instrs {
+			switch in := &f.Instrs[i]; in.Kind {
+			case form.Call:
+				callee := p.Funcs[in.N]
+				node.callees, g.nodes[callee].called = append(node.callees, callee), true
+			case form.Check:
+				node.rules = append(node.rules, p.Sites[in.N].Rule)
+			}
+		}
+	}
+	for _, f := range p.Funcs {
+		if f.Root || !g.nodes[f].called {
+			g.addRoot(f)
+		}
+	}
+	return g
+}
+
+// addRoot makes f be analysed for any arguments, which covers every call to it.
+func (g *callGraph) addRoot(f *form.Func) {
+	if node := g.nodes[f]; !node.root {
+		node.root, g.roots = true, append(g.roots, f)
+	}
+}
+
+// reach returns root, and what it calls by way of functions that pass.
+func (g *callGraph) reach(root *form.Func, passes func(*form.Func) bool) []*form.Func {
+	found, seen := []*form.Func{root}, map[*form.Func]bool{root: true}
+	for i := 0; i < len(found); i++ {
+		for _, callee := range g.nodes[found[i]].callees {
+			if !seen[callee] && passes(callee) {
+				seen[callee], found = true, append(found, callee)
+			}
+		}
+	}
+	return found
+}
+
+func (g *callGraph) size(root *form.Func) (instructions int) {
+	for _, f := range g.reach(root, func(*form.Func) bool { return true }) {
+		instructions += len(f.Instrs)
+	}
+	return instructions
+}
+
+// matters reports whether root reaches a site that no other root covers. Only a
+// caller can tell that an unsigned argument is a wrapped negative number, so a
+// direct call counts for that rule.
+func (g *callGraph) matters(root *form.Func) bool {
+	return slices.ContainsFunc(g.reach(root, func(f *form.Func) bool { return !f.Root }), func(f *form.Func) bool {
+		return g.nodes[f].rules != nil || slices.ContainsFunc(g.nodes[f].callees, func(callee *form.Func) bool {
+			return slices.Contains(g.nodes[callee].rules, form.SignToFloat)
+		})
+	})
+}
