@@ -68,7 +68,7 @@ func (f Finding) Reason() string {
 	var faults []string
 	lowest, limit := ranges.Limits(f.Bits, f.Signed)
 	if r.Lo < f.fitting().Lo {
-		faults = append(faults, fmt.Sprintf("below %.0f", lowest))
+		faults = append(faults, belowLowest(lowest))
 	}
 	if r.Hi > f.fitting().Hi {
 		faults = append(faults, fmt.Sprintf("%.0f or more", limit))
@@ -76,7 +76,17 @@ func (f Finding) Reason() string {
 	if r.NaN {
 		faults = append(faults, "NaN")
 	}
-	return fmt.Sprintf("the operand is in %v, and %s cannot hold one that is %s", r, f.Integer(), strings.Join(faults, ", or "))
+	if last := len(faults) - 1; last > 0 {
+		faults[last] = "or " + faults[last]
+	}
+	return fmt.Sprintf("the operand is in %v, but it must not be %s", r, strings.Join(faults, ", "))
+}
+
+func belowLowest(lowest float64) string {
+	if lowest-1 == lowest {
+		return fmt.Sprintf("below %.0f", lowest)
+	}
+	return fmt.Sprintf("%.0f or less", lowest-1)
 }
 
 // Message is the text of a diagnostic.

@@ -87,6 +87,7 @@ type analyser struct {
 	// given a pointer to hold.
 	exposure int
 
+	tested []*term // the constants that values have been compared with, in order
 	stack  []*form.Func
 	visits []visit
 }

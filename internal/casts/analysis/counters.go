@@ -50,6 +50,9 @@ func (s *solver) drift(next, start *term) drift {
 	return walk(next, s.back.facts)
 }
 
+// steady reports whether the value only ever moves one way.
+func (d drift) steady() bool { return d.known && (d.lo >= 0 || d.hi <= 0) }
+
 func (d drift) plus(r ranges.Range, sign float64) drift {
 	lo, hi := r.Lo, r.Hi
 	if r.Type.Kind == ranges.Int {
@@ -85,7 +88,7 @@ func (s *solver) tripCount() float64 {
 	trips := math.Inf(1)
 	for c, next := range s.varying {
 		d := s.drift(next, c.symbol)
-		if c.symbol.typ().Kind != ranges.Int || !d.known || d.lo <= 0 && d.hi >= 0 {
+		if c.symbol.typ().Kind != ranges.Int || !d.known || d.lo <= 0 && d.hi >= 0 || d.lo > d.hi {
 			continue
 		}
 		r := s.bounds(c.symbol, s.back.facts, shallow)

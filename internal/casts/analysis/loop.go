@@ -12,14 +12,38 @@ import (
 const (
 	joinsBeforeWidening = 3
 	maxPasses           = 40 // after which the loop is taken to do anything
+	maxStops            = 6
 	maxNarrowings       = 3
 	maxUnrolled         = 1024 // iterations, if the count is known
 	maxPeeled           = 64   // if it is not
 )
 
-// stops are the bounds tried for a float that keeps growing: just inside what
-// common integer types hold, or just over 1 to leave room for rounding.
-var stops = []float64{0, 1, 1 + 0x1p-9, 127.25, 255.25, 32767.25, 65535.25, 0x1p30}
+// stops returns the bounds to try for a value of type t that keeps growing: the
+// constants that the loop tests and, for a float, what common integer types hold.
+func (s *solver) stops(t ranges.Type) []float64 {
+	stops := s.testedStops(t)
+	if t.Kind == ranges.Float {
+		if stops = append(stops, 0); s.thorough { // just over 1 leaves room for rounding
+			stops = append(stops, 1, 1+0x1p-9, 127.25, 255.25, 32767.25, 65535.25, 0x1p30)
+		}
+	}
+	slices.Sort(stops)
+	return stops
+}
+
+func (s *solver) testedStops(t ranges.Type) (stops []float64) {
+	for _, c := range s.tested[s.firstTested:] {
+		if size := c.bounds.Magnitude(); c.typ() == t && t.Kind == ranges.Float && size > 0 && c.bounds.Finite() {
+			stops = append(stops, size-t.Ulp(size*(1-0x1p-53)), size)
+		} else if c.typ() == t && c.bounds.SLo > 1 {
+			stops = append(stops, float64(c.bounds.SLo-1), float64(c.bounds.SLo))
+		}
+	}
+	stops = stops[:min(len(stops), maxStops)]
+
+	slices.Sort(stops)
+	return stops
+}
 
 // A carried cell is one that is known when a loop is entered.
 type carried struct {
@@ -41,9 +65,10 @@ type solver struct {
 	visit int // how many visits came before the loop
 
 	// Of the latest pass:
-	started int // the last serial before it
-	back    *state
-	exits   []exit
+	started     int // the last serial before it
+	firstTested int
+	back        *state
+	exits       []exit
 }
 
 // loop runs a loop to its end, and returns the paths that leave it.
@@ -116,6 +141,7 @@ func (a *analyser) solve(fr *frame, loop *form.Region, entry *state) (exits []ex
 func (s *solver) pass() (exposed bool) {
 	head := &state{s.entry, make([]cell, 0, len(s.cells)+8)}
 	s.started, s.visits, s.budget = s.serial, s.visits[:s.visit], s.budget-len(s.cells)/4
+	s.firstTested = len(s.tested)
 	for i := range s.cells {
 		c := &s.cells[i]
 		now := c.cell
@@ -173,14 +199,12 @@ func (s *solver) widen() (changed bool) {
 			c.bounds = c.first.Join(r)
 		case c.bounds.Contains(r):
 			continue
-		case s.drift(next, c.symbol).known:
-			c.bounds = c.bounds.Widen(r, nil)
+		case s.drift(next, c.symbol).steady():
+			c.bounds = c.bounds.Widen(r, s.testedStops(r.Type))
 		case c.changes < joinsBeforeWidening && s.thorough || c.changes < joinsBeforeWidening-1:
 			c.bounds = c.bounds.Join(r)
-		case s.thorough:
-			c.bounds = c.bounds.Widen(r, stops)
 		default:
-			c.bounds = c.bounds.Widen(r, stops[:1])
+			c.bounds = c.bounds.Widen(r, s.stops(r.Type))
 		}
 		c.changes, changed = c.changes+1, true
 	}

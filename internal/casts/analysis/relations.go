@@ -19,6 +19,14 @@ func (a *analyser) evaluate(f *facts, key termKey, x, y ranges.Range) ranges.Ran
 		} else if span := uint64(x.SHi - y.SLo); x.SHi >= y.SLo && a.atMost(f, ranges.SLess, q, p, maxProof) {
 			r = r.Meet(ranges.Unsigned(r.Type, 0, span))
 		}
+	case ranges.Add: // optimisers write n-1-i as n + ^i
+		for _, pair := range [...][2]*term{{p, q}, {q, p}} {
+			n, flipped := pair[0], pair[1]
+			if flipped.op == ranges.Xor && flipped.y.constant && flipped.y.bounds.SLo == -1 && a.below(f, ranges.ULess, flipped.x, n) {
+				r = r.Meet(ranges.Unsigned(r.Type, 0, a.bounds(n, f, 0).UHi-1))
+				r.Negative = r.Negative && a.bounds(n, f, 0).Negative
+			}
+		}
 	case ranges.FAdd, ranges.FSub:
 		r = a.fused(f, key, a.difference(f, key, r), x, y)
 	case ranges.FMul:
@@ -153,7 +161,9 @@ func (a *analyser) atMost(f *facts, less ranges.Op, p, q *term, depth int) bool 
 		return via(p.x, q, p.x) || via(p.y, q, p.y)
 	case p.op == ranges.Floor && next(p.x, q):
 		return true
-	case p.op == ranges.URem && (less == ranges.ULess || nonNegative(p.y)) && a.bounds(p.y, f, 0).ULo > 0:
+	case (q.op == ranges.Sub && q.y.bounds.SLo == 1 || q.op == ranges.Add && q.y.bounds.SLo == -1) && q.y.constant:
+		return a.below(f, less, p, q.x)
+	case p.op == ranges.URem && a.below(f, less, p, p.y):
 		return next(p.y, q)
 	case p.op == q.op && (p.op == ranges.FSub && p.y == q.y || p.op == ranges.FConvert || p.op == ranges.Sqrt):
 		return p.x.op != ranges.FMul && q.x.op != ranges.FMul && next(p.x, q.x)
@@ -173,6 +183,12 @@ func (a *analyser) atMost(f *facts, less ranges.Op, p, q *term, depth int) bool 
 		return nonNegative(q.y) && next(p, q.x) || nonNegative(q.x) && next(p, q.y)
 	}
 	return false
+}
+
+// below reports whether the integer p is less than q on path f.
+func (a *analyser) below(f *facts, less ranges.Op, p, q *term) bool {
+	limit := a.bounds(q, f, 0)
+	return p.op == ranges.URem && p.y == q && limit.ULo > 0 && (less == ranges.ULess || limit.SLo > 0) || a.stated(f, less, p, q, true)
 }
 
 // extremes reports whether op is the minimum or the maximum of an order.

@@ -117,15 +117,19 @@ func (a *analyser) compute(f *facts, key termKey) *term {
 	if t := a.computed(f, key); t != nil {
 		return t
 	}
+	if key.op.Compares() {
+		for _, operand := range [...]*term{key.x, key.y} {
+			if operand.compared = true; operand.constant && a.thorough {
+				a.tested = append(a.tested, operand)
+			}
+		}
+	}
 	r := a.evaluate(f, key, a.bounds(key.x, f, shallow), a.bounds(key.y, f, shallow))
 	if c := a.folded(r); c != nil {
 		return c
 	}
 	t := a.symbol(f, r)
 	t.op, t.x, t.y, t.signed = key.op, key.x, key.y, key.signed
-	if key.op.Compares() {
-		t.x.compared, t.y.compared = true, true
-	}
 	a.terms[key] = t
 	return t
 }

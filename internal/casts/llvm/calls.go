@@ -40,6 +40,9 @@ func (t *translator) call(in ref, s *form.Shape) form.Lanes {
 			return result
 		}
 	}
+	if !defined && f.attribute(wholeFunction, "noreturn").ok() { // in device code no "unreachable" follows a trap
+		t.Assume(t.Const(ranges.Bool, 0))
+	}
 	memory := f.attribute(wholeFunction, "memory")
 	switch {
 	case defined && isFinal(f) && callsAsDeclared(in, f):

@@ -6,6 +6,7 @@ package ranges
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -157,7 +158,7 @@ func (r Range) Same(s Range) bool {
 func (r Range) Contains(s Range) bool { return r.Join(s).Same(r) }
 
 // Widen returns a range that holds both, and that can grow only a few more times.
-// A float's bounds rest at each of stops, which rise from zero, on their way out.
+// Its bounds rest at each of stops, which rise from zero, on their way out.
 func (r Range) Widen(s Range, stops []float64) Range {
 	grown, all := r.Join(s), Any(r.Type)
 	if r.Type.Kind == Float {
@@ -168,6 +169,9 @@ func (r Range) Widen(s Range, stops []float64) Range {
 			grown.Hi = r.Type.stopAbove(grown.Hi, stops)
 		}
 		return grown
+	}
+	if i, _ := slices.BinarySearch(stops, float64(grown.SHi)); grown.SHi > r.SHi && grown.SLo == r.SLo && i < len(stops) && stops[i] < 1<<52 {
+		all = Signed(r.Type, min(grown.SLo, 0), max(int64(stops[i]), grown.SHi))
 	}
 	if grown.SLo < r.SLo {
 		grown.SLo = all.SLo
