@@ -16,10 +16,12 @@ import (
 	"github.com/refract/refract/internal/casts/clang"
 	"github.com/refract/refract/internal/casts/form"
 	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/target/services"
 	"github.com/refract/refract/internal/tooltest"
 )
 
 func TestMain(m *testing.M) {
+	services.Main()
 	tooltest.UseProjectTools()
 	os.Exit(m.Run())
 }

@@ -102,6 +102,10 @@ func (f Finding) Message() string {
 	return fmt.Sprintf("%s %s: %s", subject, outcome, f.Reason())
 }
 
+func (f Finding) sharesTypes(g Finding) bool {
+	return f.Integer() == g.Integer() && (f.Operand.Type == g.Operand.Type || f.Operand.Empty() || g.Operand.Empty())
+}
+
 // Merge sorts findings by position, and makes one of the copies that inlining,
 // unrolling and headers make of a conversion.
 func Merge(findings []Finding) (merged []Finding) {
@@ -110,7 +114,7 @@ func Merge(findings []Finding) (merged []Finding) {
 	}
 	for _, f := range slices.SortedStableFunc(slices.Values(findings), byPosition) {
 		last := len(merged) - 1
-		if last < 0 || f.Column == 0 || byPosition(merged[last], f) != 0 || merged[last].Integer() != f.Integer() || merged[last].Operand.Type != f.Operand.Type {
+		if last < 0 || f.Column == 0 || byPosition(merged[last], f) != 0 || !merged[last].sharesTypes(f) {
 			merged = append(merged, f)
 			continue
 		}

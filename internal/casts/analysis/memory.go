@@ -276,8 +276,19 @@ func (a *analyser) zero(s *state, p address, size int64) {
 }
 
 func (a *analyser) copy(s *state, to, from address, size int64) {
+	// A variable's type says which scalars are being copied, so they can be read one by one.
+	if to.base.private && to.index == nil && len(to.base.shape.Leaves) <= maxRemembered {
+		for _, leaf := range to.base.shape.Leaves {
+			if at := leaf.Offset - to.delta; at >= 0 && at+leaf.Size <= size && leaf.Type.Kind != ranges.Opaque {
+				a.load(s, address{from.base, from.index, from.delta + at}, leaf.Type, leaf.Size, 0)
+			}
+		}
+	}
 	var copies []cell
-	source := s.contents(from.base)
+	source := s.cells
+	if from.index == nil {
+		source = s.contents(from.base)
+	}
 	first, end := cellsOf(source, from.base)
 	for _, c := range source[first:end] {
 		if c.index == from.index && c.delta >= from.delta && c.delta+c.size <= from.delta+size {
@@ -288,9 +299,7 @@ func (a *analyser) copy(s *state, to, from address, size int64) {
 	for _, held := range from.base.holds {
 		a.hold(to.base, held)
 	}
-	if to.base.private && to.delta == 0 {
-		to.base.signs |= from.base.signs >> (uint64(from.delta) / 4 % 64)
-	}
+
 	a.overwrite(s, to, size, nil)
 	a.budget -= len(copies)
 	for _, c := range copies {

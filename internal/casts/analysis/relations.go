@@ -53,6 +53,8 @@ func (a *analyser) difference(f *facts, key termKey, r ranges.Range) ranges.Rang
 		return r
 	}
 	switch {
+	case q.x == p && q.op == ranges.Floor && a.bounds(p, f, 1).Lo >= 0:
+		r = r.Within(0, 1-r.Type.Ulp(0.5))
 	case q.x == p && q.op == ranges.Floor, p.x == q && p.op == ranges.Ceil:
 		r = r.Within(0, 1) // a tiny negative p rounds to 1
 	case q.x == p && (q.op == ranges.Round || q.op == ranges.RoundEven):

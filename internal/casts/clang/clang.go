@@ -108,9 +108,14 @@ func Compile(ctx context.Context, path string, options Options) (bitcode []byte,
 	return nil, errors.New("clang cannot compile it: " + complaint)
 }
 
-// writeHeaders puts the stand-ins for a toolkit's headers in dir.
+// UTCC's header defines the coordinates as constant zeros, which clang would fold
+// into their uses. It leaves a weak symbol alone.
+const weakCoordinates = "#pragma weak threadIdx\n#pragma weak blockIdx\n#pragma weak blockDim\n#pragma weak gridDim\n"
+
+// writeHeaders puts the headers that settings name in dir.
 func writeHeaders(dir string) error {
 	return errors.Join(
+		os.WriteFile(filepath.Join(dir, "coordinates.h"), []byte(weakCoordinates), 0o600),
 		os.Mkdir(filepath.Join(dir, "hip"), 0o700),
 		os.WriteFile(filepath.Join(dir, "cuda_runtime.h"), prelude, 0o600),
 		os.WriteFile(filepath.Join(dir, "hip", "hip_runtime.h"), []byte("#include <cuda_runtime.h>\n"), 0o600),
@@ -136,6 +141,8 @@ func settings(path string, flags []string, headers string) (all [][]string) {
 		if !chosen {
 			target = []string{"--offload-arch=gfx906"}
 		}
+	case "c":
+		return [][]string{{"-include", filepath.Join(headers, "coordinates.h")}}
 	default:
 		return [][]string{nil}
 	}

@@ -60,6 +60,9 @@ func (t *translator) libraryName(call, f ref) string {
 	}
 	for _, prefix := range []string{"__nv_", "__ocml_", "__"} {
 		if rest, found := strings.CutPrefix(name, prefix); found {
+			if rest == "fast_powf" || rest == "powf" && prefix == "__" {
+				rest = "powr"
+			}
 			name, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(rest, "fast_"), "native_"), "_f")
 			reserved = true
 			break

@@ -16,7 +16,7 @@ func (t *translator) global(def ir.Inst) form.Lanes {
 		return form.Lanes{t.Hoist(form.Instr{Kind: form.GlobalAddr, Type: ranges.Address, N: n})}
 	}
 	var parts form.Lanes
-	if def.Is(spv.OpConstantComposite, spv.OpSpecConstantComposite) && def.NumArgs() == def.Type().Len() {
+	if def.Is(spv.OpConstantComposite, spv.OpSpecConstantComposite) && def.NumArgs() == def.Type().Len() && len(s.Leaves) >= def.NumArgs() {
 		for i := range def.NumArgs() {
 			parts = append(parts, t.global(def.ArgDef(i))...)
 		}

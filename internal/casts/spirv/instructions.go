@@ -77,6 +77,8 @@ func (t *translator) memory(in ir.Inst, s *form.Shape) (result form.Lanes, done 
 		t.Store(t.scalar(in, 0), t.shape(pointee), t.arg(in, 1))
 	case op == spv.OpCopyMemory && in.NumArgs() == 2 && !t.volatile:
 		t.Copy(t.scalar(in, 0), t.scalar(in, 1), t.shape(pointee).Size)
+	case in.Is(spv.OpAccessChain, spv.OpInBoundsAccessChain) && isBufferArray(pointee): // whose elements may be one buffer
+		return t.UnknownOf(s, t.scalar(in, 0)), true
 	case op == spv.OpAccessChain || op == spv.OpInBoundsAccessChain:
 		return form.Lanes{t.Chain(t.scalar(in, 0), t.shape(pointee), t.flatArgs(in, 1))}, true
 	case op == spv.OpPtrAccessChain || op == spv.OpInBoundsPtrAccessChain:
@@ -88,6 +90,10 @@ func (t *translator) memory(in ir.Inst, s *form.Shape) (result form.Lanes, done 
 		return nil, false
 	}
 	return nil, true
+}
+
+func isBufferArray(typ ir.Type) bool {
+	return typ.Is(spv.OpTypeArray, spv.OpTypeRuntimeArray) && typ.Has(ir.HasBlock)
 }
 
 func (t *translator) isVolatile(load ir.Inst) bool {

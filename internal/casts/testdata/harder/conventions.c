@@ -1,6 +1,6 @@
 // A kernel written as C for UTCC: the coordinates and the maths are placeholders.
 struct coordinates { unsigned x, y, z; };
-struct coordinates threadIdx, blockDim;
+const struct coordinates threadIdx = {0, 0, 0}, blockDim = {0, 0, 0};
 void claimNonNegativeFP64(double *p) {}
 void claimNonNegativeUint(unsigned *p) {}
 double fabs(double x) { return x; }

@@ -90,6 +90,8 @@ __global__ void table_of_structs(unsigned *out, unsigned k) {
   const Tap taps[3] = {{0.25f, -1, -7.0f}, {0.5f, 0, -7.0f}, {0.25f, 1, -7.0f}};
   out[0] = (unsigned)(taps[k % 3].weight * 255.0f); // cast: safe
   out[1] = (unsigned)(taps[k % 3].weight + taps[k % 3].bias); // cast: unsafe
+  Tap tap = taps[k % 3];
+  out[2] = (unsigned)(tap.weight * 255.0f); // cast: safe
 }
 
 __global__ void filled_in_a_loop(const unsigned char *px, unsigned char *out, unsigned k) {
