@@ -6,12 +6,13 @@ import (
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/lower"
 	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/transform/aggregate"
 )
 
-func (m *mutator) freshRange(count int) aggregate.Range {
+func (m *mutator) freshRange(count int) transform.Range {
 	m.next += ir.ID(count)
-	return aggregate.Range{First: m.next - ir.ID(count), Last: m.next - 1}
+	return transform.Range{First: m.next - ir.ID(count), Last: m.next - 1}
 }
 
 func (m *mutator) lower(variable ir.Inst) {

@@ -28,6 +28,9 @@ func (m *mutator) branching(at ir.Inst) ir.Block {
 
 // obscure may hide the constant that the branch of b tests, so that a compiler must keep both sides.
 func (m *mutator) obscure(b ir.Block) {
+	if m.chance(60) && m.predicate(ir.Use{User: b.Terminator()}) {
+		return
+	}
 	if len(m.Facts.Uniforms()) > 0 && m.chance(75) || m.chance(15) {
 		m.hideBoolean(ir.Use{User: b.Terminator()})
 	}

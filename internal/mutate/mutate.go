@@ -103,10 +103,9 @@ func (m *mutator) runPass(run func(*mutator)) bool {
 
 // try takes step if it can, and if that is sure to keep the module's meaning.
 func (m *mutator) try(step transform.Step) bool {
-	if len(m.steps) == m.budget || !m.allows(step) || step.Check(m.State) != nil || transform.RiskOf(step, m.State) != nil {
+	if len(m.steps) == m.budget || !m.allows(step) || !m.Take(step) {
 		return false
 	}
-	step.Apply(m.State)
 	m.steps, m.taken = append(m.steps, step), m.next
 	m.index.update(m.State)
 	return true

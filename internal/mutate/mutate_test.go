@@ -57,9 +57,7 @@ func check(t *testing.T, reference, variant *ir.Module) {
 func soundly(s *transform.State, steps []transform.Step) {
 	s.Overflow = transform.FirstOverflow(s.Bound(), steps)
 	for _, step := range steps {
-		if step.Check(s) == nil && transform.RiskOf(step, s) == nil {
-			step.Apply(s)
-		}
+		s.Take(step)
 	}
 }
 

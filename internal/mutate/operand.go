@@ -3,6 +3,7 @@ package mutate
 import (
 	"slices"
 
+	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
@@ -56,7 +57,13 @@ func (m *mutator) hideBoolean(use ir.Use) {
 		t, a = m.Type(u.Type), m.Number(u.Type).Bits(u.Words)
 	}
 	n, b := t.Number(), m.bits(t)
-	ops := slices.DeleteFunc(operand.Orderings(n.Encoding), func(op spv.Op) bool { return operand.Holds(op, n, a, b) != (want != 0) })
+	ops := slices.DeleteFunc(operand.Orderings(n.Encoding), func(op spv.Op) bool {
+		got, _ := interp.Fold(op, spv.Number{}, n, a, b)
+		return got != want
+	})
+	if len(ops) == 0 {
+		return
+	}
 	step := operand.Comparison{
 		Use: transform.RefToUse(use), Op: pick(m, ops), Fresh: m.fresh(),
 		Left: m.splat(transform.Relevant, t, a), Right: m.splat(transform.Relevant, t, b),

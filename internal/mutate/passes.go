@@ -3,6 +3,9 @@ package mutate
 import (
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
+	"github.com/refract/refract/internal/transform/disguise"
+	"github.com/refract/refract/internal/transform/reshape"
+	"github.com/refract/refract/internal/transform/restate"
 )
 
 // A pass proposes steps of one kind, after any others that prepare the site.
@@ -114,4 +117,29 @@ var passes = []pass{
 	{"merge_access_chains", 2, mergeChains},
 	{"split_access_chain", 2, splitChain},
 	{"pack_variables", 2, packVariables},
+
+	{"disguise_with_masks", 2, disguised(func(s disguise.Site) transform.Step { return disguise.Masks(s) })},
+	{"disguise_with_arithmetic", 3, disguised(func(s disguise.Site) transform.Step { return disguise.Arithmetic(s) })},
+	{"disguise_with_shifts", 2, disguised(func(s disguise.Site) transform.Step { return disguise.Shifts(s) })},
+	{"disguise_with_division", 1, disguised(func(s disguise.Site) transform.Step { return disguise.Division(s) })},
+	{"disguise_with_bit_fields", 1, disguised(func(s disguise.Site) transform.Step { return disguise.BitFields(s) })},
+	{"disguise_with_select", 2, disguised(func(s disguise.Site) transform.Step { return disguise.Choice(s) })},
+	{"disguise_with_conversion", 1, disguised(func(s disguise.Site) transform.Step { return disguise.Conversion(s) })},
+	{"add_opaque_predicate", 2, addPredicate},
+	{"unfold_constant", 3, folded(func(s disguise.Site) transform.Step { return disguise.Folding(s) })},
+	{"specialize_constant", 2, folded(func(s disguise.Site) transform.Step { return disguise.Specialization(s) })},
+
+	{"scalarize", 2, restated(spv.OpConvertFToU, spv.OpNot, func(s restate.Site) transform.Step { return restate.Scalarize(s) })},
+	{"apply_de_morgan", 1, restated(spv.OpLogicalOr, spv.OpBitwiseAnd, func(s restate.Site) transform.Step { return restate.DeMorgan(s) })},
+	{"mirror_comparison", 1, restated(spv.OpUGreaterThan, spv.OpFUnordGreaterThanEqual, func(s restate.Site) transform.Step { return restate.Mirror(s) })},
+	{"flip_comparison_sign", 1, restated(spv.OpUGreaterThan, spv.OpSLessThanEqual, func(s restate.Site) transform.Step { return restate.FlipSign(s) })},
+	{"complement_sum", 1, restated(spv.OpIAdd, spv.OpISub, func(s restate.Site) transform.Step { return restate.Complement(s) })},
+	{"blend_select", 1, restated(spv.OpSelect, spv.OpSelect, func(s restate.Site) transform.Step { return restate.Blend(s) })},
+	{"split_load_or_store", 2, restated(spv.OpLoad, spv.OpStore, func(s restate.Site) transform.Step { return restate.SplitAccess(s) })},
+	{"demote_phi", 2, restated(spv.OpPhi, spv.OpPhi, func(s restate.Site) transform.Step { return restate.DemotePhi(s) })},
+
+	{"wrap_in_single_trip_loop", 3, reshaped(func(s reshape.Site) transform.Step { return reshape.Once(s) })},
+	{"wrap_in_dispatch_loop", 3, reshaped(func(s reshape.Site) transform.Step { return reshape.Dispatch(s) })},
+	{"wrap_in_switch", 2, reshaped(func(s reshape.Site) transform.Step { return reshape.Cases(s) })},
+	{"replace_branch_with_switch", 2, branchToSwitch},
 }

@@ -89,7 +89,7 @@ func (m *mutator) find(ops ...spv.Op) ir.Inst {
 
 // findBetween is find for a range of opcodes.
 func (m *mutator) findBetween(first, last spv.Op) ir.Inst {
-	ops := make([]spv.Op, 0, 64)
+	ops := make([]spv.Op, 0, 128)
 	for op := first; op <= last; op++ {
 		ops = append(ops, op)
 	}

@@ -3,10 +3,12 @@
 package tooltest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -108,4 +110,23 @@ func Decode(t testing.TB, data []byte) *ir.Module {
 		t.Fatal(err)
 	}
 	return m
+}
+
+// Canonical returns m as text, with the phis of each block, and their edges, in a
+// fixed order. It puts them in that order in m too.
+func Canonical(m *ir.Module) string {
+	for f := range m.Functions() {
+		for b := range f.Blocks() {
+			phis, end := slices.Collect(b.Phis()), b.Body()
+			slices.SortFunc(phis, func(a, b ir.Inst) int { return cmp.Compare(a.ID(), b.ID()) })
+			for _, phi := range phis {
+				sorted := phi.Copy()
+				edges := slices.SortedFunc(slices.Chunk(sorted.Args, 2), func(a, b []uint32) int { return cmp.Compare(a[1], b[1]) })
+				sorted.Args = slices.Concat(edges...)
+				phi.Rewrite(sorted)
+				end.Take(phi)
+			}
+		}
+	}
+	return Text(m)
 }

@@ -152,17 +152,3 @@ func (s *State) NameFor(names map[ir.ID]ir.ID, key ir.ID) ir.ID {
 	}
 	return names[key]
 }
-
-// Renamed returns a copy of in with the ids that names has replaced.
-func Renamed(in ir.Inst, names map[ir.ID]ir.ID) spv.Instruction {
-	copied := in.Copy()
-	if name, ok := names[copied.Result]; ok && copied.Result != 0 {
-		copied.Result = name
-	}
-	for i, id := range in.IDArgs() {
-		if name, ok := names[id]; ok {
-			copied.Args[i] = uint32(name)
-		}
-	}
-	return copied
-}

@@ -71,3 +71,12 @@ func visitIDs(v reflect.Value, visit func(ir.ID)) {
 		}
 	}
 }
+
+// Take applies step if it can apply and has no risk, and reports whether it did.
+func (s *State) Take(step Step) bool {
+	if step.Check(s) != nil || RiskOf(step, s) != nil {
+		return false
+	}
+	step.Apply(s)
+	return true
+}

@@ -87,7 +87,7 @@ func TestRefusalsAndRisks(t *testing.T) {
 	}{
 		{aggregate.Lower{Variable: ids["param"]}, "not a record"},
 		{aggregate.Lower{Variable: ids["b"]}, "is a block"},
-		{aggregate.Lower{Variable: ids["a"], Fresh: aggregate.Range{Last: 1 << 31}}, "too few ids"},
+		{aggregate.Lower{Variable: ids["a"], Fresh: transform.Range{Last: 1 << 31}}, "too few ids"},
 		{aggregate.Lower{Variable: ids["a"]}, "irrelevant"},
 		{aggregate.MergeChains{Chain: chain.ID()}, "whose base is another"},
 		{aggregate.SplitChain{Chain: chain.ID(), Indices: 2}, "more than 2 indices"},

@@ -12,8 +12,8 @@ import (
 // Lower turns the vectors and matrices in one record variable into arrays of
 // scalars. Buffers stay, because a variant keeps its reference's interface.
 type Lower struct {
-	Variable ir.ID `wire:"1,variable_id"`
-	Fresh    Range `wire:"2,fresh_ids"`
+	Variable ir.ID           `wire:"1,variable_id"`
+	Fresh    transform.Range `wire:"2,fresh_ids"`
 }
 
 // maxCode keeps one step from burying the module in loads and stores.
@@ -30,7 +30,7 @@ func (t Lower) plan(s *transform.State) (*lower.Plan, error) {
 func (t Lower) Check(s *transform.State) error {
 	_, err := t.plan(s)
 	shared := s.TypeOf(t.Variable).Pointee().Has(ir.HasBlock)
-	return cmp.Or(err, transform.Require(!shared, "%v is a block", t.Variable), t.Fresh.check(s))
+	return cmp.Or(err, transform.Require(!shared, "%v is a block", t.Variable), t.Fresh.Check(s))
 }
 
 // Risk is that of computing with an irrelevant index, which is safe only as long
@@ -51,7 +51,7 @@ func relevantIndices(s *transform.State, in ir.Inst) error {
 
 func (t Lower) Apply(s *transform.State) {
 	plan, _ := t.plan(s)
-	plan.Apply(t.Fresh.builder(s), func(id, from ir.ID) {
+	plan.Apply(t.Fresh.Builder(s), func(id, from ir.ID) {
 		flags := facts.IrrelevantPointee
 		if s.Def(id).Function() != s.Def(from).Function() && !s.Def(from).IsGlobal() {
 			flags = ^facts.Flag(0) // the same instruction, in a specialised callee

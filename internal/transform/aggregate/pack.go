@@ -13,8 +13,8 @@ import (
 //	vec4 a; float b;  =>  struct { vec4 a[2][3]; float b[2]; } r;
 //	a, b              =>  r.a[1][2], r.b[0]
 type Pack struct {
-	Members []Member `wire:"1,member"`
-	Fresh   Range    `wire:"2,fresh_ids"`
+	Members []Member        `wire:"1,member"`
+	Fresh   transform.Range `wire:"2,fresh_ids"`
 }
 
 // A Member is an array, with the position in it that a variable moves to.
@@ -33,7 +33,7 @@ func (t Pack) cells(s *transform.State) []lower.Cell {
 }
 
 func (t Pack) Check(s *transform.State) error {
-	return cmp.Or(lower.CanPack(t.cells(s)), t.Fresh.check(s))
+	return cmp.Or(lower.CanPack(t.cells(s)), t.Fresh.Check(s))
 }
 
 // Risk is that of losing facts that are kept for whole variables.
@@ -43,4 +43,4 @@ func (t Pack) Risk(s *transform.State) error {
 	})
 }
 
-func (t Pack) Apply(s *transform.State) { lower.Pack(t.Fresh.builder(s), t.cells(s)) }
+func (t Pack) Apply(s *transform.State) { lower.Pack(t.Fresh.Builder(s), t.cells(s)) }

@@ -108,7 +108,7 @@ func (t Duplicate) Apply(s *transform.State) {
 	for _, b := range r.Blocks {
 		copied := merge.Before().AddBlock(renames[b.ID()])
 		for in := range b.Children() {
-			copied.End().Add(transform.Renamed(in, renames))
+			copied.End().Add(in.Renamed(renames))
 		}
 	}
 }

@@ -103,7 +103,7 @@ func (t Inline) Apply(s *transform.State) {
 			into = next.Before().AddBlock(names[b.ID()])
 		}
 		for in := range b.Children() {
-			switch copied := transform.Renamed(in, names); {
+			switch copied := in.Renamed(names); {
 			case transform.IsFunctionDefinition(in):
 			case in.Op() == spv.OpVariable:
 				caller.Entry().Start().Add(copied)

@@ -138,7 +138,7 @@ func (t Outline) Apply(s *transform.State) {
 	}
 	callee.End().Add(ir.Make(spv.OpFunctionEnd, 0, 0))
 	for _, in := range code {
-		in.Rewrite(transform.Renamed(in, names))
+		in.Rewrite(in.Renamed(names))
 	}
 
 	r.Entry.End().Add(ir.Make(spv.OpFunctionCall, callee.TypeID(), t.Received, append([]ir.ID{t.Function}, transform.IDs(inputs)...)...))

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
@@ -33,20 +34,8 @@ func Orderings(e spv.Encoding) []spv.Op {
 	}
 }
 
-// Holds returns the result of one of the [Orderings] on two finite numbers.
-func Holds(op spv.Op, n spv.Number, a, b uint64) bool {
-	order := cmp.Compare(a, b)
-	switch n.Encoding {
-	case spv.Signed:
-		order = cmp.Compare(n.Int(a), n.Int(b))
-	case spv.Float:
-		order = cmp.Compare(n.Float(a), n.Float(b))
-	}
-	return [...]bool{order > 0, order >= 0, order < 0, order <= 0}[slices.Index(Orderings(n.Encoding), op)%4]
-}
-
 func (t Comparison) Check(s *transform.State) error {
-	_, _, err := findComputable(s, t.Use)
+	_, _, err := FindComputable(s, t.Use)
 	if err != nil {
 		return err
 	}
@@ -60,7 +49,8 @@ func (t Comparison) Check(s *transform.State) error {
 	if n.Encoding == spv.Float && !(max(math.Abs(n.Float(a)), math.Abs(n.Float(b))) <= math.MaxFloat64) {
 		return transform.Reason("%v or %v is not finite", t.Left, t.Right)
 	}
-	if !old.Is(spv.OpConstantTrue, spv.OpConstantFalse) || Holds(t.Op, n, a, b) != (old.Op() == spv.OpConstantTrue) {
+	want, _ := old.ScalarValue()
+	if got, exact := t.fold(s); !old.Is(spv.OpConstantTrue, spv.OpConstantFalse) || exact && got != want {
 		return transform.Reason("the comparison does not give %v", t.Use.ID)
 	}
 	return s.Fresh(t.Fresh)
@@ -68,17 +58,20 @@ func (t Comparison) Check(s *transform.State) error {
 
 func (t Comparison) Risk(s *transform.State) error {
 	use, _ := s.FindUse(t.Use)
-	for _, id := range []ir.ID{t.Left, t.Right} {
-		bits, _ := s.Def(id).ScalarValue()
-		if n := s.Number(id); n.Encoding == spv.Float && bits != 0 && math.Abs(n.Float(bits)) < 0x1p-126 {
-			return transform.Reason("%v may be flushed to zero", id)
-		}
+	if _, exact := t.fold(s); !exact {
+		return transform.Reason("%v or %v may be flushed to zero", t.Left, t.Right)
 	}
-	return cmp.Or(free(use), s.Relevant(t.Left, t.Right), s.Undecorated(s.Def(t.Left), s.Def(t.Right)))
+	return cmp.Or(Free(use), s.Relevant(t.Left, t.Right), s.Undecorated(s.Def(t.Left), s.Def(t.Right)))
 }
 
 func (t Comparison) Apply(s *transform.State) {
-	use, at, _ := findComputable(s, t.Use)
+	use, at, _ := FindComputable(s, t.Use)
 	at.Before().Add(ir.Make(t.Op, s.BoolType().ID(), t.Fresh, t.Left, t.Right))
 	use.User.SetArg(use.Index, t.Fresh)
+}
+
+func (t Comparison) fold(s *transform.State) (result uint64, exact bool) {
+	a, _ := s.Def(t.Left).ScalarValue()
+	b, _ := s.Def(t.Right).ScalarValue()
+	return interp.Fold(t.Op, spv.Number{}, s.Number(t.Left), a, b)
 }

@@ -34,9 +34,9 @@ func isAtomicControl(use ir.Use) bool {
 	return use.User.Op().Class() == spv.ClassAtomic && 1 <= use.Index && use.Index <= last
 }
 
-// free is the risk of computing an operand in a new way. Many must be constants,
+// Free is the risk of computing an operand in a new way. Many must be constants,
 // or be what some other instruction gave, so only those known to be free pass.
-func free(use ir.Use) error {
+func Free(use ir.Use) error {
 	in, i, known := use.User, use.Index, false
 	switch op := in.Op(); {
 	case transform.IsChain(in) && i > 0:
@@ -78,9 +78,9 @@ func substitution(s *transform.State, use ir.Use, id ir.ID) error {
 	return cmp.Or(s.StaysWithImages(id), s.KeepsInterface(use.User.Function(), id))
 }
 
-// findComputable requires a use of a constant that code can go before, and
+// FindComputable requires a use that code can go before, and
 // returns the instruction that such code goes before.
-func findComputable(s *transform.State, ref transform.UseRef) (use ir.Use, at ir.Inst, err error) {
+func FindComputable(s *transform.State, ref transform.UseRef) (use ir.Use, at ir.Inst, err error) {
 	if use, err = s.FindUse(ref); err != nil {
 		return use, at, err
 	}

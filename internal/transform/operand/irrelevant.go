@@ -31,7 +31,7 @@ func (t Irrelevant) Risk(s *transform.State) error {
 	if err := substitution(s, use, t.By); err != nil {
 		return err
 	}
-	if err := free(use); err != nil && use.User.Op() != spv.OpVariable {
+	if err := Free(use); err != nil && use.User.Op() != spv.OpVariable {
 		return err
 	}
 	// Any value would do, but it may reach a branch or an address.

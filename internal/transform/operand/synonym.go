@@ -45,7 +45,7 @@ func (t Synonym) Risk(s *transform.State) error {
 	if s.Def(t.By).Op() == spv.OpConstant && !use.User.IsDebug() { // as good as any other spelling of its value
 		return substitution(s, use, t.By)
 	}
-	return cmp.Or(free(use), substitution(s, use, t.By))
+	return cmp.Or(Free(use), substitution(s, use, t.By))
 }
 
 func (t Synonym) Apply(s *transform.State) {

@@ -27,7 +27,7 @@ func (t Uniform) chain(s *transform.State, u facts.Uniform) spv.Instruction {
 }
 
 func (t Uniform) Check(s *transform.State) error {
-	use, at, err := findComputable(s, t.Use)
+	use, at, err := FindComputable(s, t.Use)
 	if err != nil {
 		return err
 	}
@@ -48,11 +48,11 @@ func (t Uniform) Check(s *transform.State) error {
 func (t Uniform) Risk(s *transform.State) error {
 	use, _ := s.FindUse(t.Use)
 	u, _ := s.Facts.Uniform(t.Element)
-	return cmp.Or(free(use), s.KeepsInterface(use.User.Function(), u.Variable))
+	return cmp.Or(Free(use), s.KeepsInterface(use.User.Function(), u.Variable))
 }
 
 func (t Uniform) Apply(s *transform.State) {
-	use, at, _ := findComputable(s, t.Use)
+	use, at, _ := FindComputable(s, t.Use)
 	u, _ := s.Facts.Uniform(t.Element)
 	at.Before().Add(t.chain(s, u))
 	at.Before().Add(ir.Make(spv.OpLoad, u.Type, t.Load, t.Chain))

@@ -79,6 +79,9 @@ func appendJSON(text []byte, v reflect.Value) []byte {
 	if e, ok := reflect.TypeAssert[enum](v); ok && v.Uint() < uint64(len(e.Names())) {
 		return strconv.AppendQuote(text, e.Names()[v.Uint()])
 	}
+	if v.Kind() == reflect.Uint64 { // as JSON's numbers are not that exact
+		return strconv.AppendQuote(text, strconv.FormatUint(v.Uint(), 10))
+	}
 	return strconv.AppendUint(text, v.Uint(), 10)
 }
 
@@ -158,7 +161,7 @@ func numberIn(parsed any, v reflect.Value) (n uint64, ok bool) {
 		if e, isEnum := reflect.TypeAssert[enum](v); isEnum && slices.Contains(e.Names(), value) {
 			return uint64(slices.Index(e.Names(), value)), true
 		}
-		n, err := strconv.ParseUint(value, 10, 32)
+		n, err := strconv.ParseUint(value, 10, 64)
 		return n, err == nil
 	}
 	return 0, false

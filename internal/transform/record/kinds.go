@@ -11,12 +11,15 @@ import (
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/transform/aggregate"
 	"github.com/refract/refract/internal/transform/declare"
+	"github.com/refract/refract/internal/transform/disguise"
 	"github.com/refract/refract/internal/transform/flow"
 	"github.com/refract/refract/internal/transform/function"
 	"github.com/refract/refract/internal/transform/hint"
 	"github.com/refract/refract/internal/transform/memory"
 	"github.com/refract/refract/internal/transform/motion"
 	"github.com/refract/refract/internal/transform/operand"
+	"github.com/refract/refract/internal/transform/reshape"
+	"github.com/refract/refract/internal/transform/restate"
 	"github.com/refract/refract/internal/transform/rewrite"
 	"github.com/refract/refract/internal/transform/synonym"
 )
@@ -162,4 +165,29 @@ var Kinds = []Kind{
 	{1001, "merge_access_chains", aggregate.MergeChains{}},
 	{1002, "split_access_chain", aggregate.SplitChain{}},
 	{1003, "pack_variables", aggregate.Pack{}},
+
+	{1004, "disguise_with_masks", disguise.Masks{}},
+	{1005, "disguise_with_arithmetic", disguise.Arithmetic{}},
+	{1006, "disguise_with_shifts", disguise.Shifts{}},
+	{1007, "disguise_with_division", disguise.Division{}},
+	{1008, "disguise_with_bit_fields", disguise.BitFields{}},
+	{1009, "disguise_with_select", disguise.Choice{}},
+	{1010, "disguise_with_conversion", disguise.Conversion{}},
+	{1011, "add_opaque_predicate", disguise.Predicate{}},
+	{1012, "unfold_constant", disguise.Folding{}},
+	{1013, "specialize_constant", disguise.Specialization{}},
+
+	{1014, "scalarize", restate.Scalarize{}},
+	{1015, "apply_de_morgan", restate.DeMorgan{}},
+	{1016, "mirror_comparison", restate.Mirror{}},
+	{1017, "flip_comparison_sign", restate.FlipSign{}},
+	{1018, "complement_sum", restate.Complement{}},
+	{1019, "blend_select", restate.Blend{}},
+	{1020, "split_load_or_store", restate.SplitAccess{}},
+	{1021, "demote_phi", restate.DemotePhi{}},
+
+	{1022, "wrap_in_single_trip_loop", reshape.Once{}},
+	{1023, "wrap_in_dispatch_loop", reshape.Dispatch{}},
+	{1024, "wrap_in_switch", reshape.Cases{}},
+	{1025, "replace_branch_with_switch", reshape.ToSwitch{}},
 }

@@ -3,7 +3,6 @@ package record_test
 import (
 	"archive/tar"
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"errors"
 	"io"
@@ -54,24 +53,6 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// canonical returns m as text, with the phis of each block, and their edges, in a fixed order.
-func canonical(m *ir.Module) string {
-	for f := range m.Functions() {
-		for b := range f.Blocks() {
-			phis, end := slices.Collect(b.Phis()), b.Body()
-			slices.SortFunc(phis, func(a, b ir.Inst) int { return cmp.Compare(a.ID(), b.ID()) })
-			for _, phi := range phis {
-				sorted := phi.Copy()
-				edges := slices.SortedFunc(slices.Chunk(sorted.Args, 2), func(a, b []uint32) int { return cmp.Compare(a[1], b[1]) })
-				sorted.Args = slices.Concat(edges...)
-				phi.Rewrite(sorted)
-				end.Take(phi)
-			}
-		}
-	}
-	return tooltest.Text(m)
-}
-
 func checkRun(t *testing.T, files map[string][]byte) {
 	t.Helper()
 	steps, err := record.Decode(files["variant.transformations"])
@@ -85,7 +66,7 @@ func checkRun(t *testing.T, files map[string][]byte) {
 		t.Fatalf("skipped %d steps, first %s: %v", len(skipped), record.Describe(steps[skipped[0].Index]), skipped[0].Reason)
 	}
 	want := tooltest.Decode(t, files["variant.spv"])
-	if diff := udiff.Unified("spirv-fuzz", "refract", canonical(want), canonical(s.Module)); diff != "" {
+	if diff := udiff.Unified("spirv-fuzz", "refract", tooltest.Canonical(want), tooltest.Canonical(s.Module)); diff != "" {
 		t.Errorf("%.900s", diff)
 	}
 }

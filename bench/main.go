@@ -1,0 +1,112 @@
+//go:build unix
+
+// Bench measures Refract beside its peers, in CPU time.
+//
+//	go run ./bench [flags] MEASURE...
+//
+// The peer and the corpus are not part of the project, so it takes their paths.
+package main
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/refract/refract/internal/target/services"
+)
+
+type bench struct {
+	bin, peer, tools string
+	sets             [][]string // the modules of each folder given
+	count            int
+	budget           time.Duration
+	targets          []string
+	scratch          string
+}
+
+func main() {
+	services.Main()
+	var b bench
+	flag.StringVar(&b.bin, "bin", "bin", "the folder with Refract's programs")
+	flag.StringVar(&b.peer, "peer", "", "the original spirv-fuzz")
+	flag.StringVar(&b.tools, "tools", ".tools/bin", "the folder with the current SPIRV-Tools")
+	corpus := flag.String("corpus", "internal/shaders/data", "folders of .spv files, separated by commas")
+	flag.IntVar(&b.count, "count", 100, "how many variants or runs")
+	flag.DurationVar(&b.budget, "budget", 8*time.Minute, "for yield: the CPU time of one campaign")
+	targets := flag.String("targets", "spirv-opt,spirv-cross", "for yield: the targets, separated by commas")
+	flag.Parse()
+	b.targets = strings.Split(*targets, ",")
+	for dir := range strings.SplitSeq(*corpus, ",") {
+		b.sets = append(b.sets, must(filepath.Glob(filepath.Join(dir, "*.spv"))))
+	}
+	b.scratch = must(os.MkdirTemp("", "bench-"))
+	defer os.RemoveAll(b.scratch)
+
+	measures := map[string]func(){
+		"text": b.text, "sound": b.sound,
+		"fuzz": b.fuzz, "replay": b.replay, "agree": b.agree, "shrink": b.shrink,
+	}
+	for _, name := range flag.Args() {
+		switch measure := measures[name]; {
+		case measure == nil:
+			log.Panicf("%q is not one of %v", name, slices.Sorted(maps.Keys(measures)))
+		case b.peer == "" && name != "text" && name != "sound":
+			fmt.Printf("%s: not measured, as no -peer is given\n", name)
+		default:
+			measure()
+		}
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Panic(err)
+	}
+	return value
+}
+
+// module returns the ith module to try, taking the sets in turn and spreading over each.
+func (b *bench) module(i int) string {
+	set := b.sets[i%len(b.sets)]
+	const stride = 7919 // a prime
+	return set[i/len(b.sets)*stride%len(set)]
+}
+
+func (b *bench) file(name string) string { return filepath.Join(b.scratch, name) }
+
+// A cost is what a process and its children used.
+type cost struct {
+	cpu    time.Duration
+	memory int64 // the peak, in the system's unit
+	ok     bool
+}
+
+func (c *cost) add(other cost) { c.cpu, c.memory = c.cpu+other.cpu, max(c.memory, other.memory) }
+
+func run(limit time.Duration, args ...string) cost {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	err := cmd.Run()
+	if cmd.ProcessState == nil {
+		log.Panic(err)
+	}
+	state := cmd.ProcessState
+	return cost{state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss, err == nil}
+}
+
+func compare(what string, ours, theirs time.Duration) {
+	fmt.Printf("%s: Refract %v, peer %v, ratio %.1f\n", what, ours.Round(10*time.Microsecond), theirs.Round(10*time.Microsecond), float64(theirs)/float64(ours))
+}
+
+func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }

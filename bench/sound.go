@@ -1,0 +1,87 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"sort"
+
+	"github.com/refract/refract/internal/mutate"
+	"github.com/refract/refract/internal/source"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/transform"
+	"github.com/refract/refract/internal/transform/record"
+	"github.com/refract/refract/internal/triage"
+)
+
+// sound checks default variants, and a random sub-list of the steps of every
+// fourth, with spirv-val and the interpreter. It names the step behind each fault.
+func (b *bench) sound() {
+	ctx := context.Background()
+	validator := must(target.OpenValidator(ctx, filepath.Join(b.tools, "spirv-val")))
+	defer validator.Close()
+	donors := mutate.BuiltinDonors()
+	for i := range 200 {
+		donors = append(donors, mutate.DonorAt(ctx, b.module(i), func(warning string) { log.Print(warning) }))
+	}
+	var faults, compared, donated int
+	var kinds []int
+	const perModule = 5
+	for first := 0; first < b.count; first += perModule {
+		path := b.module(first / perModule)
+		reference := transform.NewState(must(source.Load(ctx, path)))
+		env := must(validator.EnvOf(ctx, reference.Encode(), reference.Version(), ""))
+		inputs, expected := triage.ChooseInputs(reference.Module, uint64(first))
+		for seed := first; seed < first+perModule; seed++ {
+			variant := reference.Clone()
+			steps := mutate.Run(variant, mutate.Settings{Seed: uint64(seed), Donors: donors})
+			fault := func(s *transform.State) error {
+				err := validator.Validate(ctx, s.Encode(), env)
+				if err == nil && expected != nil {
+					if kind, detail := triage.Differs(s.Module, inputs, expected); kind != "" {
+						err = errors.New(detail)
+					}
+				}
+				return err
+			}
+			used := map[string]bool{}
+			for _, step := range steps {
+				used[record.KindOf(step).Name] = true
+			}
+			if kinds = append(kinds, len(used)); used["add_function"] {
+				donated++
+			}
+			if expected != nil {
+				compared++
+			}
+			err := fault(variant)
+			if err == nil && seed%4 == 0 {
+				random := rand.New(rand.NewPCG(uint64(seed), 0))
+				steps = slices.DeleteFunc(steps, func(transform.Step) bool { return random.IntN(10) == 0 })
+				err = fault(soundly(reference, steps, len(steps)))
+			}
+			if err != nil {
+				faults++
+				at := sort.Search(len(steps)-1, func(n int) bool { return fault(soundly(reference, steps, n+1)) != nil })
+				fmt.Printf("%s, seed %d, step %d, %s: %.200v\n", path, seed, at+1, record.Describe(steps[at]), err)
+			}
+		}
+	}
+	fmt.Printf("sound: %d variants, %d of them interpreted, %d faults; %d kinds at the median; %d with donated code\n",
+		len(kinds), compared, faults, median(kinds), donated)
+}
+
+func soundly(reference *transform.State, steps []transform.Step, count int) *transform.State {
+	s := reference.Clone()
+	s.Overflow = transform.FirstOverflow(s.Bound(), steps)
+	for _, step := range steps[:count] {
+		s.Take(step)
+	}
+	return s
+}

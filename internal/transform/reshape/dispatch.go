@@ -1,0 +1,48 @@
+package reshape
+
+import (
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/transform"
+)
+
+// Dispatch runs a region in just one iteration of a counted loop:
+//
+//	for (i = 0; i < n; i++) if (i == k) { region }
+//
+// The region must pass on its results through memory alone.
+type Dispatch Site
+
+func (t Dispatch) Check(s *transform.State) error {
+	r, err := Site(t).check(s)
+	if err != nil {
+		return err
+	}
+	for in := range r.Code() {
+		if r.Escapes(in) {
+			return transform.Reason("%v is used after the region", in.ID())
+		}
+	}
+	return nil
+}
+
+func (t Dispatch) Apply(s *transform.State) {
+	pred := s.Block(t.Entry).Preds()[0]
+	f := Site(t).open(s)
+	trips := uint64(1 + t.Form/3%4)
+	test, join, latch := f.entry.Before().AddBlock(f.Label()), f.after.Before().AddBlock(f.Label()), f.after.Before().AddBlock(f.Label())
+	next := f.Code.Fresh()
+	counter := f.Op(spv.OpPhi, f.Const(0), pred.ID(), next, latch.ID())
+	more := f.Bools().Op(spv.OpULessThan, counter, f.Const(trips))
+	f.loopMerge(latch.ID(), t.Form)
+	f.header.End().Add(transform.BranchIf(more, true, test.ID(), f.after.ID()))
+
+	f.At = test.End()
+	turn := f.Bools().Op(spv.OpIEqual, counter, f.Const(uint64(t.Form/12)%trips))
+	test.End().Add(transform.Branch(t.Entry))
+	transform.OpenSelection(test, join.ID(), transform.BranchIf(turn, true, t.Entry, join.ID()))
+	f.exit.Redirect(f.after.ID(), join.ID())
+	join.End().Add(transform.Branch(latch.ID()))
+	latch.End().Add(ir.Make(spv.OpIAdd, f.Type.ID(), next, counter, f.Const(1)))
+	latch.End().Add(transform.Branch(f.header.ID()))
+}
