@@ -299,7 +299,9 @@ func (a *imageAccess) footprint(mem *memory, c []float, moved [3]float64, l lane
 	}
 	if a.arrayed {
 		p.place(2, c[layer].v+0.5, c[layer].err, size[2]/faces)
-		p.note = max(p.note, c[layer].loss())
+		if p.note = max(p.note, c[layer].loss()); math.Abs(c[layer].v) > math.MaxInt16 {
+			p.note = max(p.note, unknown) // drivers make it an integer before they clamp it
+		}
 	}
 	p.at[2], p.from[2], p.to[2] = p.at[2]*faces+face, p.from[2]*faces+face, p.to[2]*faces+face
 	for axis, x := range c[:a.axes] {
