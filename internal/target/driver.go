@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -140,6 +141,9 @@ func (d *driver) Run(ctx context.Context, job Job) (Outcome, error) {
 		plan.Depth = vulkan.Create
 	}
 	answer, r, err := d.workers.Do(ctx, plan)
+	if errors.Is(err, worker.ErrKilled) { // one job must not end a hunt
+		return Outcome{Status: Unsupported, Message: err.Error()}, nil
+	}
 	if err != nil {
 		return Outcome{}, fmt.Errorf("target %q: %w", d.name, err)
 	}

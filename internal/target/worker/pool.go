@@ -57,10 +57,11 @@ func (p *Pool[Q, A]) Do(ctx context.Context, request Q) (answer A, r proc.Result
 		}
 		w = nil
 	}
-	return answer, r, errKilled
+	return answer, r, ErrKilled
 }
 
-var errKilled = errors.New("workers keep being killed; the machine may be out of memory")
+// ErrKilled says that a job could not be finished for outside interference.
+var ErrKilled = errors.New("workers keep being killed; the machine may be out of memory")
 
 func killedFromOutside(r proc.Result) bool {
 	return r.Ending == proc.Signalled && slices.ContainsFunc(
@@ -108,7 +109,7 @@ func (p *Pool[Q, A]) fresh(ctx context.Context) (w *process, description string,
 			return nil, "", fmt.Errorf("a worker died as it started: %s", strings.TrimSpace(r.Signal+" "+line))
 		}
 	}
-	return nil, "", errKilled
+	return nil, "", ErrKilled
 }
 
 func (p *Pool[Q, A]) reuse() (w *process) {
