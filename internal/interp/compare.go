@@ -75,34 +75,7 @@ func (r *Result) Compare(actual *Result) *Mismatch {
 	if !r.isComparable() || !actual.isComparable() {
 		return nil
 	}
-	return r.compare(actual, true)
-}
-
-// CompareOutputs is [Result.Compare] for what a driver made of the same inputs.
-// The driver may have drawn the whole frame.
-func (r *Result) CompareOutputs(actual *shaderio.Outputs) *Mismatch {
-	if !r.isComparable() {
-		return nil
-	}
-	return r.compare(&Result{Outputs: *actual}, len(r.inputs.Quads) == 0)
-}
-
-func (r *Result) isComparable() bool { return r.Status == OK && r.Incomparable == "" }
-
-func (r *Result) compare(actual *Result, storage bool) *Mismatch {
-	var places []Place
-	if storage {
-		for _, slot := range slices.SortedFunc(maps.Keys(r.inputs.Buffers), shaderio.Slot.Compare) {
-			places = append(places, Place{Kind: Buffer, Slot: slot})
-		}
-		for _, slot := range slices.SortedFunc(maps.Keys(r.inputs.Images), shaderio.Slot.Compare) {
-			places = append(places, Place{Kind: Image, Slot: slot})
-		}
-	}
-	for _, location := range slices.Sorted(maps.Keys(r.Outputs.Colors)) {
-		places = append(places, Place{Kind: Color, Location: location})
-	}
-	for _, p := range places {
+	for _, p := range r.places() {
 		want, got := p.final(r.inputs, &r.Outputs), p.final(r.inputs, &actual.Outputs)
 		if bytes.Equal(want, got) {
 			continue
@@ -115,6 +88,27 @@ func (r *Result) compare(actual *Result, storage bool) *Mismatch {
 		}
 	}
 	return nil
+}
+
+// CompareOutputs is [Result.Compare] for what a driver made of the same inputs.
+func (r *Result) CompareOutputs(actual *shaderio.Outputs) *Mismatch {
+	return r.Compare(&Result{Status: OK, Outputs: *actual})
+}
+
+func (r *Result) isComparable() bool { return r.Status == OK && r.Incomparable == "" }
+
+// places returns all that a run on r's inputs could have written.
+func (r *Result) places() (places []Place) {
+	for _, slot := range slices.SortedFunc(maps.Keys(r.inputs.Buffers), shaderio.Slot.Compare) {
+		places = append(places, Place{Kind: Buffer, Slot: slot})
+	}
+	for _, slot := range slices.SortedFunc(maps.Keys(r.inputs.Images), shaderio.Slot.Compare) {
+		places = append(places, Place{Kind: Image, Slot: slot})
+	}
+	for _, location := range slices.Sorted(maps.Keys(r.Outputs.Colors)) {
+		places = append(places, Place{Kind: Color, Location: location})
+	}
+	return places
 }
 
 // firstDifference returns the first element of want that got contradicts. If

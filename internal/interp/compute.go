@@ -59,7 +59,9 @@ func (m *machine) compute(in instruction) {
 		return
 	}
 	s := m.signature(in)
-	if k := coreKernel(in.op, s); k.exists() && (in.op != spv.OpBitcast || s.result.Width == s.operand.Width) {
+	if k := coreKernel(in.op, s); in.op == spv.OpBitcast && s.result.Width == s.operand.Width {
+		m.bitcast(in, s, k)
+	} else if k.exists() && in.op != spv.OpBitcast {
 		m.checkWrapping(in, s)
 		m.componentwise(in, k)
 	} else if fn := coreMixer(in.op, s, in.operandType(0)); fn != nil && !in.Type().IsPointer() && !in.operandType(0).IsPointer() {
@@ -67,6 +69,23 @@ func (m *machine) compute(in instruction) {
 	} else {
 		m.unsupported("%v", in.op)
 	}
+}
+
+// bitcast remembers which float an integer holds the bits of, so that casting it
+// back restores the error bound that the integer cannot carry.
+func (m *machine) bitcast(in instruction, s signature, k kernel) {
+	regs := slices.Clone(m.args(in)[0])
+	for i, src := range regs {
+		switch fromFloat, toFloat := s.operand.Encoding == spv.Float, s.result.Encoding == spv.Float; {
+		case fromFloat && !toFloat:
+			regs[i] = m.temporaries(1)[0]
+			m.emitBinary(k.binary, regs[i], src, src)
+			m.floatsBehind[&regs[i][0]] = src
+		case toFloat && m.floatsBehind[&src[0]] != nil:
+			regs[i] = m.floatsBehind[&src[0]]
+		}
+	}
+	m.define(in.Inst, regs)
 }
 
 func (m *machine) extended(inst ir.Inst) {

@@ -299,21 +299,26 @@ func (a *imageAccess) footprint(mem *memory, c []float, moved [3]float64, l lane
 	}
 	if a.arrayed {
 		p.place(2, c[layer].v+0.5, c[layer].err, size[2]/faces)
-		if p.note = max(p.note, c[layer].loss()); math.Abs(c[layer].v) > math.MaxInt16 {
-			p.note = max(p.note, unknown) // drivers make it an integer before they clamp it
-		}
+		p.note = max(p.note, addressable(c[layer]))
 	}
 	p.at[2], p.from[2], p.to[2] = p.at[2]*faces+face, p.from[2]*faces+face, p.to[2]*faces+face
 	for axis, x := range c[:a.axes] {
 		shift, n := a.shift(axis, l)
-		if math.Abs(x.v) > 256 { // beyond what fixed-point addressing must reach
-			n = max(n, unknown)
-		}
+
 		scale := float64(size[axis])
 		p.place(axis, float64(x.v*scale)+float64(shift)+moved[axis], x.err*scale, size[axis])
-		p.note = max(p.note, x.loss(), n)
+		p.note = max(p.note, addressable(x), n)
 	}
 	return p
+}
+
+// addressable returns the note of the texel that a coordinate picks. Drivers
+// address in fixed point, which overflows far outside the image.
+func addressable(x float) note {
+	if math.Abs(x.v) > 256 {
+		return max(x.note, unknown)
+	}
+	return x.loss()
 }
 
 // filter returns a value that covers the component of each texel in a footprint.

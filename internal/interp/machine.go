@@ -35,9 +35,11 @@ type machine struct {
 	objects   []object // what pointers and image handles index; 0 is null
 	memories  map[shaderio.Slot]*memory
 	resets    []func() // give global variables their first values in each batch
-	decoding  *block
-	spare     []Value
-	allocated int
+	// floatsBehind maps the register of a bitcast, by its first lane, to its operand.
+	floatsBehind map[*Value]register
+	decoding     *block
+	spare        []Value
+	allocated    int
 
 	// The batch that is running.
 	lanes    int
@@ -61,10 +63,11 @@ func newMachine(module *ir.Module, inputs *shaderio.Inputs, options Options, res
 	options.MaxSteps = cmp.Or(options.MaxSteps, DefaultMaxSteps)
 	m := &machine{
 		module: module, inputs: inputs, options: options, result: result,
-		operands:  make(map[ir.ID]*operand, min(module.Created(), 512)),
-		functions: map[ir.ID]*function{},
-		memories:  map[shaderio.Slot]*memory{},
-		objects:   make([]object, 1, 32),
+		operands:     make(map[ir.ID]*operand, min(module.Created(), 512)),
+		functions:    map[ir.ID]*function{},
+		memories:     map[shaderio.Slot]*memory{},
+		floatsBehind: map[*Value]register{},
+		objects:      make([]object, 1, 32),
 	}
 	m.layouts = shaderio.NewLayouts(m.constantInt)
 	return m

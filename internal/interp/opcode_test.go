@@ -34,6 +34,7 @@ var opcodes = []struct{ names, types, signature string }{
 	{"OpBitFieldSExtract OpBitFieldUExtract", "u32", "T T u32 u32"},
 	{"OpBitFieldInsert", "u32", "T T T u32 u32"},
 	{"OpIAddCarry OpISubBorrow OpUMulExtended OpSMulExtended", "u32", "T+T T T"},
+	{"OpSDot OpUDot OpSUDot", "u32*2 u16*3", "u32 T T"},
 	{"OpIEqual OpINotEqual OpULessThan OpULessThanEqual OpUGreaterThan OpUGreaterThanEqual " +
 		"OpSLessThan OpSLessThanEqual OpSGreaterThan OpSGreaterThanEqual", "i8 u32 i64", "bool T T"},
 	{"OpLogicalAnd OpLogicalOr OpLogicalEqual OpLogicalNotEqual", "bool", "T T T"},
@@ -183,6 +184,9 @@ func assembleOpcode(t *testing.T, name string, signature []string) *ir.Module {
 		if strings.Contains(strings.Join(signature, " "), need[0]) {
 			text += "OpCapability " + strings.Join(need[1:], "\nOpCapability ") + "\n"
 		}
+	}
+	if strings.HasSuffix(name, "Dot") && signature[0] == "u32" {
+		text += "OpCapability DotProduct\nOpCapability DotProductInputAll\nOpExtension \"SPV_KHR_integer_dot_product\"\n"
 	}
 	if strings.Contains(text, "8Bit") {
 		text += "OpExtension \"SPV_KHR_8bit_storage\"\n"

@@ -80,6 +80,7 @@ func TestExactResults(t *testing.T) {
 		{"wrapping", "", "o[i] = 0x7fffffff + n[i];", [4]int32{math.MaxInt32, math.MinInt32, math.MinInt32 + 1, math.MinInt32 + 2}},
 		{"undefined but unused", "", "ivec2 v; v.x = i; int u = 1 << (n[4] * 8); o[i] = mix(u, (v * 2).x, n[1] == 1);", [4]int32{0, 2, 4, 6}},
 		{"short floats", "", "o[i] = int((x[i] + 0.25) * 4.0);", [4]int32{1, 3, 5, 7}},
+		{"through bits and back", "", "o[i] = int(intBitsToFloat(floatBitsToInt(x[i] / 3.0)) + 0.9);", [4]int32{0, 1, 1, 1}},
 		{"a division far from a boundary", "", "o[i] = int(x[i] / 3.0 + 0.9);", [4]int32{0, 1, 1, 1}},
 		{"doubt that reaches no output", "float p; void g() { p = 1.0; }", "int a = i, b = 0; while (x[2] / 1.0 > b) { b++; g(); } o[i] = a;", [4]int32{0, 1, 2, 3}},
 		{"subgroups that agree", "", "o[i] = subgroupMax(n[5]) + int(subgroupAll(n[1] > 0));", [4]int32{6, 6, 6, 6}},

@@ -64,6 +64,8 @@ func coreMixer(op spv.Op, s signature, first ir.Type) mixer {
 		return reduction(bitwise(spv.OpLogicalAnd, s))
 	case spv.OpIAddCarry, spv.OpISubBorrow, spv.OpUMulExtended, spv.OpSMulExtended:
 		return extended(op, s.operand.Width)
+	case spv.OpSDot, spv.OpUDot, spv.OpSUDot:
+		return integerDot(s, op != spv.OpUDot, op == spv.OpSDot)
 	case spv.OpBitcast:
 		return regroup(s)
 	case spv.OpVectorExtractDynamic, spv.OpVectorInsertDynamic:
@@ -122,6 +124,29 @@ func extended(op spv.Op, width uint8) mixer {
 			}
 			out[i], out[n+i] = join(low&ones(width), in[i], in[n+i]), join(high&ones(width), in[i], in[n+i])
 		}
+	}
+}
+
+// integerDot takes two vectors, or two scalars that each pack four bytes.
+func integerDot(s signature, firstSigned, secondSigned bool) mixer {
+	return func(in, out []Value) {
+		width, extend := s.operand.Width, func(v Value, width uint8, isSigned bool) uint64 {
+			if isSigned {
+				return uint64(signed(v.bits, width))
+			}
+			return v.bits
+		}
+		if len(in) == 2 {
+			var bytes [8]Value
+			split(in[0], bytes[:4], 8)
+			split(in[1], bytes[4:], 8)
+			in, width = bytes[:], 8
+		}
+		var sum uint64
+		for i, n := 0, len(in)/2; i < n; i++ {
+			sum += extend(in[i], width, firstSigned) * extend(in[n+i], width, secondSigned)
+		}
+		out[0] = Value{bits: sum & ones(s.result.Width), note: worst(in)}
 	}
 }
 
