@@ -36,6 +36,7 @@ func TestLatitudeIsNotAMismatch(t *testing.T) {
 		{"rounding at a half", "f[i] = round(x[5]);", "f[i] = 2.0;"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			const setUp = "if (i == 0) s = 0; barrier();"
 			before, after := run(t, compute(t, "shared int s;", setUp+c.before)), run(t, compute(t, "shared int s;", setUp+c.after))
 			if before.Status != interp.OK || after.Status != interp.OK {
@@ -59,6 +60,7 @@ func TestMiscompilationsAreMismatches(t *testing.T) {
 		{"f[i] = sin(x[7]); o[i] = 1;", "f[i] = 9.0; o[i] = 2;", "byte 0: expected 1"},
 	} {
 		t.Run(c.before, func(t *testing.T) {
+			t.Parallel()
 			before, after := run(t, compute(t, "", c.before)), run(t, compute(t, "", c.after))
 			for _, mismatch := range []*interp.Mismatch{before.Compare(after), before.CompareOutputs(&after.Outputs)} {
 				if mismatch == nil || !strings.Contains(mismatch.String(), c.want) {

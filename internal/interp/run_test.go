@@ -87,6 +87,7 @@ func TestExactResults(t *testing.T) {
 		{"specialisation", "layout(constant_id = 0) const int k = 3; const int size = k * 2;", "int a[size]; o[i] = a.length();", [4]int32{6, 6, 6, 6}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			r := run(t, compute(t, c.globals, c.body))
 			if got := integersOf(r); got != c.want || r.Tally().Incomparable != 0 {
 				t.Errorf("got %v with %+v, want exactly %v\n%s", got, r.Tally(), c.want, r.Reason)
@@ -124,6 +125,7 @@ func TestUndefinedBehaviour(t *testing.T) {
 		{"layout(binding = 2, r32i) uniform iimage2D image;", "o[i] = imageLoad(image, ivec2(i - 1)).x;", "accesses texel [-1 -1 0]"},
 	} {
 		t.Run(c.body, func(t *testing.T) {
+			t.Parallel()
 			if r := run(t, compute(t, c.globals, c.body)); r.Status != interp.Undefined || !strings.Contains(r.Reason, c.reason) {
 				t.Errorf("got %s: %s\nwant undefined: %s", r.Status, r.Reason, c.reason)
 			}
@@ -164,6 +166,7 @@ func TestFragments(t *testing.T) {
 		{body: "if (i > 0) c = 1;", note: "fragment (0,0) leaves an undefined value in component 0"},
 	} {
 		t.Run(c.body, func(t *testing.T) {
+			t.Parallel()
 			r := run(t, fragment(t, c.body))
 			var pixels [4][4]float32
 			_, _ = binary.Decode(r.Outputs.Colors[0], binary.LittleEndian, &pixels) // too short unless OK
@@ -298,8 +301,8 @@ func TestDamagedModules(t *testing.T) {
 		if face, err := shaderio.Reflect(m); err == nil {
 			if inputs, err := face.MakeInputs(0, shaderio.Settings{Quads: 1}); err == nil {
 				r := interp.Run(m, inputs, interp.Options{MaxSteps: 1e5})
-				if statuses[r.Status]++; r.Compare(r) != nil {
-					t.Errorf("a run differs from itself: %v", r.Compare(r))
+				if statuses[r.Status]++; r.CompareOutputs(&r.Outputs) != nil {
+					t.Errorf("a run contradicts its own outputs: %v", r.CompareOutputs(&r.Outputs))
 				}
 			}
 		}

@@ -15,65 +15,23 @@ import (
 	"github.com/refract/refract/internal/tooltest"
 )
 
-const (
-	integers = "i8 u16 i32 u32 i64"
-	unsigned = "u8 u16 u32 u64"
-	floats   = "f16 f32 f64"
-)
-
+// These are the opcodes on composites; those on scalars are tested with the drivers.
 // Each row gives opcodes, the types that T takes, and the types of the result and
 // the operands. "T*3" is a vector, "T*3*2" a matrix of two columns, and "T+T" a
 // struct. A name that does not start with Op is of GLSL.std.450.
 var opcodes = []struct{ names, types, signature string }{
-	{"OpIAdd OpISub OpIMul OpSDiv OpSRem OpSMod OpBitwiseAnd OpBitwiseOr OpBitwiseXor UMin UMax SMin SMax", integers, "T T T"},
-	{"OpShiftLeftLogical OpShiftRightLogical OpShiftRightArithmetic", integers, "T T u32"},
-	{"OpUDiv OpUMod", unsigned, "T T T"},
-	{"OpSNegate OpNot SAbs SSign", integers, "T T"},
-	{"UClamp SClamp", "i32 u64", "T T T T"},
-	{"OpBitCount OpBitReverse FindILsb FindSMsb FindUMsb", "i32", "T T"},
-	{"OpBitFieldSExtract OpBitFieldUExtract", "u32", "T T u32 u32"},
-	{"OpBitFieldInsert", "u32", "T T T u32 u32"},
 	{"OpIAddCarry OpISubBorrow OpUMulExtended OpSMulExtended", "u32", "T+T T T"},
 	{"OpSDot OpUDot OpSUDot", "u32*2 u16*3", "u32 T T"},
-	{"OpIEqual OpINotEqual OpULessThan OpULessThanEqual OpUGreaterThan OpUGreaterThanEqual " +
-		"OpSLessThan OpSLessThanEqual OpSGreaterThan OpSGreaterThanEqual", "i8 u32 i64", "bool T T"},
-	{"OpLogicalAnd OpLogicalOr OpLogicalEqual OpLogicalNotEqual", "bool", "T T T"},
-	{"OpLogicalNot", "bool", "T T"},
 	{"OpAny OpAll", "bool", "T T*3"},
-	{"OpSelect", "u32 f32", "T bool T T"},
-	{"OpSConvert OpUConvert", "u8 u16 u64", "T u32"},
-	{"OpSConvert OpUConvert", "u8 u16 u64", "u32 T"},
-	{"OpConvertFToS OpConvertFToU", "u16 u32 u64", "T f32"},
-	{"OpConvertFToS OpConvertFToU", "f16 f64", "u32 T"},
-	{"OpConvertSToF OpConvertUToF", integers, "f32 T"},
-	{"OpConvertSToF OpConvertUToF", "f16 f64", "T i32"},
-	{"OpFConvert", "f16 f64", "T f32"},
-	{"OpFConvert", "f16 f64", "f32 T"},
-	{"OpQuantizeToF16", "f32", "T T"},
-	{"OpBitcast", "f32 u8*4 f16*2", "u32 T"},
-	{"OpBitcast", "f64 u16*4 f32*2", "T u64"},
+	{"OpSelect", "u32*2 f32*2", "T bool*2 T T"},
+	{"OpBitcast", "u8*4 f16*2", "u32 T"},
+	{"OpBitcast", "u16*4 f32*2", "T u64"},
 	{"OpVectorExtractDynamic", "u32", "T T*3 u32"},
 	{"OpVectorInsertDynamic", "u32", "T*3 T*3 T u32"},
-
-	{"OpFAdd OpFSub OpFMul OpFDiv OpFRem OpFMod FMin FMax NMin NMax Step", floats, "T T T"},
-	{"OpFNegate Round Trunc FAbs FSign Floor Ceil Fract Sqrt InverseSqrt", floats, "T T"},
-	{"RoundEven Radians Degrees Asin Acos Atan", "f16 f32", "T T"}, // lavapipe 22.3 rounds the double 1.5 to 1
-	{"FClamp NClamp FMix SmoothStep Fma", floats, "T T T T"},
-	{"Sin Cos Tan Sinh Cosh Tanh Asinh Acosh Atanh Exp Log Exp2 Log2", "f32", "T T"}, // on halves, lavapipe crashes
-	{"Atan2 Pow", "f32", "T T T"},
-	{"OpFOrdEqual OpFUnordEqual OpFOrdNotEqual OpFUnordNotEqual OpFOrdLessThan OpFUnordLessThan OpFOrdGreaterThan " +
-		"OpFUnordGreaterThan OpFOrdLessThanEqual OpFUnordLessThanEqual OpFOrdGreaterThanEqual OpFUnordGreaterThanEqual", "f32", "bool T T"},
-	{"OpIsNan OpIsInf", "f32", "bool T"},
-	{"Ldexp", "f32", "T T i32"},
 	{"ModfStruct", "f32", "T+T T"},
 	{"FrexpStruct", "f32", "T+i32 T"},
-	{"PackSnorm4x8 PackUnorm4x8", "f32", "u32 T*4"},
-	{"PackSnorm2x16 PackUnorm2x16 PackHalf2x16", "f32", "u32 T*2"},
-	{"UnpackSnorm4x8 UnpackUnorm4x8", "f32", "T*4 u32"},
-	{"UnpackSnorm2x16 UnpackUnorm2x16 UnpackHalf2x16", "f32", "T*2 u32"},
 	{"PackDouble2x32", "f64", "T u32*2"},
 	{"UnpackDouble2x32", "f64", "u32*2 T"},
-
 	{"OpDot Distance", "f32 f64", "T T*3 T*3"},
 	{"Length", "f32", "T T*3"},
 	{"Normalize", "f32", "T*3 T*3"},
@@ -179,7 +137,7 @@ func assembleOpcode(t *testing.T, name string, signature []string) *ir.Module {
 	text := "; Version: 1.3\nOpCapability Shader\n"
 	for _, need := range [][]string{
 		{"8", "StorageBuffer8BitAccess", "Int8"}, {"u16", "StorageBuffer16BitAccess", "Int16"}, {"f16", "StorageBuffer16BitAccess", "Float16"},
-		{"i64", "Int64"}, {"u64", "Int64"}, {"f64", "Float64"},
+		{"u64", "Int64"}, {"f64", "Float64"},
 	} {
 		if strings.Contains(strings.Join(signature, " "), need[0]) {
 			text += "OpCapability " + strings.Join(need[1:], "\nOpCapability ") + "\n"
@@ -260,7 +218,7 @@ func definedCases(t *testing.T, m *ir.Module) *shaderio.Inputs {
 	return all
 }
 
-func TestOpcodesAgreeAtBoundaries(t *testing.T) {
+func TestCompositeOpcodesAgree(t *testing.T) {
 	driver := openDriver(t)
 	for _, row := range opcodes {
 		for name := range strings.FieldsSeq(row.names) {
