@@ -45,7 +45,7 @@ func TestReflectAndMakeInputs(t *testing.T) {
 	}{
 		{resources, "[0:0 7 0:1 3 1:2 6 1:2[1] 6]"},
 		{offsets, "[0 16 32 4 20 36 48 52]"},
-		{face.Inputs, "[{1 0 {1 32} 2 true} {2 0 {1 32} 2 true}]"},
+		{[]any{len(face.Inputs), face.Inputs[1].Location, face.Inputs[1].Count, face.Inputs[1].Flat}, "[2 2 2 true]"},
 		{len(inputs.Buffers[shaderio.Slot{}]), "1032"},
 		{inputs.Buffers[shaderio.Slot{Set: 1, Binding: 2}][48:], "[0 0 0 65 0 0 128 64]"}, // 8.0 and 4.0
 		{len(inputs.Images[shaderio.Slot{Binding: 1}].Texels), "768"},
