@@ -13,22 +13,26 @@ import (
 
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/version"
 )
 
 // errFound ends a command that did its job and found something wrong, with exit status 1.
 var errFound = errors.New("findings")
 
-func rootCommand() *cobra.Command {
-	root := &cobra.Command{
-		Use:           "refract",
-		Short:         "Find bugs in shader compilers and GPU drivers",
-		Long:          "Refract finds bugs in shader compilers and GPU drivers. Start with: refract hunt",
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
+// NewRoot returns the top command of a program, with only "version" under it.
+func NewRoot(name, short, long string) *cobra.Command {
+	root := &cobra.Command{Use: name, Short: short, Long: long, Version: version.String(), SilenceErrors: true, SilenceUsage: true}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
+	root.AddCommand(versionCommand())
+	return root
+}
+
+// Root returns the refract command.
+func Root() *cobra.Command {
+	root := NewRoot("refract", "Find bugs in shader compilers and GPU drivers",
+		"Refract finds bugs in shader compilers and GPU drivers. Start with: refract hunt")
 	root.AddCommand(
 		generateCommand(),
 		runCommand(),
@@ -52,15 +56,18 @@ func rootCommand() *cobra.Command {
 
 // Main runs the command line in os.Args, and returns the exit status: 0 if
 // nothing is wrong, 1 for findings, and 2 for bad usage or input.
-func Main() int {
-	err := rootCommand().Execute()
+func Main() int { return Execute(Root()) }
+
+// Execute is [Main] for any program's top command.
+func Execute(root *cobra.Command) int {
+	err := root.Execute()
 	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errFound):
 		return 1
 	}
-	fmt.Fprintln(os.Stderr, "refract:", files.Printable(err.Error()))
+	fmt.Fprintln(os.Stderr, root.Name()+":", files.Printable(err.Error()))
 	return 2
 }
 

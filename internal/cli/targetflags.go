@@ -23,9 +23,17 @@ type targetFlags struct {
 }
 
 func (f *targetFlags) add(cmd *cobra.Command) {
+	f.addTools(cmd)
+	rulesFlag(cmd, &f.env)
+}
+
+func rulesFlag(cmd *cobra.Command, env *spv.Env) {
+	cmd.Flags().Var(envFlag{env}, "target-env", "the rules of validity (default: the Vulkan version that a module implies)")
+}
+
+func (f *targetFlags) addTools(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.names, "target", nil, "what to test, such as spirv-opt[=PATH] or 'cmd=mycc {in} -o {out}'; see \"refract targets\"")
 	cmd.Flags().StringVar(&f.validator, "spirv-val", "", "the validator (default: the newest one installed)")
-	cmd.Flags().Var(envFlag{&f.env}, "target-env", "the rules of validity (default: the Vulkan version that a module implies)")
 	cmd.Flags().DurationVar(&f.limits.Time, "timeout", f.limits.OrDefault().Time, "the CPU time after which a run counts as a hang")
 }
 

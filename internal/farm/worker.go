@@ -1,0 +1,212 @@
+package farm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
+	"github.com/refract/refract/internal/campaign"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/version"
+)
+
+// A Worker is one machine's offer of work. It runs no target but its own.
+type Worker struct {
+	Name string
+	// Jobs is how many variants it tries at once, shared among the targets; each gets at least one.
+	Jobs int
+	campaign.Tools
+	// Log takes what River has to say, such as that the database is away.
+	Log *slog.Logger
+
+	// standIn, if set, takes the place of the real hunter in a simulation.
+	standIn hunter
+}
+
+// heartbeat is how often a worker shows that it is there, and looks for the end.
+const heartbeat = 2 * time.Second
+
+// Label returns what a target is called on every machine: its name without the
+// path that follows "=". A command has no name but its text.
+func Label(name string) string {
+	if kind, _, _ := strings.Cut(name, "="); kind != "cmd" {
+		return kind
+	}
+	return name
+}
+
+// Work waits for a campaign with work for w's targets, and does that until there
+// is none left. When ctx ends it stops at once, and that is no error.
+func (f *Farm) Work(ctx context.Context, w Worker) error {
+	for i, t := range w.Targets {
+		if slices.ContainsFunc(w.Targets[:i], func(u target.Target) bool { return Label(u.Name()) == Label(t.Name()) && u.Version() == t.Version() }) {
+			return fmt.Errorf("two targets are both %s; give each a name in %s", t.Version(), target.ConfigFile)
+		}
+	}
+	working, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	shifts, err := f.await(working, w)
+	if err == nil {
+		for _, s := range shifts {
+			s.fail = fail
+		}
+		err = f.serve(working, w, shifts)
+	}
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // it was asked to stop
+	}
+	return cmp.Or(context.Cause(working), err)
+}
+
+// await returns the shifts of the first campaign that has work for w.
+func (f *Farm) await(ctx context.Context, w Worker) ([]*shift, error) {
+	for tick, told := time.Tick(heartbeat/2), ""; ; {
+		news := "waiting for a campaign"
+		switch c, err := find(ctx, f.pool, 0); {
+		case err == nil:
+			shifts, err := f.join(ctx, w, c)
+			if _, passing := errors.AsType[databaseError](err); len(shifts) > 0 || err != nil && !passing {
+				return shifts, err
+			} else if passing {
+				news = oneLine(err.Error())
+			}
+		case !errors.Is(err, errNoCampaign):
+			news = oneLine(err.Error())
+		}
+		if news != told && ctx.Err() == nil {
+			w.Warn(news)
+		}
+		told = news
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// join returns a shift for each of w's targets that c has work for.
+func (f *Farm) join(ctx context.Context, w Worker, c Campaign) (shifts []*shift, err error) {
+	joined := time.Now()
+	targets := slices.DeleteFunc(slices.Clone(w.Targets), func(t target.Target) bool {
+		return len(c.Targets) > 0 && !slices.Contains(c.Targets, Label(t.Name()))
+	})
+	var refusal error
+	if c.Version != version.String() {
+		refusal = fmt.Errorf("campaign %d was started by Refract %s and this is %s, which may make other variants of the same seeds; use one version throughout",
+			c.ID, c.Version, version.String())
+	} else if len(targets) == 0 {
+		refusal = fmt.Errorf("campaign %d is for %s, and this worker has no target of that name", c.ID, strings.Join(c.Targets, " and "))
+	}
+	if refusal != nil && c.State == Running {
+		return nil, refusal
+	} else if refusal != nil || c.State == Stopped || c.State == Done && c.left <= 0 {
+		return nil, nil
+	}
+	for _, t := range targets {
+		if l, live, err := f.laneFor(ctx, c, t); err != nil {
+			return nil, err
+		} else if live {
+			shifts = append(shifts, &shift{lane: l, target: t, hunter: w.standIn, joined: joined, warn: w.Warn})
+		}
+	}
+	if len(shifts) == 0 {
+		return nil, nil
+	}
+	plan, err := f.plan(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range shifts {
+		s.jobs = max(1, (w.Jobs+i)/len(shifts))
+		if s.id, err = s.lane.enter(ctx, w.Name, s.jobs); err != nil {
+			return nil, err
+		}
+		if s.hunter == nil {
+			tools := w.Tools
+			tools.Targets = []target.Target{s.target}
+			h := campaign.NewHunter(ctx, plan, tools, s.lane)
+			h.Postpone, s.hunter = true, h
+		}
+		w.Warn(fmt.Sprintf("working on campaign %d with %s; jobs: %d", c.ID, s.target.Version(), s.jobs))
+	}
+	return shifts, nil
+}
+
+// laneFor returns the lane of a target's build, which it makes if it is the first.
+func (f *Farm) laneFor(ctx context.Context, c Campaign, t target.Target) (l lane, live bool, err error) {
+	l = lane{Farm: f, campaign: c}
+	label, build := strings.ToValidUTF8(Label(t.Name()), "?"), strings.ToValidUTF8(t.Version(), "?")
+	_, err = f.pool.Exec(ctx, `
+		INSERT INTO refract_lanes (campaign, target, build, until) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		c.ID, label, build, cmp.Or(c.Variants, math.MaxInt64))
+	if err == nil {
+		err = f.pool.QueryRow(ctx, `
+			SELECT l.id, `+liveLane+` FROM refract_lanes l JOIN refract_campaigns c ON c.id = l.campaign
+			WHERE c.id = $1 AND target = $2 AND build = $3`, c.ID, label, build).Scan(&l.id, &live)
+	}
+	return l, live, fromDatabase(err)
+}
+
+// serve does the jobs of the shifts' lanes for as long as there are any.
+func (f *Farm) serve(ctx context.Context, w Worker, shifts []*shift) error {
+	byQueue, queues, ids := map[string]*shift{}, map[string]river.QueueConfig{}, []int{}
+	for _, s := range shifts {
+		byQueue[s.lane.queue()], queues[s.lane.queue()], ids = s, river.QueueConfig{MaxWorkers: s.jobs}, append(ids, s.id)
+	}
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[batch]) error {
+		return byQueue[job.Queue].tryBatch(ctx, job)
+	}))
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[finish]) error {
+		return byQueue[job.Queue].finishFinding(ctx, job)
+	}))
+	retryAfter := shifts[0].lane.campaign.RetryAfter
+	client, err := river.NewClient(riverpgxv5.New(f.pool), &river.Config{
+		Queues: queues, Workers: workers, Logger: w.Log,
+		JobTimeout: retryAfter, RescueStuckJobsAfter: retryAfter,
+		CompletedJobRetentionPeriod: time.Minute,
+		// A job that ends fetches the next at once. Listening would cost each
+		// worker a connection, and wake them all for every batch.
+		PollOnly: true, FetchCooldown: time.Millisecond,
+	})
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if err := client.Start(ctx); err != nil {
+		return err
+	}
+	for tick := time.Tick(heartbeat); ; {
+		select {
+		case <-client.Stopped():
+			return nil
+		case <-tick:
+			if f.over(ctx, ids) {
+				cancel()
+			}
+		}
+	}
+}
+
+// over notes that the shifts' worker is there, and reports whether their lanes are
+// known to have no more work. If the database is away, River says so.
+func (f *Farm) over(ctx context.Context, shifts []int) bool {
+	var live bool
+	err := f.pool.QueryRow(ctx, `
+		WITH seen AS (UPDATE refract_shifts SET seen_at = now() WHERE id = ANY($1) RETURNING lane)
+		SELECT EXISTS (
+			SELECT FROM seen JOIN refract_lanes l ON l.id = seen.lane JOIN refract_campaigns c ON c.id = l.campaign WHERE `+liveLane+`
+		)`, shifts).Scan(&live)
+	return err == nil && !live
+}
