@@ -28,8 +28,18 @@ type Worker struct {
 	// Log takes what River has to say, such as that the database is away.
 	Log *slog.Logger
 
-	// standIn, if set, takes the place of the real hunter in a simulation.
-	standIn hunter
+	// standIn, if set, makes what takes the place of the real hunter in a simulation.
+	standIn func(campaign.Store) hunter
+}
+
+func (w Worker) hunter(ctx context.Context, plan campaign.Plan, t target.Target, store campaign.Store) hunter {
+	if w.standIn != nil {
+		return w.standIn(store)
+	}
+	w.Targets = []target.Target{t}
+	h := campaign.NewHunter(ctx, plan, w.Tools, store)
+	h.Postpone = true
+	return h
 }
 
 // heartbeat is how often a worker shows that it is there, and looks for the end.
@@ -116,7 +126,7 @@ func (f *Farm) join(ctx context.Context, w Worker, c Campaign) (shifts []*shift,
 		if l, live, err := f.laneFor(ctx, c, t); err != nil {
 			return nil, err
 		} else if live {
-			shifts = append(shifts, &shift{lane: l, target: t, hunter: w.standIn, joined: joined, warn: w.Warn})
+			shifts = append(shifts, &shift{lane: l, target: t, joined: joined, warn: w.Warn})
 		}
 	}
 	if len(shifts) == 0 {
@@ -127,16 +137,11 @@ func (f *Farm) join(ctx context.Context, w Worker, c Campaign) (shifts []*shift,
 		return nil, err
 	}
 	for i, s := range shifts {
-		s.jobs = max(1, (w.Jobs+i)/len(shifts))
+		s.jobs, s.hunter = max(1, (w.Jobs+i)/len(shifts)), w.hunter(ctx, plan, s.target, s.lane)
 		if s.id, err = s.lane.enter(ctx, w.Name, s.jobs); err != nil {
 			return nil, err
 		}
-		if s.hunter == nil {
-			tools := w.Tools
-			tools.Targets = []target.Target{s.target}
-			h := campaign.NewHunter(ctx, plan, tools, s.lane)
-			h.Postpone, s.hunter = true, h
-		}
+
 		w.Warn(fmt.Sprintf("working on campaign %d with %s; jobs: %d", c.ID, s.target.Version(), s.jobs))
 	}
 	return shifts, nil
