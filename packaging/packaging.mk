@@ -1,0 +1,12 @@
+# Releases and the farm's demonstration, for the Makefile to include.
+
+.PHONY: dist farm-demo
+
+# Archives and Debian packages in dist/. VERSION=v1.2.3 and PLATFORMS="linux/amd64" are optional.
+dist:
+	VERSION="$(VERSION)" PLATFORMS="$(PLATFORMS)" packaging/dist.sh
+
+# A PostgreSQL on loopback and two workers, with the findings in demo-out/farm.
+farm-demo:
+	CGO_ENABLED=0 go build -o bin/ ./cmd/refract ./cmd/refract-farm
+	packaging/farm-demo.sh
