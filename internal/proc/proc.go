@@ -23,7 +23,8 @@ type Limits struct {
 	Output int   // bytes kept of each stream; the rest is dropped
 }
 
-// Patience is how many times its CPU limit a program may take by the clock.
+// Patience is how many times its CPU limit a program may wait without running. One
+// that runs a little, being starved or polling, gets that many times as long again.
 const Patience = 6
 
 // OrDefault fills in the zero fields of l.
@@ -109,12 +110,14 @@ func Watch(p *os.Process, limits Limits) (stop func() Ending) {
 	const interval = 50 * time.Millisecond
 	limits = limits.OrDefault()
 	var (
-		mu      sync.Mutex
-		timer   *time.Timer
-		stopped bool
-		ending  Ending
-		start   = time.Now()
-		before  = time.Duration(-1) // the CPU time of a long-lived process's earlier jobs
+		mu       sync.Mutex
+		timer    *time.Timer
+		stopped  bool
+		ending   Ending
+		start    = time.Now()
+		progress = start // when its CPU time last grew
+		latest   time.Duration
+		before   = time.Duration(-1) // the CPU time of a long-lived process's earlier jobs
 	)
 	mu.Lock()
 	defer mu.Unlock()
@@ -125,10 +128,13 @@ func Watch(p *os.Process, limits Limits) (stop func() Ending) {
 		if before < 0 {
 			before = max(0, cpu-interval)
 		}
+		if cpu > latest {
+			latest, progress = cpu, time.Now()
+		}
 		switch {
 		case stopped:
 			return
-		case cpu-before > limits.Time || time.Since(start) > Patience*limits.Time:
+		case cpu-before > limits.Time, time.Since(progress) > Patience*limits.Time, time.Since(start) > Patience*Patience*limits.Time:
 			ending = OutOfTime
 		case resident > limits.Memory:
 			ending = OutOfMemory
