@@ -53,7 +53,7 @@ func (f *runFlags) runOn(cmd *cobra.Command, m *ir.Module, inputs *shaderio.Inpu
 		return runReport{Status: interp.Unsupported, Reason: f.on + " compiled it, but gives nothing to run"}, nil
 	default:
 		if m, err = ir.Decode(o.Output); err != nil {
-			return runReport{Status: targetFault, Reason: "its output is broken: " + err.Error()}, nil //nolint:nilerr // it is the result
+			return runReport{Status: targetFault, Reason: "its output is broken: " + err.Error()}, nil
 		}
 		return f.interpret(m, inputs), nil
 	}

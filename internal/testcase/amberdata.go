@@ -38,10 +38,10 @@ func formatName(format spv.ImageFormat) string {
 	for _, channel := range "RGBA"[:texel.Channels] {
 		name += fmt.Sprintf("%c%d", channel, texel.Number.Width)
 	}
-	switch {
-	case texel.Number.Encoding == spv.Float:
+	switch texel.Number.Encoding {
+	case spv.Float:
 		return name + "_SFLOAT"
-	case texel.Number.Encoding == spv.Signed:
+	case spv.Signed:
 		name += "_S"
 	default:
 		name += "_U"

@@ -26,7 +26,8 @@ func (w *amberWriter) expect(name string, p interp.Place, unit spv.Number, chann
 			loose[offset], looseTexels[offset-offset%(channels*size)] = l, true
 		}
 	}
-	for start, end := 0, 0; start < len(data); start = end {
+	var end int
+	for start := 0; start < len(data); start = end {
 		if end = start + channels*size; looseTexels[start] {
 			w.expectWithin(name, data[:end], start, unit, loose)
 			continue

@@ -130,7 +130,7 @@ func TestAmberExpectsWhatIsAllowed(t *testing.T) {
 	// The bits of the square root of two are 1068827891, and those of two are 1073741824.
 	for _, want := range []string{"IDX 0 EQ 7\n", "IDX 4 GE 10688278", "IDX 4 LE 1068827", "IDX 8 NE 1073741824\n"} {
 		if !strings.Contains(script, want) {
-			t.Errorf("no %q in %s", want, script[strings.Index(script, "RUN"):])
+			t.Errorf("no %q in %s", want, script)
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 )
 
 // What the handler in crash_linux_amd64.s reads and writes.
+//
+//nolint:unused // the linter does not read assembly
 var (
 	libcBacktrace uintptr
 	libcPrint     uintptr
