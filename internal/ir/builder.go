@@ -73,11 +73,9 @@ func (b Builder) Emit(p Point, op spv.Op, typ ID, args ...ID) ID {
 
 // Hoist moves up the declarations that a global uses but comes before.
 func (in Inst) Hoist() {
-	var lift func(id ID)
-	lift = func(id ID) {
+	lift := func(id ID) {
 		def := in.m.Def(id)
-		forward := def.Op() == spv.OpTypePointer && Type{def}.Storage() == spv.StorageClassPhysicalStorageBuffer
-		if !def.IsGlobal() || !in.Precedes(def) || forward {
+		if !def.IsGlobal() || !in.Precedes(def) || def.isForwardDeclared() {
 			return
 		}
 		in.Before().Take(def)
@@ -87,6 +85,15 @@ func (in Inst) Hoist() {
 	for _, id := range in.IDArgs() {
 		lift(id)
 	}
+}
+
+func (in Inst) isForwardDeclared() bool {
+	for use := range in.m.Uses(in.ID()) {
+		if use.User.Op() == spv.OpTypeForwardPointer {
+			return true
+		}
+	}
+	return false
 }
 
 // CopyNotes gives id the names and decorations of from and of its members, other

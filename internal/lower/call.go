@@ -90,11 +90,20 @@ func (r *rewriter) copyFunction(from ir.Function) ir.Function {
 	return f
 }
 
+func isCalled(f ir.Function) bool {
+	for use := range f.Module().Uses(f.ID()) {
+		if use.User.Op() == spv.OpFunctionCall {
+			return true
+		}
+	}
+	return false
+}
+
 // sweepCallees erases the functions whose every call now goes to a copy.
 func (r *rewriter) sweepCallees() {
 	for pending := r.callees; len(pending) > 0; pending = pending[1:] {
 		f := r.Function(pending[0])
-		if !f.Exists() || len(f.Calls()) > 0 || r.IsDecorated(f.ID(), spv.DecorationLinkageAttributes) {
+		if !f.Exists() || isCalled(f) || r.IsDecorated(f.ID(), spv.DecorationLinkageAttributes) {
 			continue
 		}
 		for in := range f.Descendants() {

@@ -67,7 +67,7 @@ func Module(m *ir.Module, options Options) (report Report, err error) {
 
 // Records returns the variables that hold a record with a vector or matrix in it.
 func Records(m *ir.Module) (variables []ir.Inst) {
-	all := newShapes()
+	all := shapes{}
 	for in := range m.All() {
 		if t := in.Type().Pointee(); in.Op() == spv.OpVariable && isRecord(t) && all.of(t, flat).changes {
 			variables = append(variables, in)

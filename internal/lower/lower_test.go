@@ -2,6 +2,7 @@ package lower
 
 import (
 	"errors"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -383,5 +384,30 @@ func TestEscapingPointerStaysWhole(t *testing.T) {
 		%either = OpSelect %pSharedVec %yes %a %b`, ""), both)
 	if len(report.Whole) != 1 || !strings.Contains(report.Whole[0].Reason.Error(), "escapes through OpSelect") {
 		t.Errorf("report: %+v", report)
+	}
+}
+
+// Package ir takes modules that spirv-val would not. Those may be refused, or come
+// out as invalid as they went in, but must not cause a panic.
+func TestDamagedModules(t *testing.T) {
+	whole := tooltest.GLSL(t, "comp", glslHead+`
+		struct S { mat3x2 m[2]; vec2 v[40]; };
+		layout(binding = 1) buffer B { layout(row_major) S s; } b;
+		const mat2 table[2] = mat2[](mat2(1), mat2(2));
+		void set(inout S s) { s.m[o.n][o.n] = table[o.n][1]; }
+		void main() { S s = b.s; set(s); b.s = s; }`, "--target-env", "vulkan1.2", "-g0").Encode()
+	random, loaded := rand.New(rand.NewPCG(1, 2)), 0
+	for range 10_000 {
+		data := slices.Clone(whole)
+		data[20+4*random.IntN(len(data)/4-5)] = byte(random.IntN(100))
+		if m, err := ir.Decode(data); err == nil {
+			if _, err := Module(m, both); err != nil {
+				t.Fatal(err)
+			}
+			loaded++
+		}
+	}
+	if loaded < 1000 {
+		t.Errorf("only %d damaged modules were loaded", loaded)
 	}
 }

@@ -57,7 +57,7 @@ const (
 
 // CanPack returns the reason that [Pack] does not apply, or nil.
 func CanPack(cells []Cell) error {
-	all, seen, total := newShapes(), map[ir.Inst]bool{}, 0
+	all, seen, total := shapes{}, map[ir.Inst]bool{}, 0
 	for _, c := range cells {
 		v := c.Variable
 		if err := packable(v); err != nil {

@@ -33,7 +33,7 @@ type placed struct {
 
 // NewPlan returns an empty plan for m. See [Options] for uniforms.
 func NewPlan(m *ir.Module, uniforms bool) *Plan {
-	return &Plan{m: m, uniforms: uniforms, shapes: newShapes(), params: map[placed]error{}}
+	return &Plan{m: m, uniforms: uniforms, shapes: shapes{}, params: map[placed]error{}}
 }
 
 // Add includes a variable, or returns the reason that it must stay whole.

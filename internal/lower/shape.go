@@ -57,8 +57,6 @@ type shapeKey struct {
 
 type shapes map[shapeKey]*shape
 
-func newShapes() shapes { return shapes{} }
-
 func (all shapes) of(t ir.Type, f form) *shape { return all.find(shapeKey{old: t, form: f}) }
 
 func (all shapes) find(key shapeKey) *shape {
@@ -72,11 +70,17 @@ func (all shapes) find(key shapeKey) *shape {
 		s.parts = []*shape{all.of(t.Elem(0), original)}
 		s.changes, s.length, s.step = key.form >= flat, t.Len(), 1
 		s.scalars, s.code = t.Len(), t.Len()
+		if !t.Elem(0).IsScalar() {
+			s.problem = errors.New("it has a vector of something other than scalars")
+		}
 	case spv.OpTypeMatrix:
 		all.shapeMatrix(s)
 	case spv.OpTypeArray, spv.OpTypeRuntimeArray:
 		key.old = t.Elem(0)
 		s.include(all.find(key))
+		if t.Op() == spv.OpTypeArray && !t.ArgDef(1).Type().IsInt() {
+			s.problem = errors.New("it has an array whose length is no integer")
+		}
 		s.scalars = maxCode + 1
 		if t.Len() > 0 {
 			s.scalars = int(min(int64(t.Len())*int64(s.parts[0].scalars), maxCode+1))
@@ -129,7 +133,7 @@ func (all shapes) shapeMatrix(s *shape) {
 	}
 	column.matrix, s.parts = s, []*shape{&column}
 	s.step, s.length = rows, s.scalars
-	if rows == 0 {
+	if column.problem != nil || !column.old.IsVector() {
 		s.problem = errors.New("it has a matrix whose columns are no vectors")
 	}
 	if s.form == flat {
@@ -166,7 +170,7 @@ func (s *shape) part(i int) *shape {
 
 // selected returns the shape of the part that an index of an access chain picks, or nil.
 func (s *shape) selected(index ir.Inst) *shape {
-	member, known := index.ScalarValue()
+	member, known := signedValue(index)
 	if !index.Type().IsInt() || !known && s.old.Op() == spv.OpTypeStruct {
 		return nil
 	}
