@@ -54,7 +54,7 @@ func main() {
 
 	measures := map[string]func(){
 		"text": b.text, "sound": b.sound,
-		"fuzz": b.fuzz, "replay": b.replay, "agree": b.agree, "shrink": b.shrink,
+		"fuzz": b.fuzz, "replay": b.replay, "agree": b.agree, "shrink": b.shrink, "yield": b.yield,
 	}
 	for _, name := range flag.Args() {
 		switch measure := measures[name]; {

@@ -41,12 +41,12 @@ func (b *bench) donorList() string {
 }
 
 // peerRuns has spirv-fuzz make variants, and yields those that it finishes.
-func (b *bench) peerRuns(options ...string) iter.Seq2[int, peerRun] {
+func (b *bench) peerRuns(firstSeed int) iter.Seq2[int, peerRun] {
 	return func(yield func(int, peerRun) bool) {
 		donors := b.donorList()
-		for seed := 0; ; seed++ {
+		for seed := firstSeed; ; seed++ {
 			r := peerRun{input: b.module(seed), variant: b.file("peer.spv"), list: b.file("peer.transformations")}
-			r.cost = run(time.Minute, append([]string{b.peer, r.input, "-o", r.variant, "--donors=" + donors, fmt.Sprint("--seed=", seed)}, options...)...)
+			r.cost = run(time.Minute, b.peer, r.input, "-o", r.variant, "--donors="+donors, fmt.Sprint("--seed=", seed))
 			if !r.ok {
 				continue
 			}
@@ -62,7 +62,7 @@ func (b *bench) fuzz() {
 	var peer, batch cost
 	var peerTimes, ourTimes []time.Duration
 	steps, inputs := 0, map[string]int{}
-	for seed, r := range b.peerRuns() {
+	for seed, r := range b.peerRuns(0) {
 		own := run(time.Minute, filepath.Join(b.bin, "spirv-fuzz"), r.input, "-o", b.file("own.spv"), "--donors="+b.file("donors"), fmt.Sprint("--seed=", seed))
 		peer.add(r.cost)
 		inputs[r.input]++
@@ -83,7 +83,7 @@ func (b *bench) fuzz() {
 
 // longRuns yields so many of the peer's runs that have 1,000 steps or more, and replay.
 func (b *bench) longRuns(count int, each func(peerRun)) {
-	for _, r := range b.peerRuns() {
+	for _, r := range b.peerRuns(0) {
 		if r.steps >= 1000 && run(time.Minute, filepath.Join(b.tools, "spirv-val"), r.variant).ok {
 			if each(r); count == 1 {
 				return
@@ -105,7 +105,7 @@ func (b *bench) replay() {
 // agree replays the peer's valid variants, and has the peer replay Refract's.
 func (b *bench) agree() {
 	valid, same, returned := 0, 0, 0
-	for seed, r := range b.peerRuns() {
+	for seed, r := range b.peerRuns(0) {
 		if !run(time.Minute, filepath.Join(b.tools, "spirv-val"), "--target-env", "vulkan1.1", r.variant).ok {
 			continue
 		}

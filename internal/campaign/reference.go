@@ -105,8 +105,8 @@ func (r *reference) trial(random *rand.Rand) trial {
 	return r.trials[random.IntN(len(r.trials))]
 }
 
-// accepted reports whether t gets r right as it is. If not, every variant would
-// show the same thing. A target that turns r down is taken to be too old for it.
+// accepted tries r as it is on t, and reports whether its variants are worth
+// trying. A target that turns r down is taken to be too old for it.
 func (h *hunt) accepted(ctx context.Context, r *reference, t target.Target) (ok bool, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -132,7 +132,7 @@ func (h *hunt) accepted(ctx context.Context, r *reference, t target.Target) (ok 
 		}
 		return false, nil
 	case s != nil:
-		return false, h.sighted(ctx, t, r, nil, job, s)
+		return s.Kind != triage.Hang, h.sighted(ctx, t, r, nil, job, s)
 	}
 	return err == nil, err
 }

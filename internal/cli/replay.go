@@ -23,7 +23,7 @@ func replayed(cmd *cobra.Command, in, list string) (reference, variant *transfor
 	remark := func(r transform.Remark) string {
 		return fmt.Sprintf("step %d (%s): %v", r.Index+1, record.KindOf(steps[r.Index]).Name, r.Reason)
 	}
-	if force, _ := cmd.Flags().GetBool("force"); !force && belongsElsewhere(steps, r) {
+	if force, _ := cmd.Flags().GetBool("force"); !force && reference.Foreign(steps, len(r.Applied)) {
 		return nil, nil, nil, fmt.Errorf("%s: %d of its %d steps do not apply to %s, so it seems to belong to another module (--force replays it anyway); %s",
 			list, len(r.Skipped), len(steps), in, remark(r.Skipped[0]))
 	}
@@ -38,20 +38,6 @@ func replayed(cmd *cobra.Command, in, list string) (reference, variant *transfor
 		note(cmd, "may change the meaning: %s", remark(risky))
 	}
 	return reference, variant, r.Applied, nil
-}
-
-// belongsElsewhere reports whether next to none of the steps that work on a
-// module's code found theirs. Declarations often apply to any module.
-func belongsElsewhere(steps []transform.Step, r transform.Replay) bool {
-	onCode := func(steps []transform.Step) (n int) {
-		for _, step := range steps {
-			if kind := record.KindOf(step); kind.Family() != "declare" && kind.Name != "compute_data_synonym_fact_closure" {
-				n++
-			}
-		}
-		return n
-	}
-	return len(steps) > 0 && len(r.Applied) == 0 || 8*onCode(r.Applied) < onCode(steps)
 }
 
 func forceFlag(cmd *cobra.Command) {

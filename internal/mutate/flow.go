@@ -141,7 +141,7 @@ func (m *mutator) region() (before, entry, exit ir.Block) {
 	if exit.MergeOf().Exists() {
 		exit = m.split(exit.FirstSlot())
 	}
-	if exit.MergeInst().Exists() {
+	if exit.Terminator().Is(spv.OpBranchConditional, spv.OpSwitch) {
 		m.split(exit.Tail())
 	}
 	return before, entry, exit

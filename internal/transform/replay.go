@@ -45,31 +45,52 @@ func (s *State) Resume(steps []Step) Replay {
 // FirstOverflow returns the least id from bound on that is above all that steps name.
 func FirstOverflow(bound ir.ID, steps []Step) ir.ID {
 	for _, step := range steps {
-		VisitIDs(step, func(id ir.ID) { bound = max(bound, id+1) })
+		Visit(step, func(id ir.ID) { bound = max(bound, id+1) })
 	}
 	return bound
 }
 
-var idType = reflect.TypeFor[ir.ID]()
+// Visit calls visit for every field of type T in step, at any depth.
+func Visit[T any](step Step, visit func(T)) {
+	visitFields(reflect.ValueOf(step), reflect.TypeFor[T](), visit)
+}
 
-// VisitIDs calls visit for every id field of step, at any depth.
-func VisitIDs(step Step, visit func(ir.ID)) { visitIDs(reflect.ValueOf(step), visit) }
-
-func visitIDs(v reflect.Value, visit func(ir.ID)) {
-	switch v.Kind() {
-	case reflect.Uint32:
-		if v.Type() == idType {
-			visit(ir.ID(v.Uint()))
-		}
-	case reflect.Struct:
+func visitFields[T any](v reflect.Value, want reflect.Type, visit func(T)) {
+	switch {
+	case v.Type() == want:
+		found, _ := reflect.TypeAssert[T](v)
+		visit(found)
+	case v.Kind() == reflect.Struct:
 		for i := range v.NumField() {
-			visitIDs(v.Field(i), visit)
+			visitFields(v.Field(i), want, visit)
 		}
-	case reflect.Slice:
+	case v.Kind() == reflect.Slice:
 		for i := range v.Len() {
-			visitIDs(v.Index(i), visit)
+			visitFields(v.Index(i), want, visit)
 		}
 	}
+}
+
+// Foreign reports whether steps, of which so many applied, were plainly made for
+// another module than s. How many apply says little, as in a list with gaps most
+// may not. But a step that names an instruction by its own id also gives its opcode.
+func (s *State) Foreign(steps []Step, applied int) bool {
+	fits := map[ir.ID]bool{}
+	for _, step := range steps {
+		Visit(step, func(r InstRef) {
+			if r.Op.HasResult() && r.Skip == 0 && r.Base < s.Bound() {
+				fits[r.Base] = fits[r.Base] || s.Def(r.Base).Op() == r.Op
+			}
+		})
+	}
+	misfits := 0
+	for _, fit := range fits {
+		if !fit {
+			misfits++
+		}
+	}
+	const few = 2
+	return applied < len(steps) && (applied == 0 || misfits > few && 2*misfits > len(fits) || len(fits) <= few && 8*applied < len(steps))
 }
 
 // Take applies step if it can apply and has no risk, and reports whether it did.

@@ -1,0 +1,39 @@
+# Each target installs the tools that it lacks; see scripts/install-tools.
+export CGO_ENABLED = 0
+
+# For the benchmarks: the original spirv-fuzz, and folders of .spv files separated by commas.
+PEER ?=
+CORPUS ?= internal/shaders/data
+BENCH = go run ./bench -peer '$(PEER)' -corpus '$(CORPUS)'
+
+.PHONY: build demo test lint bench bench-yield
+
+build:
+	go build -trimpath -o bin/ ./cmd/refract ./cmd/spirv-fuzz
+
+demo: build
+	scripts/install-tools hunt
+	scripts/demo
+
+test:
+	scripts/install-tools test
+	go test -timeout 30m ./...
+
+lint:
+	scripts/install-tools lint
+	go build ./...
+	go vet ./...
+	GOOS=darwin go vet ./cmd/...
+	GOOS=windows go vet ./cmd/...
+	.tools/lint/bin/golangci-lint run ./...
+
+bench: build
+	scripts/install-tools test
+	go test -run '^$$' -bench . ./...
+	$(BENCH) text sound fuzz replay agree shrink
+
+bench-yield: build
+	scripts/install-tools hunt
+	$(BENCH) -count 3 -targets spirv-opt,spirv-opt=.tools/bin/spirv-opt,spirv-cross yield
+
+-include packaging/packaging.mk

@@ -1,0 +1,79 @@
+package target_test
+
+import (
+	"path/filepath"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/shaders"
+	"github.com/refract/refract/internal/target"
+)
+
+// compiled returns a target that is a C program, built with a sanitizer.
+func compiled(t *testing.T, sanitizer, text string) target.Target {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), "compiler")
+	args := []string{"clang-14", "-g", "-fsanitize=" + sanitizer, "-fsanitize-recover=all", "-x", "c", "-", "-o", program}
+	if r, err := (proc.Command{Args: args, Stdin: []byte(text)}).Run(t.Context()); err != nil || !r.OK() {
+		t.Fatal(err, r.Log())
+	}
+	return opened(t, "cmd="+program+" {in}", proc.Limits{})
+}
+
+func opened(t *testing.T, name string, limits proc.Limits) target.Target {
+	t.Helper()
+	opened, err := target.Open(t.Context(), name, limits)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(opened.Close)
+	return opened
+}
+
+func expect(t *testing.T, on target.Target, status target.Status, message string) {
+	t.Helper()
+	o, err := on.Run(t.Context(), target.Job{Module: shaders.Read("bit_mixer.spv")})
+	if err != nil || o.Status != status || !regexp.MustCompile(message).MatchString(o.Message) {
+		t.Errorf("%s: got status %d, %q, %v; want %d, %q\n%.2000s", on.Name(), o.Status, o.Message, err, status, message, o.Log)
+	}
+}
+
+func TestSanitizerReportsCountWhateverTheStatus(t *testing.T) {
+	expect(t, compiled(t, "address", `#include <stdlib.h>
+		const char *__asan_default_options(void) { return "halt_on_error=0"; }
+		int merge(int *chain) { return *chain; }
+		int main(void) { int *chain = malloc(4); free(chain); merge(chain); return 0; }`),
+		target.Sanitized, `^AddressSanitizer: heap-use-after-free in (merge, main|compiler\+0x\w+, compiler\+0x\w+)$`)
+	expect(t, compiled(t, "undefined", `int main(int count, char **args) { volatile int sum = 2147483647 + count; return 0; }`),
+		target.Sanitized, `^runtime error: signed integer overflow.* at <stdin>:1$`)
+	expect(t, compiled(t, "address", `int main(void) { return 0; }`), target.Done, `^$`)
+}
+
+func TestHowACommandEnds(t *testing.T) {
+	limits := proc.Limits{Time: 300 * time.Millisecond, Memory: 64 << 20, Output: 1 << 10}
+	for script, want := range map[string]struct {
+		status  target.Status
+		message string
+	}{
+		`kill -ABRT $$`: {target.Crashed, "aborted"},
+		`echo "cc: a.c:7: Assertion 1 failed." >&2; kill -ABRT $$`: {target.Crashed, "^Assertion 1 failed"},
+		`echo "error: line 3: bad phi"; exit 1`:                    {target.Rejected, "^bad phi$"},
+		`echo "error: rays are not supported"; exit 1`:             {target.Unsupported, "rays"},
+		`while :; do :; done`:                                      {target.Hung, "time"},
+		`sleep 100 & wait`:                                         {target.Hung, "time"},
+		`yes`:                                                      {target.Hung, "time"},
+		`tail /dev/zero`:                                           {target.Hung, "memory"},
+		`sleep 100 & exit 0`:                                       {target.Done, "^$"},
+	} {
+		t.Run(script, func(t *testing.T) {
+			t.Parallel()
+			own := limits
+			if want.status != target.Hung || want.message == "memory" {
+				own.Time = time.Minute
+			}
+			expect(t, opened(t, "cmd=sh -c '"+script+"' {in}", own), want.status, want.message)
+		})
+	}
+}
