@@ -66,7 +66,7 @@ func splitWords(line string) (words []string, err error) {
 }
 
 func (c *command) Name() string                { return c.name }
-func (c *command) Version() string             { return c.args[0] }
+func (c *command) Version() string             { return strings.Join(c.args, " ") }
 func (c *command) Options(*rand.Rand) []string { return nil }
 func (c *command) Close()                      {}
 

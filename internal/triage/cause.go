@@ -48,7 +48,7 @@ type Cause struct {
 	// Shape lists the operations that the culprit rewrote in a reduced module. It
 	// stands in for a rule where there is no message.
 	Shape   []string `json:"shape,omitempty"`
-	Reduced bool     `json:"reduced"` // whether the shape has been taken
+	Reduced bool     `json:"reduced"` // whether the example has had its turn at reduction
 }
 
 // Same reports whether two causes are taken for one. Reduction may leave a few
@@ -57,11 +57,7 @@ func (c Cause) Same(other Cause) bool {
 	holds := func(a, b []string) bool {
 		return !slices.ContainsFunc(b, func(op string) bool { return !slices.Contains(a, op) })
 	}
-	shapes := holds(c.Shape, other.Shape) || holds(other.Shape, c.Shape)
-	if c.Reduced && other.Reduced && (len(c.Shape) == 0) != (len(other.Shape) == 0) {
-		shapes = false // one is about control flow or memory alone
-	}
-	return c.Pass == other.Pass && c.Kind == other.Kind && c.Rule == other.Rule && shapes
+	return c.Pass == other.Pass && c.Kind == other.Kind && c.Rule == other.Rule && (holds(c.Shape, other.Shape) || holds(other.Shape, c.Shape))
 }
 
 func (c Cause) String() string {
@@ -131,6 +127,9 @@ func rewritten(before, after []byte) (shape []string) {
 		if kept[text] == "" {
 			shape = append(shape, name)
 		}
+	}
+	if len(shape) == 0 {
+		return []string{"control flow or memory"}
 	}
 	slices.Sort(shape)
 	return slices.Compact(shape)

@@ -76,7 +76,9 @@ func (o Oracle) Finish(ctx context.Context, budget time.Duration, t target.Targe
 		f.Symptom = *s
 		f.Cause, err = o.Blame(ctx, t, f.Job(), s, true)
 	}
-	f.Finished = err == nil && !cutShort
+	if f.Finished = err == nil && !cutShort; !f.Finished {
+		f.Cause.Shape = nil // that of a half-reduced module says little
+	}
 	return err
 }
 
