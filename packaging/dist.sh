@@ -5,18 +5,23 @@ set -eu
 cd "$(dirname "$0")/.."
 export CGO_ENABLED=0
 
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+trap 'exit 130' INT TERM
+
 # Go's own name for the commit is what "go install" gives, so such builds can share a farm.
-VERSION=${VERSION:-$(go run -buildvcs=true ./cmd/refract version | cut -d' ' -f2)}
+if [ -z "${VERSION:-}" ]; then
+	go build -trimpath -o "$work" ./cmd/refract
+	VERSION=$("$work/refract" version | cut -d' ' -f2)
+fi
 case $VERSION in
+"(devel)") VERSION=v0.0.0-devel ;;
 v[0-9]*.*.*) ;;
 *) echo "dist: \"$VERSION\" is not a version; give one, as in: make dist VERSION=v1.2.3" >&2 && exit 2 ;;
 esac
 SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct 2>/dev/null || date +%s)}
 export VERSION SOURCE_DATE_EPOCH
 
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-trap 'exit 130' INT TERM
 umask 022
 mkdir "$work/dist" "$work/common"
 go run ./packaging/manuals "$work/common"
