@@ -53,7 +53,7 @@ func ExampleRun() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Println(result.Status, []byte(result.Buffers[data]))
+		fmt.Printf("%s %d\n", result.Status, result.Buffers[data])
 	}
 	// Output:
 	// ok [6 0 0 0 7 0 0 0]

@@ -83,7 +83,7 @@ func (s Steps) Len() int { return len(s.list) }
 // Binary returns s as a .transformations file has it.
 func (s Steps) Binary() []byte { return record.Encode(s.list) }
 
-// MutateOptions, with a reference, decide a variant.
+// MutateOptions decide which variant of a reference is made.
 type MutateOptions struct {
 	Seed  uint64
 	Steps int // how many to take; zero leaves it to the seed

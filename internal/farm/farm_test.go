@@ -64,6 +64,14 @@ func newLab(t *testing.T) lab {
 	return openLab(t, newDatabase(t))
 }
 
+// ownLab is a lab with a server that the test may end.
+func ownLab(t testing.TB) (*server, lab) {
+	s, err := newServer()
+	check(t, err)
+	t.Cleanup(func() { check(t, s.remove()) })
+	return s, openLab(t, s.connection("postgres"))
+}
+
 // command returns refract-farm, as a process of its own.
 func (l lab) command(args ...string) *exec.Cmd {
 	return exec.CommandContext(l.Context(), os.Args[0], append(args, "--database", l.connection)...)
@@ -119,10 +127,7 @@ func names(t *testing.T, dir string) (list []string) {
 
 func TestKilledWorkerAndCrashedDatabaseLoseNothing(t *testing.T) {
 	t.Parallel()
-	s, err := newServer()
-	check(t, err)
-	t.Cleanup(func() { check(t, s.remove()) })
-	l := openLab(t, s.connection("postgres"))
+	s, l := ownLab(t)
 
 	const variants = 40
 	shader, faulty := ct.Shader(t), ct.Compiler(t, ct.Crash)
@@ -138,14 +143,13 @@ func TestKilledWorkerAndCrashedDatabaseLoseNothing(t *testing.T) {
 	ct.Await(t, "a finding", func() bool { return len(l.status().Findings) > 0 })
 	check(t, doomed.Process.Kill())
 	_ = doomed.Wait() // it says "killed"
-	if lane := l.status().Lanes[0]; lane.Running == 0 || lane.Variants == variants {
-		t.Fatalf("the worker was not killed in a job: %+v", lane)
+	if lanes := l.status().Lanes; lanes[0].Running+lanes[1].Running == 0 || lanes[0].Variants == variants {
+		t.Fatalf("the worker was not killed in a job: %+v", lanes)
 	}
 
 	survivor := worker()
 	ct.Await(t, "the second worker's first batch", func() bool {
-		workers := l.status().Workers
-		return len(workers) == 4 && slices.ContainsFunc(workers, func(w farm.WorkerStatus) bool {
+		return slices.ContainsFunc(l.status().Workers, func(w farm.WorkerStatus) bool {
 			return strings.HasSuffix(w.Name, fmt.Sprint("/", survivor.Process.Pid)) && w.Variants > 0
 		})
 	})
@@ -234,6 +238,38 @@ func TestStopEndsWorkersAndAllowsAnotherCampaign(t *testing.T) {
 		t.Errorf("the first is %+v", first)
 	}
 	ct.Await(t, "its time to be up", func() bool { return l.status().Campaign.State == farm.Done })
+}
+
+func TestStayingWorkerTakesOneCampaignAfterAnother(t *testing.T) {
+	l := newLab(t)
+	w := l.worker(ct.Compiler(t))
+	w.Stay = true
+	l.work(w)
+	for variants := range int64(2) {
+		l.start(ct.Plan(ct.Shader(t), seed), farm.Settings{Variants: 3 + variants, Batch: 2})
+		ct.Await(t, "its end", func() bool { return l.status().Campaign.State == farm.Done })
+		if got := l.status().Variants; got != int(3+variants) {
+			t.Errorf("%d variants", got)
+		}
+	}
+	l.run(0, "campaign 2 has no more work", "work", "--target", ct.Compiler(t))
+}
+
+func TestBrokenTargetEndsItsWorkerAndLeavesTheBatches(t *testing.T) {
+	l := newLab(t)
+	program := filepath.Join(t.TempDir(), "compiler")
+	check(t, os.Symlink("/bin/cp", program))
+	w := l.worker("cmd='" + program + "' {in} {out}")
+	check(t, os.Remove(program))
+	l.start(ct.Plan(ct.Shader(t), seed), farm.Settings{Variants: 4, Batch: 2})
+	if err := l.work(w)(); err == nil || !strings.Contains(err.Error(), "cannot run") {
+		t.Fatalf("the worker gave %v", err)
+	}
+	check(t, os.Symlink("/bin/cp", program))
+	check(t, l.work(w)())
+	if s := l.status(); s.Variants != 4 || len(s.Findings) > 0 {
+		t.Errorf("%d variants and %d findings once it was mended", s.Variants, len(s.Findings))
+	}
 }
 
 func TestWorkerRefusesWhatIsNotForIt(t *testing.T) {

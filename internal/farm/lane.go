@@ -49,6 +49,8 @@ func fromDatabase(err error) error {
 	return databaseError{err}
 }
 
+func isPassing(err error) bool { return errors.As(err, new(databaseError)) }
+
 // laneRow is what changes in a lane as it is worked.
 type laneRow struct {
 	next, until int64

@@ -89,6 +89,9 @@ func (s *server) start() (err error) {
 
 // crash ends the server without a checkpoint, as a power cut would.
 func (s *server) crash() error {
+	if s.process.ProcessState != nil {
+		return nil
+	}
 	if err := s.process.Process.Signal(syscall.SIGQUIT); err != nil {
 		return err
 	}

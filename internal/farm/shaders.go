@@ -65,7 +65,7 @@ func (f *Farm) plan(ctx context.Context, c Campaign) (plan campaign.Plan, err er
 	for _, s := range shaders {
 		plan.Sources = append(plan.Sources, campaign.Source{Name: string(s.Name), Load: s.load})
 	}
-	return plan, err
+	return plan, fromDatabase(err)
 }
 
 func (s shader) load() (*testcase.Case, error) {

@@ -45,7 +45,7 @@ func (s *shift) tryBatch(ctx context.Context, job *river.Job[batch]) error {
 		if o.barren = errors.Is(err, campaign.ErrNothingToDo); o.barren {
 			s.warn(fmt.Sprintf("%s can use none of the shaders", s.target.Name()))
 		} else if err != nil {
-			if _, passing := errors.AsType[databaseError](err); !passing && ctx.Err() == nil {
+			if !isPassing(err) && ctx.Err() == nil {
 				s.fail(err)
 			}
 			return err

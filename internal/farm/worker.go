@@ -24,6 +24,8 @@ type Worker struct {
 	Name string
 	// Jobs is how many variants it tries at once, shared among the targets; each gets at least one.
 	Jobs int
+	// Stay has it wait for the next campaign when one ends.
+	Stay bool
 	campaign.Tools
 	// Log takes what River has to say, such as that the database is away.
 	Log *slog.Logger
@@ -54,79 +56,85 @@ func Label(name string) string {
 	return name
 }
 
-// Work waits for a campaign with work for w's targets, and does that until there
-// is none left. When ctx ends it stops at once, and that is no error.
+// Work does what the latest campaign has for w's targets, and waits if there is no
+// campaign yet. When ctx ends it stops at once, and that is no error.
 func (f *Farm) Work(ctx context.Context, w Worker) error {
 	for i, t := range w.Targets {
 		if slices.ContainsFunc(w.Targets[:i], func(u target.Target) bool { return Label(u.Name()) == Label(t.Name()) && u.Version() == t.Version() }) {
 			return fmt.Errorf("two targets are both %s; give each a name in %s", t.Version(), target.ConfigFile)
 		}
 	}
-	working, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	shifts, err := f.await(working, w)
-	if err == nil {
-		for _, s := range shifts {
-			s.fail = fail
+	for tick, told, last := time.Tick(time.Second), "", 0; ctx.Err() == nil; {
+		c, err := find(ctx, f.pool, 0)
+		if err = fromDatabase(err); err == nil && c.ID != last {
+			err = f.workOn(ctx, w, c)
 		}
-		err = f.serve(working, w, shifts)
-	}
-	if ctx.Err() != nil {
-		return nil //nolint:nilerr // it was asked to stop
-	}
-	return cmp.Or(context.Cause(working), err)
-}
-
-// await returns the shifts of the first campaign that has work for w.
-func (f *Farm) await(ctx context.Context, w Worker) ([]*shift, error) {
-	for tick, told := time.Tick(heartbeat/2), ""; ; {
 		news := "waiting for a campaign"
-		switch c, err := find(ctx, f.pool, 0); {
-		case err == nil:
-			shifts, err := f.join(ctx, w, c)
-			if _, passing := errors.AsType[databaseError](err); len(shifts) > 0 || err != nil && !passing {
-				return shifts, err
-			} else if passing {
-				news = oneLine(err.Error())
-			}
-		case !errors.Is(err, errNoCampaign):
+		switch {
+		case ctx.Err() != nil:
+			continue
+		case err == nil && c.ID != last:
+			last, news = c.ID, fmt.Sprintf("campaign %d has no more work for this worker", c.ID)
+		case err == nil, errors.Is(err, errNoCampaign):
+		case isPassing(err):
 			news = oneLine(err.Error())
+		default:
+			return err
 		}
-		if news != told && ctx.Err() == nil {
+		if news != told {
 			w.Warn(news)
 		}
-		told = news
+		if told = news; last != 0 && !w.Stay {
+			break
+		}
 		select {
 		case <-tick:
 		case <-ctx.Done():
-			return nil, ctx.Err()
 		}
 	}
+	return nil
 }
 
-// join returns a shift for each of w's targets that c has work for.
-func (f *Farm) join(ctx context.Context, w Worker, c Campaign) (shifts []*shift, err error) {
-	joined := time.Now()
+func (f *Farm) workOn(ctx context.Context, w Worker, c Campaign) error {
+	targets, refusal := w.targetsFor(c)
+	if c.State == Running && refusal != nil {
+		return refusal
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	shifts, err := f.join(ctx, w, c, targets, fail)
+	if err != nil || len(shifts) == 0 {
+		return err
+	}
+	err = f.serve(ctx, w, shifts)
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+// targetsFor returns those of w's targets that c can use, or why none of them suits it.
+func (w Worker) targetsFor(c Campaign) ([]target.Target, error) {
 	targets := slices.DeleteFunc(slices.Clone(w.Targets), func(t target.Target) bool {
 		return len(c.Targets) > 0 && !slices.Contains(c.Targets, Label(t.Name()))
 	})
-	var refusal error
-	if c.Version != version.String() {
-		refusal = fmt.Errorf("campaign %d was started by Refract %s and this is %s, which may make other variants of the same seeds; use one version throughout",
-			c.ID, c.Version, version.String())
-	} else if len(targets) == 0 {
-		refusal = fmt.Errorf("campaign %d is for %s, and this worker has no target of that name", c.ID, strings.Join(c.Targets, " and "))
-	}
-	if refusal != nil && c.State == Running {
-		return nil, refusal
-	} else if refusal != nil || c.State == Stopped || c.State == Done && c.left <= 0 {
+	switch {
+	case c.State == Stopped, c.State == Done && c.left <= 0:
 		return nil, nil
+	case c.Version != version.String():
+		return nil, fmt.Errorf("campaign %d was started by Refract %s and this is %s, which may make other variants of the same seeds; use one version throughout",
+			c.ID, c.Version, version.String())
+	case len(targets) == 0:
+		return nil, fmt.Errorf("campaign %d is for %s, and this worker has no target of that name", c.ID, strings.Join(c.Targets, " and "))
 	}
+	return targets, nil
+}
+
+// join returns a shift for each of the targets that c has work for.
+func (f *Farm) join(ctx context.Context, w Worker, c Campaign, targets []target.Target, fail func(error)) (shifts []*shift, err error) {
+	joined := time.Now()
 	for _, t := range targets {
 		if l, live, err := f.laneFor(ctx, c, t); err != nil {
 			return nil, err
 		} else if live {
-			shifts = append(shifts, &shift{lane: l, target: t, joined: joined, warn: w.Warn})
+			shifts = append(shifts, &shift{lane: l, target: t, joined: joined, warn: w.Warn, fail: fail})
 		}
 	}
 	if len(shifts) == 0 {
@@ -190,7 +198,7 @@ func (f *Farm) serve(ctx context.Context, w Worker, shifts []*shift) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if err := client.Start(ctx); err != nil {
-		return err
+		return fromDatabase(err)
 	}
 	for tick := time.Tick(heartbeat); ; {
 		select {

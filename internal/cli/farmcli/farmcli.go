@@ -86,8 +86,8 @@ func workCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "work",
 		Short: "Test this machine's targets for a campaign",
-		Long: "Work waits for a campaign, and takes its batches until it ends. It runs only the targets that are\n" +
-			"named here, or else the compilers that are installed.",
+		Long: "Work takes batches of the latest campaign until it ends, and waits if there is none yet.\n" +
+			"It runs only the targets that are named here, or else the compilers that are installed.",
 		Args: cli.NoArguments,
 	}
 	openTools, closeTools := cli.ToolFlags(cmd)
@@ -109,6 +109,7 @@ func workCommand() *cobra.Command {
 		})
 	}
 	cmd.Flags().StringVar(&w.Name, "name", "", "what status calls this worker (default: its host and process)")
+	cmd.Flags().BoolVar(&w.Stay, "stay", false, "when a campaign ends, wait for the next")
 	cmd.Flags().IntVar(&w.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many variants to work on at once")
 	return cmd
 }

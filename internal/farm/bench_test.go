@@ -5,7 +5,10 @@ package farm_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"os/exec"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -45,7 +48,7 @@ func BenchmarkLightWorkers(b *testing.B) {
 		batch   time.Duration
 	}{{200, 3 * time.Second}, {200, time.Second}, {200, 0}} {
 		b.Run(fmt.Sprintf("workers=%d/batch=%v", c.workers, c.batch), func(b *testing.B) {
-			l := openLab(b, newDatabase(b))
+			server, l := ownLab(b)
 			l.start(ct.Plan(ct.Shader(b), seed), farm.Settings{Batch: 1})
 			w := l.worker(ct.Compiler(b))
 			w.Warn = func(string) {}
@@ -58,15 +61,60 @@ func BenchmarkLightWorkers(b *testing.B) {
 			wait := l.work(slices.Repeat([]farm.Worker{w}, c.workers)...)
 			ct.Await(b, "all to join", func() bool { return len(l.status().Workers) == c.workers })
 			time.Sleep(2 * c.batch)
-			before, start := l.status().Variants, time.Now()
+			before, cpu, start := l.status().Variants, ownCPU(b), time.Now()
 			time.Sleep(window)
-			rate := float64(l.status().Variants-before) / time.Since(start).Seconds()
+			batches := float64(l.status().Variants - before)
+			rate := batches / time.Since(start).Seconds()
+			b.ReportMetric(1000*(ownCPU(b)-cpu).Seconds()/batches, "worker-ms/batch")
 			_, err := l.Stop(b.Context())
 			check(b, err)
 			check(b, wait())
+			all := l.status().Variants
+			check(b, server.crash())
+			b.ReportMetric(1000*cpuOf(server.process).Seconds()/float64(all), "server-ms/batch") // with start-up
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(rate, "batches/s")
 			b.ReportMetric(100*rate*c.batch.Seconds()/float64(c.workers), "%busy")
 		})
 	}
+}
+
+// BenchmarkRealWorkers hunts with one and with two workers of one core each. The
+// target is Refract's own lowering, so no time goes on findings. Run it with -benchtime 1x.
+func BenchmarkRealWorkers(b *testing.B) {
+	const window = 30 * time.Second
+	for _, count := range []int{1, 2} {
+		b.Run(fmt.Sprint("workers=", count), func(b *testing.B) {
+			server, l := ownLab(b)
+			l.run(0, "started", "start", "--seed=1", "--for", window.String())
+			var workers []*exec.Cmd
+			for range count {
+				w := l.command("work", "--target=lower")
+				w.Env, workers = append(os.Environ(), "GOMAXPROCS=1"), append(workers, w)
+				check(b, w.Start())
+			}
+			var cpu time.Duration
+			for _, w := range workers {
+				check(b, w.Wait())
+				cpu += cpuOf(w)
+			}
+			s := l.status()
+			check(b, server.crash())
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(s.Variants)/s.Seconds, "variants/s")
+			b.ReportMetric(float64(s.Variants)/cpu.Seconds(), "variants/cpu-s")
+			b.ReportMetric(100*cpuOf(server.process).Seconds()/cpu.Seconds(), "%server-cpu")
+		})
+	}
+}
+
+// cpuOf returns the time that an ended process and its children took.
+func cpuOf(cmd *exec.Cmd) time.Duration {
+	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+}
+
+func ownCPU(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	check(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
