@@ -11,7 +11,7 @@ trap 'exit 130' INT TERM
 
 # Go's own name for the commit is what "go install" gives, so such builds can share a farm.
 if [ -z "${VERSION:-}" ]; then
-	go build -trimpath -o "$work" ./cmd/refract
+	go build -trimpath -buildvcs=auto -o "$work" ./cmd/refract
 	VERSION=$("$work/refract" version | cut -d' ' -f2)
 fi
 case $VERSION in

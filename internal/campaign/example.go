@@ -65,12 +65,11 @@ func (h *Hunter) render(ctx context.Context, t target.Target, f *triage.Finding)
 	if f.Cause.Reduced {
 		glsl = target.GLSL(ctx, f.Reduced)
 	}
-	self, _ := os.Executable() // the script falls back on PATH
 	script := t.Script(f.Job())
 	return exampleOf(f, append(driverEvidence(ctx, t, f),
 		file{"reduced.spvasm", assembly},
 		file{"report.md", report.Markdown(f, script, glsl)},
-		file{"repro.sh", report.Repro(f, script, h.Oracle.Validator.Path, self, h.Limits.OrDefault().Time)})...)
+		file{"repro.sh", report.Repro(f, script, h.Oracle.Validator.Path, h.Refract, h.Limits.OrDefault().Time)})...)
 }
 
 // Finding returns the finding that example holds.

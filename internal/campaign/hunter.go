@@ -3,6 +3,7 @@ package campaign
 import (
 	"context"
 	"errors"
+	"os"
 	"sync"
 	"time"
 
@@ -41,6 +42,8 @@ type Hunter struct {
 	ShareTime bool
 	// Postpone leaves it to the caller to [Hunter.Finish] new findings.
 	Postpone bool
+	// Refract is the program that a finding's script tries before the one on PATH: at first, this one.
+	Refract string
 
 	store      Store
 	references []func() *reference
@@ -60,6 +63,7 @@ func NewHunter(ctx context.Context, plan Plan, tools Tools, store Store) *Hunter
 		Plan: plan, Tools: tools, store: store, donors: mutate.BuiltinDonors(),
 		spent: map[target.Target]time.Duration{}, sightings: map[sight]*sighting{},
 	}
+	h.Refract, _ = os.Executable() // the script does without
 	for _, source := range plan.Sources {
 		prepared := sync.OnceValue(func() *reference { return h.prepare(ctx, source) })
 		h.references = append(h.references, prepared)

@@ -26,6 +26,13 @@ func Interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 // NoArguments is the Args of a command that takes only flags.
 func NoArguments(cmd *cobra.Command, args []string) error { return takes()(cmd, args) }
 
+// LowerCommand returns, hidden, the command that the target "lower" runs its own program with.
+func LowerCommand() *cobra.Command {
+	cmd := lowerCommand()
+	cmd.Hidden = true
+	return cmd
+}
+
 // PlanFlags adds the flags that decide a hunt's variants, and returns a function
 // that makes the plan for the shaders that are named.
 func PlanFlags(cmd *cobra.Command) func(paths []string) (campaign.Plan, error) {

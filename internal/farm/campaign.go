@@ -52,9 +52,9 @@ type Campaign struct {
 	Version string `json:"version"` // of the Refract that started it
 	State   State  `json:"state"`
 
-	uuid string
-	stored
-	left time.Duration // until no more batches are handed out
+	stored `json:"-"`
+	uuid   string
+	left   time.Duration // until no more batches are handed out
 }
 
 // unfinishedJob holds for a job j of lane l that is yet to be done.
@@ -126,7 +126,7 @@ func (f *Farm) Start(ctx context.Context, plan campaign.Plan, settings Settings,
 		}
 		err := tx.QueryRow(ctx, `
 			INSERT INTO refract_campaigns (version, settings, ends_at) VALUES ($1, $2, now() + nullif($3::interval, '0')) RETURNING id`,
-			version.String(), stored{settings, plan.Seed, plan.Generate, plan.Env}, settings.For).Scan(&id)
+			version.Exact(), stored{settings, plan.Seed, plan.Generate, plan.Env}, settings.For).Scan(&id)
 		if err != nil {
 			return err
 		}

@@ -240,6 +240,13 @@ func TestStopEndsWorkersAndAllowsAnotherCampaign(t *testing.T) {
 	ct.Await(t, "its time to be up", func() bool { return l.status().Campaign.State == farm.Done })
 }
 
+func TestBuiltInShadersAndOwnTarget(t *testing.T) {
+	l := newLab(t)
+	l.run(0, "started", "start", "--seed=1", "--variants=4")
+	l.run(0, "refract lower", "work", "--target=lower")
+	l.run(0, "0 findings from 4 variants", "pull", "--out", t.TempDir())
+}
+
 func TestStayingWorkerTakesOneCampaignAfterAnother(t *testing.T) {
 	l := newLab(t)
 	w := l.worker(ct.Compiler(t))
@@ -323,6 +330,9 @@ func TestPasswordIsInNoOutput(t *testing.T) {
 	example := l.status().Examples["001"]
 	if !bytes.Contains(example["log.txt"], []byte("MARK=of-the-worker")) {
 		t.Fatalf("the log lacks the environment: %s", example["log.txt"])
+	}
+	if script := example["repro.sh"]; bytes.Contains(script, []byte(filepath.Base(os.Args[0]))) {
+		t.Errorf("the script asks the worker's program to recheck:\n%s", script)
 	}
 	for name, data := range example {
 		if bytes.Contains(data, []byte(password)) {

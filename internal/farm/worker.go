@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -40,7 +41,7 @@ func (w Worker) hunter(ctx context.Context, plan campaign.Plan, t target.Target,
 	}
 	w.Targets = []target.Target{t}
 	h := campaign.NewHunter(ctx, plan, w.Tools, store)
-	h.Postpone = true
+	h.Postpone, h.Refract = true, filepath.Join(filepath.Dir(h.Refract), "refract")
 	return h
 }
 
@@ -118,9 +119,9 @@ func (w Worker) targetsFor(c Campaign) ([]target.Target, error) {
 	switch {
 	case c.State == Stopped, c.State == Done && c.left <= 0:
 		return nil, nil
-	case c.Version != version.String():
+	case c.Version != version.Exact():
 		return nil, fmt.Errorf("campaign %d was started by Refract %s and this is %s, which may make other variants of the same seeds; use one version throughout",
-			c.ID, c.Version, version.String())
+			c.ID, c.Version, version.Exact())
 	case len(targets) == 0:
 		return nil, fmt.Errorf("campaign %d is for %s, and this worker has no target of that name", c.ID, strings.Join(c.Targets, " and "))
 	}

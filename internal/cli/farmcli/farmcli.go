@@ -22,7 +22,7 @@ func Root() *cobra.Command {
 		"Refract-farm runs one campaign on many machines, which share a PostgreSQL database.\n"+
 			"It connects as psql does: by --database, PGHOST and the other PG variables, and ~/.pgpass.")
 	root.PersistentFlags().StringP("database", "d", "", "a PostgreSQL `URL`, or key=value pairs (default: the PG variables)")
-	root.AddCommand(startCommand(), workCommand(), statusCommand(), pullCommand(), stopCommand())
+	root.AddCommand(startCommand(), workCommand(), statusCommand(), pullCommand(), stopCommand(), cli.LowerCommand())
 	return root
 }
 
