@@ -88,7 +88,7 @@ const optionSets = 2
 
 // draw returns a reference and how to vary it, or nil settings to take it as it is.
 func (h *hunt) draw(random *rand.Rand) (*reference, *mutate.Settings) {
-	settings := &mutate.Settings{Seed: random.Uint64(), Donors: h.donors}
+	settings := &mutate.Settings{Seed: random.Uint64(), Steps: 80 + random.IntN(520), Donors: h.donors}
 	if !h.Generate || random.IntN(3) == 0 {
 		return h.references[random.IntN(len(h.references))](), settings
 	}

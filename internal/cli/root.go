@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/version"
 )
@@ -56,7 +57,10 @@ func Root() *cobra.Command {
 
 // Main runs the command line in os.Args, and returns the exit status: 0 if
 // nothing is wrong, 1 for findings, and 2 for bad usage or input.
-func Main() int { return Execute(Root()) }
+func Main() int {
+	proc.CollectLate()
+	return Execute(Root())
+}
 
 // Execute is [Main] for any program's top command.
 func Execute(root *cobra.Command) int {

@@ -30,11 +30,11 @@ func (fl *flow) nest(m *Module) {
 	}
 	for _, v := range preorder[1:] {
 		d := tree[v].idom
-		b, above, n := fl.block(m, v), fl.block(m, d), fl.nesting[d]
-		if above.MergeInst().Exists() && above.Merge() != b {
+		label, above, n := fl.block(m, v).ID(), fl.block(m, d), fl.nesting[d]
+		if merge := above.MergeInst(); merge.Exists() && merge.Arg(0) != label {
 			n.header = d
-			if above.IsLoopHeader() {
-				n.loop, n.continuing = d, above.Continue() == b || above.Continue() == above
+			if target := merge.Arg(1); target != 0 {
+				n.loop, n.continuing = d, target == label || target == above.ID()
 			}
 		}
 		fl.nesting[v] = n

@@ -1,5 +1,7 @@
 package ir
 
+import "sync"
+
 // A graph has nodes 0 to size-1, of which 0 is the root.
 type graph struct {
 	size  int
@@ -28,11 +30,17 @@ func (t domTree) dominates(v, w int32) bool {
 	return t.reachable(w) && uint32(t[w].enter-t[v].enter) < uint32(t[v].size)
 }
 
+// Trees are rebuilt after every step that changes an edge, so their working memory is kept.
+var scratchPool = sync.Pool{New: func() any { return new([]int32) }}
+
 // dominators runs the semi-NCA algorithm (Georgiadis, 2005). Unlike the simpler
 // iterative one it stays near linear when thousands of breaks share a target.
 func (g graph) dominators() domTree {
 	n, e := g.size, len(g.edges)
-	scratch := make([]int32, 10*n+2*e)
+	buffer := scratchPool.Get().(*[]int32)
+	defer scratchPool.Put(buffer)
+	*buffer = append((*buffer)[:0], make([]int32, 10*n+2*e)...)
+	scratch := *buffer
 	take := func(length int) (s []int32) {
 		s, scratch = scratch[:length:length], scratch[length:]
 		return s

@@ -9,9 +9,9 @@ import (
 // A flow is what is known of one function's control flow. Each part is built
 // when first asked for and never changed; an edit to any edge drops them all.
 type flow struct {
-	blocks   []slot // by number, which is layout order
-	branches []edge
-	declared []edge // from headers to their merge blocks and continue targets
+	blocks []slot // by number, which is layout order
+	// edges are the branches, and then those from headers to their merge blocks and continue targets.
+	edges, branches []edge
 
 	plain      domTree // on branches, which decide where a value may be used
 	structural domTree // on all edges, which decide what a construct holds
@@ -31,22 +31,37 @@ func (b Block) flow() (*flow, int32) {
 }
 
 func (fl *flow) build(f Function) {
-	count := int32(0)
-	for b := range f.Blocks() {
-		b.node().link = count
-		count++
-	}
-	fl.blocks, fl.branches = make([]slot, 0, count), make([]edge, 0, 2*count)
-	for b := range f.Blocks() {
-		from := b.node().link
-		fl.blocks = append(fl.blocks, b.s)
-		for succ := range b.Succs() {
-			fl.branches = append(fl.branches, edge{from, succ.node().link})
-		}
-		for _, id := range b.MergeInst().IDArgs() {
-			fl.declared = append(fl.declared, edge{from, f.m.Def(id).node().link})
+	m, count := f.m, int32(0)
+	for s := f.node().first; s != 0; s = m.nodes[s].next {
+		if n := &m.nodes[s]; n.op == spv.OpLabel {
+			n.link, count = count, count+1
 		}
 	}
+	// This runs after most control-flow steps, so it reads the arrays directly.
+	addEdges := func(edges []edge, from int32, n *node, first int) []edge {
+		for at := n.start + 1 + int32(first); at <= n.start+int32(n.size); at++ {
+			if m.links[at].user != 0 {
+				edges = append(edges, edge{from, m.nodes[m.entry(ID(m.words[at])).def].link})
+			}
+		}
+		return edges
+	}
+	fl.blocks, fl.edges = make([]slot, 0, count), make([]edge, 0, 2*count+count/2)
+	for s := f.node().first; s != 0; s = m.nodes[s].next {
+		if label := &m.nodes[s]; label.op == spv.OpLabel {
+			fl.blocks = append(fl.blocks, s)
+			if first, branches := firstTarget(m.nodes[label.last].op); branches {
+				fl.edges = addEdges(fl.edges, label.link, &m.nodes[label.last], first)
+			}
+		}
+	}
+	branches := len(fl.edges)
+	for from, s := range fl.blocks {
+		if merge := &m.nodes[m.nodes[m.nodes[s].last].prev]; merge.op.IsMerge() {
+			fl.edges = addEdges(fl.edges, int32(from), merge, 0)
+		}
+	}
+	fl.branches = fl.edges[:branches:branches]
 }
 
 func (fl *flow) block(m *Module, number int32) Block {
@@ -65,7 +80,7 @@ func (fl *flow) plainTree() domTree {
 
 func (fl *flow) structuralTree() domTree {
 	if fl.structural == nil {
-		fl.structural = graph{len(fl.blocks), slices.Concat(fl.branches, fl.declared)}.dominators()
+		fl.structural = graph{len(fl.blocks), fl.edges}.dominators()
 	}
 	return fl.structural
 }

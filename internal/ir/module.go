@@ -121,6 +121,13 @@ func cloneWithRoom[T any](s []T) []T {
 	return append(make([]T, 0, len(s)+len(s)/8+256), s...)
 }
 
+// Grow makes room for so many more instructions of the usual size.
+func (m *Module) Grow(instructions int) {
+	const wordsEach = 4
+	m.nodes, m.ids = slices.Grow(m.nodes, instructions), slices.Grow(m.ids, 2*instructions)
+	m.words, m.links = slices.Grow(m.words, wordsEach*instructions), slices.Grow(m.links, wordsEach*instructions)
+}
+
 // Version returns the module's SPIR-V version.
 func (m *Module) Version() spv.Version { return m.header.Version }
 

@@ -88,8 +88,9 @@ func (m *mutator) builtinLane(at ir.Inst) ir.Inst {
 // restated returns a pass that gives an instruction in a range of opcodes to the step that kind makes.
 func restated(first, last spv.Op, kind func(restate.Site) transform.Step) func(*mutator) {
 	return func(m *mutator) {
+		fresh := m.freshRange(spareIDs)
 		for range attempts / 2 {
-			if m.try(kind(restate.Site{At: transform.RefTo(m.findBetween(first, last)), Fresh: m.freshRange(spareIDs)})) {
+			if m.try(kind(restate.Site{At: transform.RefTo(m.findBetween(first, last)), Fresh: fresh})) {
 				return
 			}
 		}

@@ -38,12 +38,13 @@ const MaxSteps = 1_000_000
 func Run(s *transform.State, settings Settings) []transform.Step {
 	m := &mutator{State: s, settings: settings, random: rand.New(rand.NewPCG(settings.Seed, 0x5ef4ac7)), taken: s.Bound()}
 	if m.budget = settings.Steps; m.budget == 0 {
-		m.budget = 100 + m.below(500)
+		m.budget = 80 + m.below(320)
 	}
 	m.steps = make([]transform.Step, 0, m.budget)
+	s.Grow(3 * min(m.budget, 10_000))
 	m.index.update(s)
 
-	if len(settings.Donors) > 0 && m.enables("add_function") && m.budget >= 200 && m.chance(55) {
+	if len(settings.Donors) > 0 && m.enables("add_function") && m.budget >= 140 && m.chance(55) {
 		m.runPass(donate)
 	}
 	const patience = 400

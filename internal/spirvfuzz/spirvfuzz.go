@@ -23,6 +23,7 @@ import (
 
 // Main runs the command, and returns its exit status: 0, or 1 for any error.
 func Main(args []string, stdout, stderr io.Writer) int {
+	proc.CollectLate()
 	var o options
 	set := o.flags()
 	err := o.parse(set, args)

@@ -146,6 +146,8 @@ func computations(module []byte) map[string]string {
 	for in := range m.All() {
 		name := in.Op().String()
 		switch glsl := transform.GLSLOp(in); {
+		case !m.IsUsed(in.ID()): // a pass may fold an operation and leave it standing
+			continue
 		case glsl != 0:
 			name = in.ExtSet().InstName(uint32(glsl))
 		case in.Op() == spv.OpSpecConstantOp:

@@ -129,9 +129,9 @@ func (o Oracle) reduceModule(ctx context.Context, t target.Target, f *Finding) e
 	if err != nil {
 		return err
 	}
-	// The test itself insists on a defined module wherever that matters.
+
 	_, err = reduce.Module(ctx, m, o.Test(t, f.Job(), &f.Symptom), reduce.Options{
-		Validator: o.Validator, Env: f.Env, Inputs: f.Inputs, AllowUndefined: true,
+		Validator: o.Validator, Env: f.Env, Inputs: f.Inputs, AllowUndefined: f.Symptom.Kind.NeedsInputs(), // the test sees to that
 		Improved: func(module []byte) error {
 			f.Reduced = module
 			return nil
