@@ -94,9 +94,9 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	failedGuard := armGuards(m, inputs)
-	report, err := f.runOn(cmd, m, inputs)
+	report, err := f.runOn(cmd, path, m, inputs)
 	if err != nil {
-		return files.Named(path, err)
+		return err
 	}
 	if failure := failedGuard(&report.Outputs); failure != "" {
 		report.Status, report.Reason = interp.Undefined, failure

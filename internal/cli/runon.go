@@ -19,7 +19,7 @@ const onInterpreter = "interpreter"
 const targetFault interp.Status = "fault"
 
 // runOn runs m where --on says.
-func (f *runFlags) runOn(cmd *cobra.Command, m *ir.Module, inputs *shaderio.Inputs) (report runReport, err error) {
+func (f *runFlags) runOn(cmd *cobra.Command, path string, m *ir.Module, inputs *shaderio.Inputs) (report runReport, err error) {
 	if f.on == onInterpreter {
 		return f.interpret(m, inputs), nil
 	}
@@ -37,7 +37,7 @@ func (f *runFlags) runOn(cmd *cobra.Command, m *ir.Module, inputs *shaderio.Inpu
 	defer validator.Close()
 	job := target.Job{Module: m.Encode(), Options: on.Options(nil), Inputs: inputs}
 	if job.Env, err = validator.EnvOf(ctx, job.Module, m.Version(), ""); err != nil {
-		return report, fmt.Errorf("not valid: %w", err)
+		return report, fmt.Errorf("%s: it is not valid: %w", path, err)
 	}
 	switch o, err := on.Run(ctx, job); {
 	case err != nil:

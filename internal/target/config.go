@@ -82,7 +82,7 @@ type configured struct {
 func openConfigured(ctx context.Context, fullName string, limits proc.Limits) (Target, error) {
 	name, path, _ := strings.Cut(fullName, "=")
 	path = cmp.Or(path, ConfigFile)
-	if filepath.Ext(path) != ".toml" {
+	if !strings.EqualFold(filepath.Ext(path), ".toml") {
 		return nil, notATarget(fullName)
 	}
 	declared, err := readConfig(path)
