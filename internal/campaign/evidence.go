@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"image/png"
 
+	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/target"
@@ -22,15 +23,13 @@ func driverEvidence(ctx context.Context, t target.Target, f *triage.Finding) (ev
 	if err != nil || !target.IsDriver(t) {
 		return nil
 	}
-	job := f.Job()
-	if expected := triage.Expect(m, job.Inputs); expected == nil || expected.Uncertain || !target.Executes(t) {
-		job.Inputs = nil
-	} else {
-		job.Inputs = new(*job.Inputs)
-		job.Inputs.Quads = nil
+	job, isWrong := f.Job(), f.Symptom.Kind == triage.WrongResult
+	var expected *interp.Result
+	if job.Inputs, expected = wholeRun(t, m, job.Inputs); isWrong && expected == nil {
+		return nil
 	}
 	var actual *shaderio.Outputs
-	if expected := triage.Expect(m, job.Inputs); expected != nil && f.Finished && f.Symptom.Kind == triage.WrongResult {
+	if isWrong && f.Finished {
 		if outcome, _ := t.Run(ctx, job); outcome.Outputs != nil {
 			actual = outcome.Outputs
 			evidence = pictures(m, job.Inputs, &expected.Outputs, actual)
@@ -40,6 +39,20 @@ func driverEvidence(ctx context.Context, t target.Target, f *triage.Finding) (ev
 		evidence = append(evidence, file{"reduced.amber", script})
 	}
 	return evidence
+}
+
+// wholeRun returns the inputs for the whole frame with their result, or nils if t
+// is not to run m on those.
+func wholeRun(t target.Target, m *ir.Module, inputs *shaderio.Inputs) (*shaderio.Inputs, *interp.Result) {
+	if inputs == nil || !target.Executes(t) {
+		return nil, nil
+	}
+	whole := *inputs
+	whole.Quads = nil
+	if result := interp.Run(m, &whole, interp.Options{}); result.Status == interp.OK && !result.Uncertain {
+		return &whole, result
+	}
+	return nil, nil
 }
 
 func pictures(m *ir.Module, inputs *shaderio.Inputs, expected, actual *shaderio.Outputs) []file {
