@@ -73,6 +73,9 @@ func (e *editor) mend(f reshaped) {
 		if in.Op().IsMerge() {
 			in.Rewrite(ir.Make(spv.OpNop, 0, 0)) // or it would count as an edge
 		}
+		if in.Op() == spv.OpStore && !e.base.reducer.AllowUndefined {
+			e.initialise(transform.Root(in.ArgDef(0)))
+		}
 	}
 	for _, b := range blocks {
 		if !gone[b] {

@@ -51,7 +51,13 @@ type substitute func(e *editor, in ir.Inst) ir.ID
 
 // deleteFor returns the cut that erases an instruction, used or not.
 func deleteFor(value substitute) func(*editor, site) {
-	return func(e *editor, s site) { e.remove(s.in, value) }
+	return func(e *editor, s site) {
+		// An output that is declared but never written is undefined, so it goes with its last store.
+		if s.in.Op() == spv.OpStore && s.in.ArgDef(0).Type().Storage() == spv.StorageClassOutput {
+			e.discarded[s.in.Arg(0)], e.discarded[transform.Root(s.in.ArgDef(0)).ID()] = true, true
+		}
+		e.remove(s.in, value)
+	}
 }
 
 func (e *editor) remove(in ir.Inst, value substitute) (done bool) {
@@ -107,17 +113,24 @@ func (e *editor) zeroOf(t ir.Type, f ir.Function) ir.ID {
 	case t.IsScalar():
 		return e.declaring(t, func() ir.ID { return e.Constant(t.ID(), 0) })
 	case t.Op() == spv.OpTypePointer && t.Storage() == spv.StorageClassFunction && f.Entry().Exists():
-		variable := ir.Raw(spv.OpVariable, t.ID(), e.Fresh(), uint32(t.Storage()))
-		if t.Pointee().IsPlain() {
-			if value := e.zeroOf(t.Pointee(), f); value != 0 {
-				variable.Args = append(variable.Args, uint32(value))
-			}
-		}
-		return f.Entry().Start().Add(variable).ID()
+		variable := f.Entry().Start().Add(ir.Raw(spv.OpVariable, t.ID(), e.Fresh(), uint32(t.Storage())))
+		e.initialise(variable)
+		return variable.ID()
 	case t.IsPointer() && !e.Has(spv.CapabilityAddresses), t.Has(ir.HasRuntimeArray), t.Has(ir.HasOpaque) && !t.Is(spv.OpTypeCooperativeMatrixKHR):
 		return 0
 	}
 	return e.declaring(t, func() ir.ID { return e.Intern(spv.OpConstantNull, t.ID()) })
+}
+
+// initialise gives a local variable a value, so that reading it is defined without a store.
+func (e *editor) initialise(variable ir.Inst) {
+	t := variable.Type().Pointee()
+	if variable.Op() != spv.OpVariable || variable.IsGlobal() || variable.NumArgs() > 1 || !t.IsPlain() {
+		return
+	}
+	if value := e.zeroOf(t, variable.Function()); value != 0 {
+		variable.AppendArgs(value)
+	}
 }
 
 // declaring returns the constant that declare gives. Where nothing may be
