@@ -1,10 +1,16 @@
 package cli
 
 import (
+	"context"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/reduce"
+	"github.com/refract/refract/internal/search"
 	"github.com/refract/refract/internal/shrink"
+	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/transform"
 )
 
@@ -40,10 +46,14 @@ func shrinkCommand() *cobra.Command {
 			if err := keep(steps, best); err != nil {
 				return err
 			}
-			kept, err := shrink.Run(ctx, reference, steps, engine, func(steps []transform.Step, variant []byte) error {
+			improved := func(steps []transform.Step, variant []byte) error {
 				best = variant
 				return keep(steps, variant)
-			})
+			}
+			kept, err := shrink.Run(ctx, reference, steps, engine, improved)
+			if err == nil {
+				kept, err = shrinkDonated(ctx, &test, reference, kept, engine, improved)
+			}
 			if err != nil && ctx.Err() == nil {
 				return err
 			}
@@ -55,4 +65,23 @@ func shrinkCommand() *cobra.Command {
 	forceFlag(cmd)
 	test.add(cmd)
 	return cmd
+}
+
+// shrinkDonated goes on inside donated functions, if there is a validator for that.
+func shrinkDonated(ctx context.Context, test *testFlags, reference *transform.State, steps []transform.Step, engine *search.Engine,
+	improved func([]transform.Step, []byte) error,
+) ([]transform.Step, error) {
+	if !slices.ContainsFunc(steps, reduce.IsDonation) {
+		return steps, nil
+	}
+	validator, _ := target.OpenValidator(ctx, test.validator)
+	if validator == nil {
+		validator = target.OwnCheck()
+	}
+	defer validator.Close()
+	steps, err := reduce.Donations(ctx, reference, steps, engine.Test, reduce.Options{Validator: validator, Jobs: test.jobs}, improved)
+	if err != nil {
+		return steps, err
+	}
+	return shrink.Run(ctx, reference, steps, engine, improved) // what only the deleted code needed can go now
 }

@@ -2,6 +2,8 @@ package report_test
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,5 +59,40 @@ func TestReproPassesArgumentsAsTheyAre(t *testing.T) {
 	r, err := proc.Command{Args: []string{"sh", "repro.sh"}, Dir: dir}.Run(t.Context())
 	if err != nil || !r.OK() || string(r.Stdout) != hostile {
 		t.Errorf("got %q, status %d, %v", r.Log(), r.Code, err)
+	}
+}
+
+// script plays a reader, who sorts by hits twice and then filters, and notes what is shown each time.
+const script = `<script>
+	const shown = () => [...document.getElementById("findings").tBodies[0].rows].filter(row => !row.hidden).map(row => row.cells[0].textContent).join();
+	const hits = [...document.querySelectorAll("th")].find(heading => heading.textContent === "Hits");
+	const filter = document.getElementById("filter");
+	const seen = [];
+	for (const act of [() => hits.click(), () => hits.click(), () => { filter.value = "HANG"; filter.dispatchEvent(new Event("input")); }]) {
+		act();
+		seen.push(shown());
+	}
+	document.title = seen.join(" ") + " " + document.scripts.length;
+</script>`
+
+func TestPageSortsAndFiltersInChromium(t *testing.T) {
+	var summary report.Summary
+	for i, hits := range []int{10, 9, 100} {
+		f := finding()
+		f.ID, f.Hits = fmt.Sprint(i+1), hits
+		summary.Findings = append(summary.Findings, f)
+	}
+	summary.Findings[1].Symptom.Kind = triage.Hang
+	page, err := summary.HTML()
+	path := filepath.Join(t.TempDir(), "report.html")
+	if err := errors.Join(err, os.WriteFile(path, append(page, script...), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	r, err := proc.Command{Limits: proc.Limits{Time: time.Minute}, Args: []string{
+		"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--no-first-run",
+		"--user-data-dir=" + t.TempDir(), "--dump-dom", "file://" + path,
+	}}.Run(t.Context())
+	if want := "<title>2,1,3 3,1,2 2 2</title>"; err != nil || !bytes.Contains(r.Stdout, []byte(want)) {
+		t.Errorf("want %s, got %v\n%.600s\n%.600s", want, err, r.Stdout, r.Stderr)
 	}
 }

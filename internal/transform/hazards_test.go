@@ -1,7 +1,6 @@
 package transform_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/refract/refract/internal/ir"
@@ -87,11 +86,7 @@ func TestBarriersStayInUniformFlow(t *testing.T) {
 func donated(t *testing.T, globals, code string) function.Add {
 	t.Helper()
 	m := Shader{Globals: globals, Code: "OpReturn\nOpFunctionEnd\n%300 = OpFunction %2 None %3\n%301 = OpLabel\n" + code}.Module(t)
-	step := function.Add{Livesafe: true}
-	for _, in := range slices.Insert(slices.Collect(m.Def(300).Descendants()), 0, m.Def(300)) {
-		step.Code = append(step.Code, transform.Instruction{Op: in.Op(), Type: in.TypeID(), Result: in.ID(), Operands: []transform.Operand{{Words: in.Args()}}})
-	}
-	return step
+	return function.Add{Livesafe: true, Code: transform.CodeOf(m.Function(300))}
 }
 
 func TestLivesafeIsProved(t *testing.T) {

@@ -1,6 +1,8 @@
 package transform
 
 import (
+	"slices"
+
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
 )
@@ -34,4 +36,20 @@ func (in Instruction) Flat() spv.Instruction {
 		flat.Args = append(flat.Args, o.Words...)
 	}
 	return flat
+}
+
+// CodeOf returns a function as a step carries it.
+func CodeOf(f ir.Function) (code []Instruction) {
+	for _, in := range slices.Insert(slices.Collect(f.Descendants()), 0, f.Inst) {
+		carried := Instruction{Op: in.Op(), Type: in.TypeID(), Result: in.ID()}
+		for i, word := range in.Args() {
+			operand := Operand{LiteralOperand, []uint32{word}}
+			if in.Arg(i) != 0 {
+				operand.Kind = IDOperand
+			}
+			carried.Operands = append(carried.Operands, operand)
+		}
+		code = append(code, carried)
+	}
+	return code
 }
