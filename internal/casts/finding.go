@@ -55,7 +55,7 @@ func (f Finding) Reason() string {
 	case f.Rule == form.SignToFloat && f.Verdict != Safe:
 		return fmt.Sprintf("the operand is in %v, and a negative one is read as a %s near 2^%d", r, f.Integer(), f.Bits)
 	case f.Rule == form.SignToFloat && r.SLo < 0:
-		return "the operand was unsigned all along"
+		return "nothing shows the operand to come from a signed number"
 	case f.Rule == form.SignToFloat:
 		return fmt.Sprintf("the operand is in %v, so it is not negative", r)
 	case f.Verdict == Safe:

@@ -29,35 +29,51 @@ const (
 func Operands(p *form.Program) []ranges.Range {
 	found := slices.Repeat([]ranges.Range{ranges.None(ranges.Bool)}, len(p.Sites))
 	graph, everything := newCallGraph(p), newScope(func(uint64) bool { return true })
-	for i := 0; i < len(graph.roots); i++ {
-		root := graph.roots[i]
-		if !graph.matters(root) {
-			continue
-		}
-		quick := newAnalyser(graph, root, everything)
-		operands := quick.run(root)
-		// Most sites are settled by now. For the others, work harder on loops.
-		open := func(site uint64) bool {
-			r, reached := operands[site]
-			return reached && !p.Sites[site].Allows(r)
-		}
-		if quick.looped && slices.ContainsFunc(slices.Collect(maps.Keys(operands)), open) {
-			slow := newAnalyser(graph, root, newScope(open))
-			slow.thorough = true
-			again := slow.run(root)
-			for site, r := range operands {
-				if s, reached := again[site]; open(site) && reached {
-					operands[site] = narrowed(r, s)
-				} else if open(site) {
-					delete(operands, site)
-				}
+	for i := 0; i < len(graph.roots); i++ { // the list grows
+		if root := graph.roots[i]; graph.matters(root) {
+			for site, r := range settle(graph, root, everything) {
+				found[site] = found[site].Join(r)
 			}
-		}
-		for site, r := range operands {
-			found[site] = found[site].Join(r)
 		}
 	}
 	return found
+}
+
+// An effort is how hard the analysis works on loops.
+type effort int
+
+const (
+	rough    effort = iota // it takes them to do anything, which still settles most sites
+	plain                  // it finds invariants and trip counts
+	thorough               // it also tries more bounds, and unrolls
+)
+
+// settle returns the operands of the sites that root reaches. It makes each greater
+// effort only for the sites that are still open.
+func settle(graph *callGraph, root *form.Func, everything *scope) map[uint64]ranges.Range {
+	a := newAnalyser(graph, root, everything, rough)
+	operands := a.run(root)
+	for a.looped && a.effort < thorough {
+		open := maps.Clone(operands)
+		maps.DeleteFunc(open, func(site uint64, r ranges.Range) bool {
+			// A rough run forgets where a number came from, so its guess at intent is no good.
+			return graph.program.Sites[site].Allows(r) && (a.effort > rough || r.SLo >= 0)
+		})
+		if len(open) == 0 {
+			break
+		}
+		a = newAnalyser(graph, root, newScope(func(site uint64) bool { _, is := open[site]; return is }), a.effort+1)
+		again := a.run(root)
+		for site, r := range open {
+			if s, reached := again[site]; reached {
+				r.Negative = s.Negative
+				operands[site] = narrowed(r, s)
+			} else {
+				delete(operands, site)
+			}
+		}
+	}
+	return operands
 }
 
 // narrowed combines two ranges that both hold a value.
@@ -72,12 +88,12 @@ func narrowed(r, s ranges.Range) ranges.Range {
 // An analyser holds the work on one root.
 type analyser struct {
 	*callGraph
-	scope    *scope
-	start    *facts // of the path that knows nothing
-	thorough bool
-	looped   bool // it has met a loop that repeats
-	budget   int  // steps left
-	serial   int  // the last number given to a term, a fact or an object
+	scope  *scope
+	start  *facts // of the path that knows nothing
+	effort effort
+	looped bool // it has met a loop
+	budget int  // steps left
+	serial int  // the last number given to a term, a fact or an object
 
 	terms     map[termKey]*term
 	constants map[constantKey]*term
@@ -99,9 +115,9 @@ type visit struct {
 	facts   *facts
 }
 
-func newAnalyser(graph *callGraph, root *form.Func, s *scope) *analyser {
+func newAnalyser(graph *callGraph, root *form.Func, s *scope, e effort) *analyser {
 	return &analyser{
-		callGraph: graph, scope: s, start: &facts{}, budget: baseBudget + budgetPerInstruction*graph.size(root),
+		callGraph: graph, scope: s, effort: e, start: &facts{}, budget: baseBudget + budgetPerInstruction*graph.size(root),
 		terms: map[termKey]*term{}, constants: map[constantKey]*term{}, inputs: map[uint64]*term{}, globals: map[uint64]*object{},
 	}
 }
@@ -112,6 +128,7 @@ func (a *analyser) run(root *form.Func) map[uint64]ranges.Range {
 		a.exposeGlobals() // an argument may point to one
 	}
 	a.call(&state{facts: a.start}, root, nil)
+	a.budget = max(a.budget, 0) + baseBudget // for proofs by cases
 	operands := map[uint64]ranges.Range{}
 	for _, v := range a.visits {
 		site := a.program.Sites[v.site]

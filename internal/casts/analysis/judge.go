@@ -26,15 +26,19 @@ func (a *analyser) judge(v visit, site form.Site, byCases bool) ranges.Range {
 	// Ranges forget that both x in x*(1-x) are the same. Over a small piece of x
 	// that hardly matters.
 	for _, pivot := range sharedTerms(v.operand) {
-		cases := maxCases
+		whole, cases := a.bounds(pivot, f, deep), maxCases
+		on := func(piece ranges.Range) ranges.Range { return a.bounds(v.operand, a.learn(f, pivot, piece), deep) }
+		if !site.Allows(on(sliver(whole, 0))) || !site.Allows(on(sliver(whole, 1))) { // most attempts fail at an end
+			continue
+		}
 		var over func(piece ranges.Range, halvings int) (ranges.Range, bool)
 		over = func(piece ranges.Range, halvings int) (ranges.Range, bool) {
-			got := a.bounds(v.operand, a.learn(f, pivot, piece), deep)
+			got := on(piece)
 			if site.Allows(got) {
 				return got, true
 			}
 			low, high, ok := piece.Split()
-			if cases--; !ok || cases < 0 || halvings == 0 {
+			if cases--; !ok || cases < 0 || a.budget < 0 || halvings == 0 {
 				return got, false
 			}
 			if got, ok = over(low, halvings-1); !ok {
@@ -43,9 +47,22 @@ func (a *analyser) judge(v visit, site form.Site, byCases bool) ranges.Range {
 			rest, ok := over(high, halvings-1)
 			return got.Join(rest), ok
 		}
-		if proved, ok := over(a.bounds(pivot, f, deep), maxHalvings); ok {
+		if proved, ok := over(whole, maxHalvings); ok {
 			return proved
 		}
+	}
+	return r
+}
+
+// sliver returns the smallest piece that a proof by cases has at the low end of r,
+// for side 0, or at the high end.
+func sliver(r ranges.Range, side int) ranges.Range {
+	for range maxHalvings {
+		low, high, ok := r.Split()
+		if !ok {
+			break
+		}
+		r = [...]ranges.Range{low, high}[side]
 	}
 	return r
 }

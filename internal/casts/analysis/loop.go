@@ -23,7 +23,7 @@ const (
 func (s *solver) stops(t ranges.Type) []float64 {
 	stops := s.testedStops(t)
 	if t.Kind == ranges.Float {
-		if stops = append(stops, 0); s.thorough { // just over 1 leaves room for rounding
+		if stops = append(stops, 0); s.effort == thorough { // just over 1 leaves room for rounding
 			stops = append(stops, 1, 1+0x1p-9, 127.25, 255.25, 32767.25, 65535.25, 0x1p30)
 		}
 	}
@@ -75,13 +75,13 @@ type solver struct {
 func (a *analyser) loop(fr *frame, loop *form.Region, entry *state) (exits []exit) {
 	visits, budget := len(a.visits), a.budget
 	solved, trips, passes := a.solve(fr, loop, entry)
-	a.looped = a.looped || passes > 1
+	a.looped = true
 	// Single iterations say more than an invariant: which elements are written, say.
 	limit := maxPeeled
 	if trips <= maxUnrolled {
 		limit = int(trips) + 1
 	}
-	if !a.thorough || trips == 0 || limit*(budget-a.budget)/passes > a.budget/2 {
+	if a.effort < thorough || trips == 0 || limit*(budget-a.budget)/passes > a.budget/2 {
 		return solved
 	}
 	invariant, start := slices.Clone(a.visits[visits:]), a.budget
@@ -118,7 +118,7 @@ func (a *analyser) solve(fr *frame, loop *form.Region, entry *state) (exits []ex
 		s.cells[i].cell = c
 	}
 	for settled := false; !settled; passes++ {
-		if a.budget < 0 || passes > maxPasses {
+		if a.effort == rough || a.budget < 0 || passes > maxPasses {
 			s.cells = nil
 		}
 		exposed := s.pass()
@@ -201,7 +201,7 @@ func (s *solver) widen() (changed bool) {
 			continue
 		case s.drift(next, c.symbol).steady():
 			c.bounds = c.bounds.Widen(r, s.testedStops(r.Type))
-		case c.changes < joinsBeforeWidening && s.thorough || c.changes < joinsBeforeWidening-1:
+		case c.changes < joinsBeforeWidening && s.effort == thorough || c.changes < joinsBeforeWidening-1:
 			c.bounds = c.bounds.Join(r)
 		default:
 			c.bounds = c.bounds.Widen(r, s.stops(r.Type))

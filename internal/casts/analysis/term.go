@@ -119,7 +119,7 @@ func (a *analyser) compute(f *facts, key termKey) *term {
 	}
 	if key.op.Compares() {
 		for _, operand := range [...]*term{key.x, key.y} {
-			if operand.compared = true; operand.constant && a.thorough {
+			if operand.compared = true; operand.constant && a.effort == thorough {
 				a.tested = append(a.tested, operand)
 			}
 		}

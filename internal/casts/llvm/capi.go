@@ -1,27 +1,26 @@
 package llvm
 
 import (
-	"sync"
 	"unsafe"
 )
 
 // A library is a loaded libLLVM. Its C functions are called by name, less the
-// prefix "LLVM".
+// prefix "LLVM". It is for one goroutine at a time.
 type library struct {
 	major     int
 	handle    uintptr
-	symbols   sync.Map
+	symbols   map[string]uintptr
 	constReal func(typ uintptr, x float64) uintptr
 	getDouble func(constant uintptr, losesInfo *int32) float64
 }
 
 func (l *library) symbol(name string) uintptr {
-	address, known := l.symbols.Load(name)
+	address, known := l.symbols[name]
 	if !known {
 		address = lookup(l.handle, "LLVM"+name)
-		l.symbols.Store(name, address)
+		l.symbols[name] = address
 	}
-	return address.(uintptr)
+	return address
 }
 
 // has reports whether this version of the library has a function.
@@ -31,10 +30,11 @@ func (l *library) has(name string) bool { return l.symbol(name) != 0 }
 //
 //go:uintptrescapes
 func (l *library) call(name string, args ...uintptr) ref {
-	if !l.has(name) {
+	function := l.symbol(name)
+	if function == 0 {
 		panic("libLLVM has no function LLVM" + name)
 	}
-	return ref{l, invoke(l.symbol(name), args)}
+	return ref{l, invoke(function, args)}
 }
 
 // A ref is a word from the library: a handle to a value, type, block or the like,
@@ -126,10 +126,11 @@ func (r ref) typeKind() typeKind   { return typeKind(r.count("GetTypeKind")) }
 
 // opcode returns the operation of an instruction or a constant expression, or zero.
 func (r ref) opcode() opcode {
-	if r.valueKind() == constantExpression {
-		return opcode(r.count("GetConstOpcode"))
+	op := r.count("GetInstructionOpcode")
+	if op == 0 && r.valueKind() == constantExpression {
+		op = r.count("GetConstOpcode")
 	}
-	return opcode(r.count("GetInstructionOpcode"))
+	return opcode(op)
 }
 
 // scalar returns the element type of a vector type, and any other type itself.

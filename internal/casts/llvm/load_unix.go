@@ -28,7 +28,7 @@ func openPath(path string) *library {
 	if err != nil || lookup(handle, "LLVMGetGEPSourceElementType") == 0 {
 		return nil
 	}
-	l := &library{handle: handle}
+	l := &library{handle: handle, symbols: map[string]uintptr{}}
 	purego.RegisterFunc(&l.constReal, l.symbol("ConstReal"))
 	purego.RegisterFunc(&l.getDouble, l.symbol("ConstRealGetDouble"))
 	// Some faults in its input make LLVM end the process. This makes it say why first.

@@ -48,7 +48,9 @@ func load(preferred int) (*library, error) {
 			loaded[major] = open(major)
 		}
 		if loaded[major] != nil {
-			return loaded[major], nil
+			own := *loaded[major]
+			own.symbols = map[string]uintptr{}
+			return &own, nil
 		}
 	}
 	return nil, fmt.Errorf("reading LLVM IR needs libLLVM %d or later, on Linux or macOS; install clang (on Debian: apt install clang-22), or set %s",

@@ -84,10 +84,12 @@ func (t *translator) function(f ref) {
 	for i, b := range blocks {
 		t.blocks[b], code[i] = i, b.instructions()
 		for _, in := range code[i] {
-			if in.opcode() == opPhi {
+			switch in.opcode() {
+			case opPhi:
 				t.phis[in] = t.Variables(t.shape(in.typ()))
+			case opFPToSI, opFPToUI, opUIToFP, opCall:
+				t.findCast(f, in)
 			}
-			t.findCast(f, in)
 		}
 	}
 	t.parameters(f)

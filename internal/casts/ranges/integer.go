@@ -111,7 +111,8 @@ func (op Op) integer(x, y Range) Range {
 	case Shl, LShr, AShr:
 		return op.shift(x, y)
 	case And:
-		return withBits(t, x.Zeros|y.Zeros, x.Ones&y.Ones).Meet(Unsigned(t, 0, min(x.UHi, y.UHi)))
+		cleared := lowMask(bits.Len64(t.mask() &^ y.Ones &^ x.Zeros)) // above these bits, x is kept
+		return withBits(t, x.Zeros|y.Zeros, x.Ones&y.Ones).Meet(Unsigned(t, x.ULo&^cleared, min(x.UHi, y.UHi)))
 	case Or:
 		return withBits(t, x.Zeros&y.Zeros, x.Ones|y.Ones).Meet(Unsigned(t, max(x.ULo, y.ULo), t.mask()))
 	case Xor:

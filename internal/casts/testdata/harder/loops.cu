@@ -92,6 +92,14 @@ __global__ void counts_down(float *f, unsigned n) {
   for (unsigned k = n; k > 0; k--) f[k] = k - 1; // sign: safe
 }
 
+__global__ void carried_sign(float *f, int shift, unsigned seed, int n) {
+  unsigned column = shift;
+  for (int k = 0; k < n; k++) {
+    f[0] = column++; // sign: unsafe
+    f[1] = seed = seed * 1664525u + 1013904223u; // sign: safe
+  }
+}
+
 __global__ void two_entries(unsigned *out, int skip, int n) {
   float w = 3.0f;
   if (skip) goto middle;
