@@ -236,3 +236,27 @@ func BenchmarkLabelledKernels(b *testing.B) {
 		}
 	}
 }
+
+// On the path from entry straight to done, %small is never chosen, so what its
+// arms say of %x does not hold there.
+func TestChoiceThatWasNotMade(t *testing.T) {
+	module := write(t, "choice.ll", `
+define i8 @f(i8 %byte, i1 %c) {
+entry:
+  %x = uitofp i8 %byte to float
+  br i1 %c, label %test, label %join
+test:
+  %large = fcmp ogt float %x, 16.0
+  br i1 %large, label %done, label %join
+join:
+  %small = phi float [ 1.0, %entry ], [ %x, %test ]
+  br label %done
+done:
+  %y = phi float [ %small, %join ], [ %x, %test ]
+  %i = fptosi float %y to i8
+  ret i8 %i
+}`)
+	if found := must(Check(t.Context(), module, clang.Options{})); found[1].Verdict != MayFail {
+		t.Errorf("got %v", found[1])
+	}
+}

@@ -1,6 +1,7 @@
 package casts
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"math"
@@ -83,18 +84,19 @@ func TestRangesHoldOnTheCPU(t *testing.T) {
 	}
 	source := write(t, "random.c", text.String())
 	driver := runClang(t, "driver.o", "-c", write(t, "driver.c", fmt.Sprintf(programDriver, &declarations, &calls)))
-	// The conversions go in after the optimiser, which would fold some away.
+	// The conversions go in after the optimiser, which would fold some away. Their
+	// widths vary, because the analysis works only as hard as it must to prove one safe.
 	probe := regexp.MustCompile(`.*call void @seen\(float noundef (?:nofpclass\(.*?\) )?([^,]+), .*(, !dbg .*)`)
 	for _, level := range []string{"-O0", "-O2"} {
 		module, probes := compile(t, source, level, "-fwrapv"), 0
 		probed := probe.ReplaceAllStringFunc(string(must(os.ReadFile(module))), func(call string) string {
 			probes++
-			return probe.ReplaceAllString(call, fmt.Sprintf("%%probe%d = fptosi float $1 to i8$2\n$0", probes))
+			return probe.ReplaceAllString(call, fmt.Sprintf("%%probe%d = fptosi float $1 to i%d$2\n$0", probes, 4+probes%13))
 		})
 		operands := map[int]ranges.Range{}
-		for _, f := range Merge(must(Check(t.Context(), write(t, "probed.ll", probed), clang.Options{}))) {
+		for _, f := range must(Check(t.Context(), write(t, "probed.ll", probed), clang.Options{})) {
 			if f.Rule == form.FloatToInt {
-				operands[f.Line] = f.Operand
+				operands[f.Line] = f.Operand.Join(cmp.Or(operands[f.Line], f.Operand))
 			}
 		}
 		values := 0

@@ -29,8 +29,8 @@ const (
 func Operands(p *form.Program) []ranges.Range {
 	found := slices.Repeat([]ranges.Range{ranges.None(ranges.Bool)}, len(p.Sites))
 	graph, everything := newCallGraph(p), newScope(func(uint64) bool { return true })
-	for i := 0; i < len(graph.roots); i++ { // the list grows
-		if root := graph.roots[i]; graph.matters(root) {
+	for ; len(graph.roots) > 0; graph.roots = graph.roots[1:] {
+		if root := graph.roots[0]; graph.matters(root) {
 			for site, r := range settle(graph, root, everything) {
 				found[site] = found[site].Join(r)
 			}

@@ -10,7 +10,7 @@ import (
 type callGraph struct {
 	program *form.Program
 	nodes   map[*form.Func]*callNode
-	roots   []*form.Func
+	roots   []*form.Func // that are yet to be analysed
 }
 
 type callNode struct {

@@ -114,7 +114,7 @@ func (a *analyser) assume(f *facts, t *term, r ranges.Range, depth int, effort *
 	case r.Same(old) || t.constant:
 		return f
 	}
-	if *effort--; depth == 0 || *effort < 0 || t.op == ranges.NoOp && t.arms == nil {
+	if *effort--; depth == 0 || *effort < 0 || t.op == ranges.NoOp && (t.arms == nil || len(t.arms) > maxArms) {
 		return a.learn(f, t, r)
 	}
 	a.budget--
@@ -124,15 +124,20 @@ func (a *analyser) assume(f *facts, t *term, r ranges.Range, depth int, effort *
 	return a.learn(f, t, r)
 }
 
+// byWayOf returns f, narrowed to where a choice took the given arm.
+func (a *analyser) byWayOf(f *facts, taken arm) *facts {
+	for n := range taken.facts.since(f) {
+		f = a.assume(f, n.term, n.bounds, 0, new(int))
+	}
+	return f
+}
+
 func (a *analyser) consequences(f *facts, t *term, r ranges.Range, depth int, effort *int) (found *facts) {
 	switch truth := r.ULo == 1; {
 	case t.arms != nil:
 		for _, arm := range t.arms {
-			if path := f; !arm.bounds.Meet(r).Empty() {
-				for n := range arm.facts.since(f) {
-					path = a.assume(path, n.term, n.bounds, 0, effort)
-				}
-				found = a.either(found, a.assume(path, arm.term, r, depth, effort))
+			if !arm.bounds.Meet(r).Empty() {
+				found = a.either(found, a.assume(a.byWayOf(f, arm), arm.term, r, depth, effort))
 			}
 		}
 		return found

@@ -9,11 +9,21 @@ import (
 
 // The limits of a proof by cases.
 const (
-	maxSearched = 96   // terms looked through for one that is used twice
-	maxPivots   = 4    // terms tried
+	maxSearched = 96   // terms looked through for one to split on
+	maxPivots   = 6    // terms tried
 	maxCases    = 2048 // pieces tried for each
 	maxHalvings = 24
 )
+
+// A proof tries to bound an operand one case at a time. Ranges forget that both x
+// in x*(1-x) are the same, but over a small piece of x that hardly matters.
+type proof struct {
+	*analyser
+	site    form.Site
+	operand *term
+	path    *facts
+	cases   int // left to try
+}
 
 // judge returns the range of the operand at one visit. If that does not settle
 // the site and byCases is set, it tries to do better.
@@ -23,39 +33,65 @@ func (a *analyser) judge(v visit, site form.Site, byCases bool) ranges.Range {
 	if !byCases || site.Rule != form.FloatToInt || site.Allows(r) {
 		return r
 	}
-	// Ranges forget that both x in x*(1-x) are the same. Over a small piece of x
-	// that hardly matters.
-	for _, pivot := range sharedTerms(v.operand) {
-		whole, cases := a.bounds(pivot, f, deep), maxCases
-		on := func(piece ranges.Range) ranges.Range { return a.bounds(v.operand, a.learn(f, pivot, piece), deep) }
-		if !site.Allows(on(sliver(whole, 0))) || !site.Allows(on(sliver(whole, 1))) { // most attempts fail at an end
-			continue
+	for _, pivot := range pivots(v.operand, true) {
+		if proved, ok := (&proof{a, site, v.operand, f, maxCases}).overRange(pivot); ok {
+			return proved
 		}
-		var over func(piece ranges.Range, halvings int) (ranges.Range, bool)
-		over = func(piece ranges.Range, halvings int) (ranges.Range, bool) {
-			got := on(piece)
-			if site.Allows(got) {
-				return got, true
-			}
-			low, high, ok := piece.Split()
-			if cases--; !ok || cases < 0 || a.budget < 0 || halvings == 0 {
-				return got, false
-			}
-			if got, ok = over(low, halvings-1); !ok {
-				return got, false
-			}
-			rest, ok := over(high, halvings-1)
-			return got.Join(rest), ok
-		}
-		if proved, ok := over(whole, maxHalvings); ok {
+	}
+	for _, pivot := range pivots(v.operand, false) {
+		if proved, ok := (&proof{a, site, v.operand, f, maxCases}).overArms(pivot); ok {
 			return proved
 		}
 	}
 	return r
 }
 
-// sliver returns the smallest piece that a proof by cases has at the low end of r,
-// for side 0, or at the high end.
+// given returns the operand's range where the pivot is in piece, and whether that is safe.
+func (p *proof) given(f *facts, pivot *term, piece ranges.Range) (ranges.Range, bool) {
+	r := p.bounds(p.operand, p.learn(f, pivot, piece), deep)
+	return r, p.site.Allows(r)
+}
+
+// overArms takes a case for each path that a choice may have come by. The choice
+// must have been made: otherwise none of those paths need have been taken.
+func (p *proof) overArms(pivot *term) (ranges.Range, bool) {
+	all := ranges.None(p.operand.typ())
+	for _, arm := range pivot.arms {
+		if f := p.byWayOf(p.path, arm); f != nil {
+			r, safe := p.given(f, pivot, arm.bounds)
+			if all = all.Join(r); !safe || p.budget < 0 {
+				return all, false
+			}
+		}
+	}
+	return all, pivot.arms != nil
+}
+
+func (p *proof) overRange(pivot *term) (ranges.Range, bool) {
+	whole := p.bounds(pivot, p.path, deep)
+	for side := range 2 { // most attempts fail at one end
+		if r, safe := p.given(p.path, pivot, sliver(whole, side)); !safe {
+			return r, false
+		}
+	}
+	return p.bisect(pivot, whole, maxHalvings)
+}
+
+func (p *proof) bisect(pivot *term, piece ranges.Range, halvings int) (ranges.Range, bool) {
+	r, safe := p.given(p.path, pivot, piece)
+	low, high, splits := piece.Split()
+	if p.cases--; safe || !splits || halvings == 0 || p.cases < 0 || p.budget < 0 {
+		return r, safe
+	}
+	if r, safe = p.bisect(pivot, low, halvings-1); !safe {
+		return r, false
+	}
+	rest, safe := p.bisect(pivot, high, halvings-1)
+	return r.Join(rest), safe
+}
+
+// sliver returns the smallest piece that bisection has at the low end of r, for
+// side 0, or at the high end.
 func sliver(r ranges.Range, side int) ranges.Range {
 	for range maxHalvings {
 		low, high, ok := r.Split()
@@ -67,26 +103,28 @@ func sliver(r ranges.Range, side int) ranges.Range {
 	return r
 }
 
-// sharedTerms returns terms that feed t by more than one route, nearest first.
-// Each of them has been computed whenever t has.
-func sharedTerms(t *term) (shared []*term) {
+// pivots returns the choices that feed t, and the terms that do so by more than one
+// route, nearest first. With arms set it also looks into choices, at terms that may
+// not have been computed on this path.
+func pivots(t *term, arms bool) (found []*term) {
 	seen := []*term{t}
-	for i := 0; i < len(seen) && i < maxSearched && len(shared) < maxPivots; i++ {
+	for i := 0; i < len(seen) && i < maxSearched && len(found) < maxPivots; i++ {
 		operands := []*term{seen[i].x, seen[i].y}
-		for _, arm := range seen[i].arms {
-			if arm.term.born == seen[i].born { // it was computed before the paths split
-				operands = append(operands, arm.term)
-			}
+		for j := 0; arms && j < len(seen[i].arms) && j < maxArms; j++ {
+			operands = append(operands, seen[i].arms[j].term)
 		}
 		for _, operand := range slices.Compact(operands) {
-			switch {
-			case operand == nil || operand.constant:
-			case !slices.Contains(seen, operand):
+			if operand == nil || operand.constant || slices.Contains(found, operand) {
+				continue
+			}
+			again := slices.Contains(seen, operand)
+			if again || operand.arms != nil {
+				found = append(found, operand)
+			}
+			if !again {
 				seen = append(seen, operand)
-			case !slices.Contains(shared, operand):
-				shared = append(shared, operand)
 			}
 		}
 	}
-	return shared
+	return found
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"iter"
 	"math"
 
 	"github.com/refract/refract/internal/casts/ranges"
@@ -20,8 +21,7 @@ func (a *analyser) evaluate(f *facts, key termKey, x, y ranges.Range) ranges.Ran
 			r = r.Meet(ranges.Unsigned(r.Type, 0, span))
 		}
 	case ranges.Add: // optimisers write n-1-i as n + ^i
-		for _, pair := range [...][2]*term{{p, q}, {q, p}} {
-			n, flipped := pair[0], pair[1]
+		for n, flipped := range bothOrders(p, q) {
 			if flipped.op == ranges.Xor && flipped.y.constant && flipped.y.bounds.SLo == -1 && a.below(f, ranges.ULess, flipped.x, n) {
 				r = r.Meet(ranges.Unsigned(r.Type, 0, a.bounds(n, f, 0).UHi-1))
 				r.Negative = r.Negative && a.bounds(n, f, 0).Negative
@@ -59,6 +59,8 @@ func (a *analyser) difference(f *facts, key termKey, r ranges.Range) ranges.Rang
 		r = r.Within(0, 1) // a tiny negative p rounds to 1
 	case q.x == p && (q.op == ranges.Round || q.op == ranges.RoundEven):
 		r = r.Within(-0.5, 0.5)
+	case divisorOf(p, q) != nil:
+		r = r.Meet(ranges.FMod.Apply(r.Type, a.bounds(p, f, 1), a.bounds(divisorOf(p, q), f, 1)))
 	case a.truncates(f, q, p):
 		whole := a.bounds(p, f, 0)
 		r = r.Within(max(min(whole.Lo, 0), -1), min(max(whole.Hi, 0), 1))
@@ -70,6 +72,23 @@ func (a *analyser) difference(f *facts, key termKey, r ranges.Range) ranges.Rang
 		r = r.Within(r.Type.Ulp(0), math.Inf(1))
 	}
 	return r
+}
+
+// divisorOf returns k if multiple is k*floor(x/k), or else nil.
+func divisorOf(x, multiple *term) *term {
+	if multiple.op == ranges.FMul {
+		for k, whole := range bothOrders(multiple.x, multiple.y) {
+			if whole.op == ranges.Floor && whole.x.op == ranges.FDiv && whole.x.x == x && whole.x.y == k {
+				return k
+			}
+		}
+	}
+	return nil
+}
+
+// bothOrders yields the operands of a commutative operation each way round.
+func bothOrders(p, q *term) iter.Seq2[*term, *term] {
+	return func(yield func(*term, *term) bool) { _ = yield(p, q) && yield(q, p) }
 }
 
 // truncates reports whether t is x without its fraction.
@@ -127,6 +146,14 @@ func (a *analyser) quotient(f *facts, p, q *term, r, x, y ranges.Range) ranges.R
 	if r.Hi > 1 && x.Lo >= 0 && a.atMost(f, ranges.FLess, p, q, maxProof) {
 		r = r.Within(0, 1)
 	}
+	if p.op != ranges.FMul || y.Lo <= 0 || !x.Finite() {
+		return r
+	}
+	for scale, part := range bothOrders(p.x, p.y) { // as in 255*i/n
+		if k := a.bounds(scale, f, 0); k.Lo >= 0 && r.Hi > k.Hi && a.atMost(f, ranges.FLess, part, q, maxProof) {
+			r = r.Within(math.Inf(-1), k.Hi+2*t.Ulp(k.Hi)+t.Ulp(0)/y.Lo/2)
+		}
+	}
 	return r
 }
 
@@ -161,7 +188,9 @@ func (a *analyser) atMost(f *facts, less ranges.Op, p, q *term, depth int) bool 
 	switch least, _ := extremes(less, p.op); {
 	case least:
 		return via(p.x, q, p.x) || via(p.y, q, p.y)
-	case p.op == ranges.Floor && next(p.x, q):
+	case p.arms != nil && a.inEachArm(less, p, q, depth):
+		return true
+	case p.op == ranges.Floor && next(p.x, q), p.op == ranges.FSub && nonNegative(p.y) && next(p.x, q):
 		return true
 	case (q.op == ranges.Sub && q.y.bounds.SLo == 1 || q.op == ranges.Add && q.y.bounds.SLo == -1) && q.y.constant:
 		return a.below(f, less, p, q.x)
@@ -171,20 +200,40 @@ func (a *analyser) atMost(f *facts, less ranges.Op, p, q *term, depth int) bool 
 		return p.x.op != ranges.FMul && q.x.op != ranges.FMul && next(p.x, q.x)
 	case p.op == q.op && (p.op == ranges.UToFloat || p.op == ranges.ZeroExtend && p.x.typ().Bits < p.typ().Bits):
 		return a.atMost(f, ranges.ULess, p.x, q.x, depth)
-	case p.op == q.op && p.op == ranges.SToFloat:
+	case p.op == ranges.SToFloat && q.op == ranges.SToFloat:
 		return a.atMost(f, ranges.SLess, p.x, q.x, depth)
 	}
 	switch _, greatest := extremes(less, q.op); {
 	case greatest:
 		return via(p, q.x, q.x) || via(p, q.y, q.y)
-	case q.op == ranges.Ceil:
-		return next(p, q.x)
-	case q.op == ranges.FAbs:
+	case q.arms != nil:
+		return p.arms == nil && a.inEachArm(less, p, q, depth)
+	case q.op == ranges.Ceil || q.op == ranges.FAbs:
 		return next(p, q.x)
 	case q.op == ranges.FAdd, q.op == ranges.Add && nonNegative(q) && nonNegative(q.x) && nonNegative(q.y):
 		return nonNegative(q.y) && next(p, q.x) || nonNegative(q.x) && next(p, q.y)
 	}
 	return false
+}
+
+// inEachArm is atMost for when p or q is a choice, or both were chosen together.
+func (a *analyser) inEachArm(less ranges.Op, p, q *term, depth int) bool {
+	arms := p.arms
+	if arms == nil {
+		arms = q.arms
+	}
+	on := func(t *term, i int) *term {
+		if t.arms != nil && t.arms[0].way == arms[0].way {
+			return t.arms[i].term
+		}
+		return t
+	}
+	for i, arm := range arms {
+		if len(arms) > maxArms || !a.atMost(arm.facts, less, on(p, i), on(q, i), depth-1) {
+			return false
+		}
+	}
+	return true
 }
 
 // below reports whether the integer p is less than q on path f.

@@ -95,14 +95,14 @@ func (a *analyser) merge(states []*state) *state {
 		return states[0]
 	}
 	first, arms, next := states[0], make([]arm, len(states)), make([]int, len(states))
-	merged := &state{cells: first.cells[:0]}
+	merged, way := &state{cells: first.cells[:0]}, a.nextSerial()
 	for _, s := range states {
 		merged.facts = a.either(merged.facts, s.facts)
 		a.budget -= len(s.cells) / 16
 	}
 cells:
 	for _, c := range first.cells {
-		arms[0] = arm{facts: first.facts, term: c.value}
+		arms[0] = arm{facts: first.facts, term: c.value, way: way}
 		agree := true
 		for i := 1; i < len(states); i++ {
 			others := states[i].cells

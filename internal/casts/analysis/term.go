@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/refract/refract/internal/casts/ranges"
@@ -13,7 +14,7 @@ const (
 	deep    = 48
 )
 
-// maxArms is the most arms that a choice remembers.
+// maxArms is the most arms that a choice is looked into, but for a proof by cases.
 const maxArms = 6
 
 // A term is one value in one execution: a symbol, an operation on other terms, or
@@ -43,6 +44,7 @@ type arm struct {
 	facts  *facts
 	term   *term
 	bounds ranges.Range
+	way    int // in the first arm, a serial that choices share if they are made together
 }
 
 type termKey struct {
@@ -174,9 +176,7 @@ func (a *analyser) choose(f *facts, arms ...arm) *term {
 		return c
 	}
 	t := a.symbol(f, r)
-	if len(arms) <= maxArms {
-		t.arms = arms
-	}
+	t.arms, arms[0].way = arms, cmp.Or(arms[0].way, t.serial)
 	return t
 }
 
@@ -200,7 +200,7 @@ func (a *analyser) bounds(t *term, f *facts, depth int) ranges.Range {
 		if !x.Same(t.x.bounds) || !y.Same(t.y.bounds) || t.x.compared && t.y.compared || t.op == ranges.FDiv {
 			r = narrowed(r, a.evaluate(f, termKey{t.x, t.y, t.typ(), t.op, t.signed}, x, y))
 		}
-	case t.arms != nil:
+	case t.arms != nil && len(t.arms) <= maxArms:
 		open := ranges.None(t.typ())
 		for _, arm := range t.arms {
 			if a.compatible(arm.facts, t.born, f, depth-1) {

@@ -50,7 +50,7 @@ func position(in ref) form.Position {
 func positionOfUse(in ref) (at form.Position, found bool) {
 	const maxSearched = 32
 	users := []ref{in}
-	for i := 0; i < min(len(users), maxSearched); i++ {
+	for i := 0; i < len(users) && i < maxSearched; i++ {
 		if at := position(users[i]); at.Line > 0 {
 			return form.Position{File: at.File, Line: at.Line}, true
 		}

@@ -78,7 +78,8 @@ func (w *writer) expression(kind byte, depth int) string {
 	case kind == 'f':
 		pattern = w.pick("$f + $f", "$f - $f", "$f * $f", "$f / $f", "-$f", "F($i)", "F($u)", "$c ? $f : $f", "a[$i & 3]",
 			"min($f, $f)", "max($f, $f)", "abs($f)", "floor($f)", "ceil($f)", "sqrt($f)", "exp($f)", "log2($f)", "sin($f)", "pow($f, $f)",
-			"$x * $x", "$x - floor($x)", "$x / ($x + $f)", "$x - $y", "$x / $y", "$x * ($f - $x)", "max($x, $f) - $x", "F(i1) / F(i2)")
+			"$x * $x", "$x - floor($x)", "$x / ($x + $f)", "$x - $y", "$x / $y", "$x * ($f - $x)", "max($x, $f) - $x", "F(i1) / F(i2)",
+			"255.0f * $x / $y", "($x - $f) / $x", "$x - 3.0f * floor($x / 3.0f)", "$x < $y ? $y - $x : $x / $y")
 	case kind == 'i' && leaf:
 		return w.pick("i0", "i1", "i1", "i2", w.intConstant(), w.intConstant())
 	case kind == 'i':
@@ -115,7 +116,8 @@ func (w *writer) block(depth, length int, inLoop bool) {
 			w.line("PROBE(%s);", w.expression('f', 2))
 		default:
 			w.line("%s", w.fill(w.pick("$x = $f;", "$x = $f;", "$x += $f;", "$x -= $f;", "$x = 0.9f * $x + $f;", "i1 = $i;", "i2 += $i;", "u1 = $u;",
-				"a[$i & 3] = $f;", "NUDGE($x, $f);", "fin[$i & 3] = $f;", "if ($x > $f) $x -= $f;", "if (++i2 >= 7) i2 = 0;"), w.IntN(3)))
+				"a[$i & 3] = $f;", "NUDGE($x, $f);", "fin[$i & 3] = $f;", "if ($x > $f) $x -= $f;", "if (++i2 >= 7) i2 = 0;",
+				"if ($x > $y) { float t = $x; $x = $y; $y = t; }", "if ($c) { f2 = -1.0f; f3 = $f; }"), w.IntN(3)))
 		}
 	}
 }

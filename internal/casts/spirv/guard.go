@@ -120,7 +120,12 @@ func (e *editor) saturate(in ir.Inst, site form.Site) {
 // set, tested: the first to fail puts its number in a new buffer.
 func (m *Module) Guard(sites []int, saturate bool) ([]byte, error) {
 	for _, i := range sites {
-		if in := m.casts[i].Inst; !in.Type().Scalar().IsScalar() || !in.ArgDef(0).Type().Scalar().IsScalar() {
+		in := m.casts[i].Inst
+		integer, float := in.Type().Scalar(), in.ArgDef(0).Type().Scalar()
+		if in.Op() == spv.OpConvertUToF {
+			integer, float = float, integer
+		}
+		if !integer.IsInt() || !float.IsFloat() {
 			return nil, fmt.Errorf("cannot guard %v: only scalars and vectors of IEEE floats can be tested", in)
 		}
 	}

@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/refract/refract/internal/casts/form"
@@ -106,7 +107,7 @@ func flows(def ir.Inst) (all []form.Flow[ir.Inst]) {
 // each lane from the same lane of those.
 func isLanewise(in ir.Inst) bool {
 	if name := libraryName(in); name != "" {
-		return strings.Contains(" smin smax umin umax sabs min_either max_either ", " "+name+" ")
+		return slices.Contains([]string{"smin", "smax", "umin", "umax", "sabs", "min_either", "max_either"}, name)
 	}
 	if op := operation(in.Op()); op != ranges.NoOp {
 		return op < ranges.UDiv || op > ranges.SRem

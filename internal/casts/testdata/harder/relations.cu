@@ -80,3 +80,52 @@ __global__ void wide(long long *out, float x, double d) {
   out[0] = (long long)fminf(fmaxf(x, -9223372036854775808.0f), 9e18f); // cast: safe
   out[1] = (long long)fmin(fmax(d, 0.0), 9223372036854775807.0); // cast: unsafe
 }
+
+__global__ void mean_of_some(const unsigned char *px, unsigned char *out, int n) {
+  if (n < 1 || n > 32) return;
+  float sum = 0.0f;
+  for (int k = 0; k < n; k++) sum += px[k];
+  out[0] = (unsigned char)(sum / n); // cast: safe
+  out[1] = (unsigned char)(sum / (n - 1)); // cast: unsafe
+}
+
+__global__ void paired_choices(const unsigned char *px, unsigned char *out, int invert) {
+  float scale = 1.0f, bias = 0.0f;
+  if (invert) {
+    scale = -1.0f;
+    bias = 255.0f;
+  }
+  out[0] = (unsigned char)(px[0] * scale + bias); // cast: safe
+  out[1] = (unsigned char)(px[0] * scale + (255.0f - bias)); // cast: unsafe
+}
+
+__global__ void colour_ratios(const uchar4 *px, unsigned char *out) {
+  float r = px->x, g = px->y, b = px->z;
+  float hi = fmaxf(r, fmaxf(g, b)), lo = fminf(r, fminf(g, b));
+  out[0] = (unsigned char)(hi - lo); // cast: safe
+  out[1] = (unsigned char)(255.0f * (hi - lo) / hi); // cast: unsafe
+  if (hi > 0.0f) out[2] = (unsigned char)((hi - lo) / hi * 255.0f); // cast: safe
+  if (hi > 0.0f) out[3] = (unsigned char)(255.0f * (hi - lo) / hi); // cast: safe
+  out[4] = (unsigned char)(255.0f * r / (r + g + b + 1.0f)); // cast: safe
+  out[5] = (unsigned char)(r > g ? r - g : g - r); // cast: safe
+
+}
+
+__global__ void sorted_pair(unsigned *out, float a, float b) {
+  if (!(fabsf(a) < 1e6f && fabsf(b) < 1e6f)) return;
+  float lo = a, hi = b;
+  if (lo > hi) {
+    lo = b;
+    hi = a;
+  }
+  out[0] = (unsigned)(hi - lo); // cast: safe
+  out[1] = (unsigned)(lo - hi); // cast: unsafe
+  out[2] = (signed char)(100.0f * a / (1.0f + fabsf(a))); // cast: safe
+  out[3] = (unsigned)(a - 360.0f * floorf(a / 360.0f)); // cast: safe
+  out[4] = (unsigned)(ceilf(a) - floorf(a)); // cast: safe
+}
+
+__global__ void gradient(unsigned char *out, unsigned i, unsigned n) {
+  if (n > 1 && i < n) out[0] = (unsigned char)(255.0f * i / (n - 1)); // cast: safe
+  if (i < n) out[1] = (unsigned char)(255.0f * i / (n - 1)); // cast: unsafe
+}
