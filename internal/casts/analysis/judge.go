@@ -11,7 +11,7 @@ import (
 const (
 	maxSearched = 96   // terms looked through for one to split on
 	maxPivots   = 6    // terms tried
-	maxCases    = 2048 // pieces tried for each
+	maxCases    = 4096 // pieces tried for each
 	maxHalvings = 24
 )
 
