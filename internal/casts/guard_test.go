@@ -48,7 +48,7 @@ unsigned read_ntid_x() { return ntid; }
 unsigned read_ctaid_x() { return ctaid; }
 }
 template <class T> T *filled(T value) {
-  T *p = new T[4096];
+  T *p = (T *)malloc(4096 * sizeof(T));
   for (int i = 0; i < 4096; i++) p[i] = value;
   return p;
 }
