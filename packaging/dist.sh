@@ -26,7 +26,7 @@ umask 022
 mkdir "$work/dist" "$work/common"
 go run ./packaging/manuals "$work/common"
 gzip -9n "$work"/common/man/*
-cp -R LICENSE README.md docs "$work/common"
+cp -R LICENSE NOTICE README.md docs "$work/common"
 GOBIN=$work go install github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 cp packaging/nfpm.yaml "$work"
 

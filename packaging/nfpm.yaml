@@ -16,6 +16,7 @@ contents:
   - {src: bin/*, dst: /usr/bin/}
   - {src: man/*, dst: /usr/share/man/man1/}
   - {src: LICENSE, dst: /usr/share/doc/refract/copyright}
+  - {src: NOTICE, dst: /usr/share/doc/refract/NOTICE}
   - {src: README.md, dst: /usr/share/doc/refract/README.md}
   - {src: docs, dst: /usr/share/doc/refract/docs, type: tree}
   - {src: completions/refract.bash, dst: /usr/share/bash-completion/completions/refract}

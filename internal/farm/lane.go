@@ -58,13 +58,19 @@ type laneRow struct {
 	tally       campaign.Tally
 }
 
-// locked runs change in a transaction, while nobody else can change the lane.
+// lock keeps others from changing the lane until tx ends. All its workers take
+// turns at this, so little should follow it.
+func (l lane) lock(ctx context.Context, tx pgx.Tx) (row laneRow, err error) {
+	err = tx.QueryRow(ctx, `
+		SELECT next, until, NOT c.stopped AND `+inTime+`, tally FROM refract_lanes l JOIN refract_campaigns c ON c.id = l.campaign
+		WHERE l.id = $1 FOR NO KEY UPDATE OF l`, l.id).Scan(&row.next, &row.until, &row.inTime, &row.tally)
+	return row, err
+}
+
+// locked runs change in a transaction that has the lane's lock.
 func (l lane) locked(ctx context.Context, change func(pgx.Tx, *laneRow) error) error {
 	return fromDatabase(l.transact(ctx, func(tx pgx.Tx) error {
-		var row laneRow
-		err := tx.QueryRow(ctx, `
-			SELECT next, until, NOT c.stopped AND `+inTime+`, tally FROM refract_lanes l JOIN refract_campaigns c ON c.id = l.campaign
-			WHERE l.id = $1 FOR NO KEY UPDATE OF l`, l.id).Scan(&row.next, &row.until, &row.inTime, &row.tally)
+		row, err := l.lock(ctx, tx)
 		if err != nil {
 			return err
 		}
@@ -120,13 +126,17 @@ var errGivenUp = errors.New("the batch took too long, and has gone to another wo
 // commit counts a batch, ends its job and queues the next, in one transaction. So
 // each number is counted once, however often it is tried.
 func (l lane) commit(ctx context.Context, shift int, job *river.Job[batch], o outcome) error {
-	return l.locked(ctx, func(tx pgx.Tx, row *laneRow) error {
+	return l.transact(ctx, func(tx pgx.Tx) error {
 		// A worker that was given up on may come back after another has done its batch.
 		open, err := tx.Exec(ctx, `SELECT FROM river_job WHERE id = $1 AND state = 'running' FOR UPDATE`, job.ID)
 		if err != nil || open.RowsAffected() == 0 {
 			return cmp.Or(err, errGivenUp)
 		}
 		if _, err := river.JobCompleteTx[*riverpgxv5.Driver](ctx, tx, job); err != nil {
+			return err
+		}
+		row, err := l.lock(ctx, tx)
+		if err != nil {
 			return err
 		}
 		var batches []batch
@@ -138,7 +148,7 @@ func (l lane) commit(ctx context.Context, shift int, job *river.Job[batch], o ou
 		default:
 			batches = row.cut(1, l.campaign.Batch)
 		}
-		if err := l.enqueue(ctx, tx, row, batches); err != nil {
+		if err := l.enqueue(ctx, tx, &row, batches); err != nil {
 			return err
 		}
 		row.tally.Add(o.Tally)
