@@ -29,6 +29,7 @@ type bench struct {
 	bin, peer, tools string
 	sets             [][]string // the modules of each folder given
 	count            int
+	seed             uint64
 	budget           time.Duration
 	targets          []string
 	scratch          string
@@ -42,6 +43,7 @@ func main() {
 	flag.StringVar(&b.tools, "tools", ".tools/bin", "the folder with the current SPIRV-Tools")
 	corpus := flag.String("corpus", "internal/shaders/data", "folders of .spv files, separated by commas")
 	flag.IntVar(&b.count, "count", 100, "how many variants or runs")
+	flag.Uint64Var(&b.seed, "seed", 0, "for yield: the first seed")
 	flag.DurationVar(&b.budget, "budget", 8*time.Minute, "for yield: the CPU time of one campaign")
 	targets := flag.String("targets", "spirv-opt,spirv-cross", "for yield: the targets, separated by commas")
 	flag.Parse()

@@ -6,11 +6,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/refract/refract/internal/campaign"
@@ -19,11 +21,10 @@ import (
 	"github.com/refract/refract/internal/triage"
 )
 
-// yield runs a campaign of each tool for each seed, one at a time and with one
-// job, so the machine must be idle. It plots distinct causes against time.
+// yield runs a campaign of each tool for each seed, and plots distinct causes against CPU time.
 func (b *bench) yield() {
 	var plot strings.Builder
-	for seed := range uint64(b.count) {
+	for seed := b.seed; seed < b.seed+uint64(b.count); seed++ {
 		for _, tool := range []struct {
 			name, colour string
 			campaign     func(uint64) []*triage.Finding
@@ -50,13 +51,28 @@ func (b *bench) yield() {
 
 // ownCampaign is refract hunt as it is, so its time includes its shrinking and reducing.
 func (b *bench) ownCampaign(seed uint64) []*triage.Finding {
-	dir := b.file(fmt.Sprint("hunt", seed))
-	args := []string{filepath.Join(b.bin, "refract"), "hunt", "--jobs=1", "--out", dir, "--for", b.budget.String(), fmt.Sprint("--seed=", seed)}
+	dir := filepath.Join(must(os.MkdirTemp("", "yield-")), "hunt") // kept, for inspection
+	args := []string{filepath.Join(b.bin, "refract"), "hunt", "--jobs=1", "--out", dir, "--for=1000h", fmt.Sprint("--seed=", seed)}
 	for _, name := range b.targets {
 		args = append(args, "--target", name)
 	}
-	run(2*b.budget+time.Minute, args...)
-	return must(campaign.Read(dir)).Findings
+	must(proc.Command{Args: args, Limits: proc.Limits{Time: b.budget, Memory: math.MaxInt64}}.Run(context.Background()))
+	summary := must(campaign.Read(dir))
+	fmt.Printf("%d variants, %d errors of Refract's own, in %s\n", summary.Variants, summary.SelfErrors, dir)
+	for _, f := range summary.Findings {
+		f.FoundAt *= b.budget.Seconds() / summary.Seconds // from the clock's time
+	}
+	return summary.Findings
+}
+
+// cpuTime returns what this process and the children that it has waited for have used.
+func cpuTime() (total time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		must(0, syscall.Getrusage(who, &usage))
+		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return total
 }
 
 // peerCampaign gives spirv-fuzz's valid variants to the same targets, with the
@@ -68,19 +84,21 @@ func (b *bench) peerCampaign(seed uint64) (findings []*triage.Finding) {
 	defer oracle.Validator.Close()
 	var targets []target.Target
 	for _, name := range b.targets {
-		t := must(target.Open(ctx, name, proc.Limits{}))
+		t := must(target.Open(ctx, target.Absolute(name), proc.Limits{}))
 		defer t.Close()
 		targets = append(targets, t)
 	}
-	start, blamed := time.Now(), map[string]int{}
+	start, blamed, valid := cpuTime(), map[string]int{}, 0
+	defer func() { fmt.Println(valid, "valid variants") }()
 	for _, r := range b.peerRuns(int(seed) << 20) {
-		if time.Since(start) > b.budget {
+		if cpuTime()-start > b.budget {
 			break
 		}
 		job := target.Job{Module: must(os.ReadFile(r.variant)), Env: "vulkan1.1"}
 		if oracle.Validator.Validate(ctx, job.Module, job.Env) != nil {
 			continue
 		}
+		valid++
 		for _, t := range targets {
 			for round := range 2 {
 				if job.Options = t.Options(random); round > 0 && job.Options == nil {
@@ -94,10 +112,10 @@ func (b *bench) peerCampaign(seed uint64) (findings []*triage.Finding) {
 				if blamed[t.Name()+s.Rule]++; blamed[t.Name()+s.Rule] > mostBlamed {
 					continue
 				}
-				f := &triage.Finding{Target: t.Name(), Symptom: *s, FoundAt: time.Since(start).Seconds()}
-				paused := time.Now()
+				f := &triage.Finding{Target: t.Name(), Symptom: *s, FoundAt: (cpuTime() - start).Seconds()}
+				paused := cpuTime()
 				f.Cause = must(oracle.Blame(ctx, t, job, s, false))
-				start = start.Add(time.Since(paused))
+				start += cpuTime() - paused
 				if !slices.ContainsFunc(findings, func(other *triage.Finding) bool { return other.Target == f.Target && other.Cause.Same(f.Cause) }) {
 					findings = append(findings, f)
 				}

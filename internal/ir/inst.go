@@ -185,7 +185,7 @@ func (in Inst) depth() (depth int) {
 func (in Inst) Precedes(other Inst) bool {
 	a, b := in.node(), other.node()
 	switch {
-	case a.parent == b.parent && a.parent == 0: // two sections
+	case a.parent == 0 && b.parent == 0: // two sections
 		return in.s < other.s
 	case a.parent == b.parent:
 		return a.order < b.order

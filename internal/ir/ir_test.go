@@ -131,7 +131,7 @@ func TestTrialLeavesNoTrace(t *testing.T) {
 
 func TestEveryTruncationIsRefusedWithItsPlace(t *testing.T) {
 	data := shaders.Read("gcd_helpers.opt.spv")
-	for length := range len(data) {
+	for length := range data {
 		if _, err := ir.Decode(data[:length]); err == nil {
 			t.Fatalf("the first %d bytes load", length)
 		} else if _, placed := errors.AsType[*spv.Error](err); !placed {

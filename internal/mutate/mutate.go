@@ -14,7 +14,7 @@ import (
 	"github.com/refract/refract/internal/transform/record"
 )
 
-// Settings, with a reference, decide a variant.
+// Settings and a reference decide a variant.
 type Settings struct {
 	Seed uint64
 	// Steps is how many to take, declarations included. Zero leaves it to the seed.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -26,7 +27,12 @@ func usage(pid int, elapsed time.Duration) (cpu time.Duration, resident int64) {
 		return value
 	}
 	cpu, resident = time.Duration(field(14)+field(15)+field(16)+field(17))*tick, field(24)*int64(os.Getpagesize())
-	children, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", pid))
+	var children []byte
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid)) // each thread has its own
+	for _, list := range lists {
+		own, _ := os.ReadFile(list)
+		children = append(children, own...)
+	}
 	for child := range strings.FieldsSeq(string(children)) {
 		id, _ := strconv.Atoi(child)
 		childCPU, childResident := usage(id, elapsed)

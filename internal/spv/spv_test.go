@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/shaders"
 	"github.com/refract/refract/internal/spv"
@@ -114,6 +115,9 @@ func FuzzAssemble(f *testing.F) {
 	f.Add(literals)
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := spv.Assemble(text, 0)
+		if err == nil {
+			_, err = ir.Load(m) // raw words can spell what has no text, such as id 0
+		}
 		if err != nil {
 			return
 		}
