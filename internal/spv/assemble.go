@@ -41,8 +41,8 @@ func Assemble(text string, version Version) (*Module, error) {
 
 // commentHeader reads what it can of the header from the comments that open text.
 func commentHeader(text string) (h Header) {
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != ';' {
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if line = strings.Join(strings.Fields(line), " "); line != "" && line[0] != ';' {
 			break
 		}
 		key, value, _ := strings.Cut(strings.TrimLeft(line, "; \t"), ":")

@@ -85,7 +85,8 @@ func (p *printer) instruction(in *Instruction, operands []Operand, ctx Context, 
 	if in.Op.HasResult() {
 		p.scratch = append(p.appendID(p.scratch, in.Result), " = "...)
 	}
-	text := append(p.text, spaces[:max(0, column-len(p.scratch))]...)
+	text := p.text
+	text = append(text, spaces[:max(0, column-len(p.scratch))]...)
 	text = append(append(text, p.scratch...), in.Op.info().name...)
 	if in.Op.HasType() {
 		text = p.appendID(append(text, ' '), in.Type)

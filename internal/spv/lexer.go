@@ -45,17 +45,16 @@ func (l *lexer) scan() token {
 	s, start := l.source, 0
 	for ; start < len(s); start++ {
 		c := s[start]
-		if c == ' ' {
-			continue
+		if !endsWord[c] || c == '=' || c == '"' {
+			break
 		}
-		if c == ';' {
+		switch c {
+		case ';':
 			for start+1 < len(s) && s[start+1] != '\n' && s[start+1] != '\r' {
 				start++
 			}
-		} else if c == '\n' {
+		case '\n':
 			l.line++
-		} else if !endsWord[c] || c == '=' || c == '"' {
-			break
 		}
 	}
 	t, end := token{line: l.line}, min(start+1, len(s))
