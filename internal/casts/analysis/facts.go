@@ -11,6 +11,10 @@ import (
 // maxFollowUp is how many operations back the consequences of a fact are drawn.
 const maxFollowUp = 16
 
+// maxFacts is the length past which a path learns no more, since looking up a fact
+// takes time in proportion.
+const maxFacts = 2048
+
 // maxRecent bounds each search through the facts of a path.
 const maxRecent = 96
 
@@ -111,7 +115,7 @@ func (a *analyser) assume(f *facts, t *term, r ranges.Range, depth int, effort *
 	switch r = old.Meet(r); {
 	case r.Empty():
 		return nil
-	case r.Same(old) || t.constant:
+	case r.Same(old) || t.constant || f.length >= maxFacts:
 		return f
 	}
 	if *effort--; depth == 0 || *effort < 0 || t.op == ranges.NoOp && (t.arms == nil || len(t.arms) > maxArms) {

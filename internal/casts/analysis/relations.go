@@ -105,6 +105,10 @@ func (a *analyser) fused(f *facts, key termKey, r, x, y ranges.Range) ranges.Ran
 	t, plain := key.typ, r
 	negated := func(r ranges.Range) ranges.Range { return ranges.FNeg.Apply(t, r, r) }
 	for i, product := range [...]*term{key.x, key.y} {
+		flipped := product.op == ranges.FNeg
+		if flipped {
+			product = product.x
+		}
 		if product.op != ranges.FMul || plain.Lo > plain.Hi {
 			continue
 		}
@@ -112,6 +116,9 @@ func (a *analyser) fused(f *facts, key termKey, r, x, y ranges.Range) ranges.Ran
 		if product.x == product.y {
 			u = ranges.FAbs.Apply(t, u, u)
 			v = u
+		}
+		if flipped {
+			u = negated(u)
 		}
 		own, rest := x, y
 		switch {

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/refract/refract/internal/casts/ranges"
@@ -126,8 +127,10 @@ func (a *analyser) compute(f *facts, key termKey) *term {
 			}
 		}
 	}
-	r := a.evaluate(f, key, a.bounds(key.x, f, shallow), a.bounds(key.y, f, shallow))
-	if c := a.folded(r); c != nil {
+	x, y := a.bounds(key.x, f, shallow), a.bounds(key.y, f, shallow)
+	r := a.evaluate(f, key, x, y)
+	// A product that was rounded stays a product, since a sum may be fused with it.
+	if c := a.folded(r); c != nil && (key.op != ranges.FMul || math.FMA(x.Lo, y.Lo, -r.Lo) == 0) {
 		return c
 	}
 	t := a.symbol(f, r)
