@@ -45,7 +45,7 @@ func (c Copy) Write(dir string) error {
 		}
 	}
 	for i, example := range c.Mistakes {
-		if err := writeSelfError(selfErrorDir(dir, i+1), example); err != nil {
+		if err := writeExampleFiles(selfErrorDir(dir, i+1), example); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/report"
@@ -66,9 +67,11 @@ func (h *Hunter) render(ctx context.Context, t target.Target, f *triage.Finding)
 		glsl = target.GLSL(ctx, f.Reduced)
 	}
 	script := t.Script(f.Job())
-	return exampleOf(f, append(driverEvidence(ctx, t, f),
+	evidence := driverEvidence(ctx, t, f)
+	amber := slices.ContainsFunc(evidence, func(f file) bool { return filepath.Ext(f.name) == ".amber" })
+	return exampleOf(f, append(evidence,
 		file{"reduced.spvasm", assembly},
-		file{"report.md", report.Markdown(f, script, glsl)},
+		file{"report.md", report.Markdown(f, script, glsl, amber)},
 		file{"repro.sh", report.Repro(f, script, h.Oracle.Validator.Path, h.Refract, h.Limits.OrDefault().Time)})...)
 }
 

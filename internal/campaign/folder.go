@@ -159,10 +159,10 @@ func (s *folder) KeepSelfError(_ context.Context, example Files) (where string, 
 		return "", nil
 	}
 	where = selfErrorDir(s.config.Dir, s.selfErrors)
-	return where, writeSelfError(where, example)
+	return where, writeExampleFiles(where, example)
 }
 
-func writeSelfError(dir string, example Files) error {
+func writeExampleFiles(dir string, example Files) error {
 	f, err := example.Finding()
 	if err != nil {
 		return err

@@ -115,7 +115,7 @@ func work(ctx context.Context, h *Hunter, numbers *numbers, store *folder) error
 func (h *Hunter) unfinished(findings []*triage.Finding, thorough bool) (work []func(context.Context) error) {
 	budget := finishBudget
 	if thorough {
-		budget = 10 * time.Minute
+		budget = 2 * time.Minute
 	}
 	for _, f := range findings {
 		if at := slices.IndexFunc(h.Targets, func(t target.Target) bool { return t.Name() == f.Target }); at >= 0 && !f.Finished && (thorough || !f.Cause.Reduced) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 
 	"github.com/refract/refract/internal/generate"
 	"github.com/refract/refract/internal/interp"
@@ -45,6 +46,10 @@ type reference struct {
 	trials []trial // none if it cannot be interpreted
 
 	generated bool
+
+	// blindInputs are for drivers alone, where the interpreter declines the module.
+	blindInputs *shaderio.Inputs
+	suspected   atomic.Bool
 
 	mu      sync.Mutex
 	accepts map[target.Target]bool
@@ -93,6 +98,9 @@ func newReference(name string, c *testcase.Case, seed, inputSets uint64) *refere
 			break
 		}
 		r.trials = append(r.trials, trial{inputs, expected})
+	}
+	if len(r.trials) == 0 {
+		r.blindInputs = beyondInterpreter(c, seed)
 	}
 	r.state = transform.NewState(m)
 	return r

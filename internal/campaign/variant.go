@@ -142,8 +142,11 @@ func (h *hunt) timed(t target.Target, run func() (bool, error)) (bool, error) {
 func (h *hunt) tryJob(ctx context.Context, t target.Target, r *reference, steps []transform.Step, job target.Job, expected *interp.Result) error {
 	_, err := h.timed(t, func() (bool, error) {
 		s, err := h.Oracle.Examine(ctx, t, job, expected)
-		if s == nil {
+		if err != nil {
 			return false, err
+		}
+		if s == nil {
+			return false, h.compareWithReference(ctx, t, r, steps, job)
 		}
 		if fault := h.invalidity(ctx, job); fault != "" {
 			return false, h.selfError(ctx, r, steps, job, fault)

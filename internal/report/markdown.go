@@ -74,8 +74,9 @@ func fenced(language, text string, lines int) string {
 	return fence + language + "\n" + text + "\n" + fence + "\n"
 }
 
-// Markdown returns a report to paste into a tracker. Script is the target's, and glsl may be "".
-func Markdown(f *triage.Finding, script, glsl string) []byte {
+// Markdown returns a report to paste into a tracker. Script is the target's, and glsl may
+// be "". Amber says that the finding has an Amber script.
+func Markdown(f *triage.Finding, script, glsl string, amber bool) []byte {
 	var page bytes.Buffer
 	section := func(title, body string) { fmt.Fprintf(&page, "\n## %s\n\n%s", title, body) }
 	fmt.Fprintf(&page, "# %s\n\n- Version: %s\n- The module is valid for %s, says spirv-val %s.\n",
@@ -86,6 +87,9 @@ func Markdown(f *triage.Finding, script, glsl string) []byte {
 	command := "./repro.sh"
 	if script != "" {
 		command = strings.NewReplacer(`"$in"`, "reduced.spv", `"$out"`, "out.spv", `"$out.glsl"`, "out.glsl").Replace(script)
+	}
+	if amber {
+		command += "\namber reduced.amber  # the same test, without Refract"
 	}
 	if f.Symptom.Kind == triage.InvalidOutput && f.Symptom.Output != nil {
 		command += fmt.Sprintf("\nspirv-val --target-env %s out.spv", f.Env)

@@ -38,7 +38,7 @@ func TestTextFromTargetsStaysText(t *testing.T) {
 	}
 
 	fence := ""
-	for line := range strings.Lines(string(report.Markdown(finding(), "", hostile))) {
+	for line := range strings.Lines(string(report.Markdown(finding(), "", hostile, false))) {
 		switch ticks := line[:len(line)-len(strings.TrimLeft(line, "`"))]; {
 		case fence == "" && len(ticks) >= 3:
 			fence = ticks

@@ -1,7 +1,6 @@
 package target
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -77,35 +76,36 @@ func (c *command) Run(ctx context.Context, job Job) (Outcome, error) {
 func (c *command) Script(Job) string { return scriptLine(c.args...) }
 
 // runOnFiles runs args with {in} holding input. It takes {out} as the output if that is SPIR-V.
-func runOnFiles(ctx context.Context, input []byte, args []string, s setup) (Outcome, error) {
-	r, written, err := runWithFiles(ctx, input, args, s)
-	o := judge(r)
-	if o.Status == Done && spv.IsBinary(written) {
-		o.Output = written
-	}
+func runOnFiles(ctx context.Context, input []byte, args []string, with setup) (o Outcome, err error) {
+	err = withFiles(input, args, func(args []string, out string) (err error) {
+		_, o, err = run(ctx, proc.Command{Args: args, Env: with.env, Limits: with.limits})
+		// The folder's name would make each log, and so each signature, differ.
+		dir := filepath.Dir(out) + string(filepath.Separator)
+		o.Message, o.Log = strings.ReplaceAll(o.Message, dir, ""), strings.ReplaceAll(o.Log, dir, "")
+		if written, _ := files.Read(out); o.Status == Done && spv.IsBinary(written) {
+			o.Output = written
+		}
+		return err
+	})
 	return o, err
 }
 
-func runWithFiles(ctx context.Context, input []byte, args []string, s setup) (r proc.Result, written []byte, err error) {
+// withFiles gives use the args with temporary paths for {in} and {out}.
+func withFiles(input []byte, args []string, use func(args []string, out string) error) error {
 	dir, err := os.MkdirTemp("", "refract-")
 	if err != nil {
-		return r, nil, err
+		return err
 	}
 	defer os.RemoveAll(dir)
 	in, out := filepath.Join(dir, "in.spv"), filepath.Join(dir, "out.spv")
 	if err := os.WriteFile(in, input, 0o600); err != nil {
-		return r, nil, err
+		return err
 	}
 	paths, args := strings.NewReplacer("{in}", in, "{out}", out), slices.Clone(args)
 	for i, arg := range args {
 		args[i] = paths.Replace(arg)
 	}
-	r, err = proc.Command{Args: args, Env: s.env, Limits: s.limits}.Run(ctx)
-	// The folder's name would make each log, and so each signature, differ.
-	r.Stderr = bytes.ReplaceAll(r.Stderr, []byte(dir+string(filepath.Separator)), nil)
-	r.Stdout = bytes.ReplaceAll(r.Stdout, []byte(dir+string(filepath.Separator)), nil)
-	written, _ = files.Read(out) // it need not write one
-	return r, written, err
+	return use(args, out)
 }
 
 // scriptLine returns args as a shell command, with variables for {in} and {out}.
@@ -150,7 +150,11 @@ func absoluteIn(dir, name string) string {
 // argument, and takes exit status 0 for yes.
 func Interesting(command []string, limits proc.Limits) func(context.Context, []byte) (bool, error) {
 	return func(ctx context.Context, module []byte) (bool, error) {
-		r, _, err := runWithFiles(ctx, module, append(slices.Clone(command), "{in}"), setup{limits: limits})
+		var r proc.Result
+		err := withFiles(module, append(slices.Clone(command), "{in}"), func(args []string, _ string) (err error) {
+			r, err = proc.Command{Args: args, Limits: limits}.Run(ctx)
+			return err
+		})
 		return r.OK(), err
 	}
 }

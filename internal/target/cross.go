@@ -84,15 +84,15 @@ func (c *cross) Run(ctx context.Context, job Job) (Outcome, error) {
 	if err := os.WriteFile(in, job.Module, 0o600); err != nil {
 		return Outcome{}, err
 	}
-	glsl, err := proc.Command{Args: decompile, Env: c.env, Limits: c.limits}.Run(ctx)
-	if o := judge(glsl); err != nil || o.Status != Done {
+	glsl, o, err := run(ctx, proc.Command{Args: decompile, Env: c.env, Limits: c.limits})
+	if err != nil || o.Status != Done {
 		if o.Status == Rejected && limitsOfGLSL().MatchString(o.Message) {
 			o.Status = Unsupported
 		}
 		return o, err
 	}
 	r, err := proc.Command{Args: compile, Stdin: glsl.Stdout, Env: c.env, Limits: c.limits}.Run(ctx)
-	o := judge(r)
+	o = judge(r)
 	o.Log += "\n" + string(glsl.Stdout)
 	switch {
 	case err != nil:

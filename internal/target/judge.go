@@ -3,8 +3,10 @@ package target
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -42,7 +44,7 @@ func judge(r proc.Result) Outcome {
 		o.Status, o.Message = Hung, "out of memory"
 	case signalled || bytes.HasPrefix(r.Stderr, []byte("panic: ")):
 		assertion := strings.Join(strings.Fields(known().assertion.FindString(o.Log)), " ")
-		o.Status, o.Message = Crashed, cmp.Or(assertion, r.Signal, syscall.Signal(r.Code-128).String())
+		o.Status, o.Message = Crashed, cmp.Or(assertion, signalOf(r)+lastWords(r))
 	default:
 		o.Status, o.Message = Rejected, cmp.Or(diagnostic(o.Log), fmt.Sprint("exit status ", r.Code))
 	}
@@ -50,6 +52,32 @@ func judge(r proc.Result) Outcome {
 		o.Status = Unsupported
 	}
 	return o
+}
+
+func signalOf(r proc.Result) string { return cmp.Or(r.Signal, syscall.Signal(r.Code-128).String()) }
+
+// lastWords returns the end of what a program that crashed said itself, to follow its signal.
+func lastWords(r proc.Result) string {
+	for _, line := range slices.Backward(strings.Split(string(r.Stderr), "\n")) {
+		fromShell := strings.Contains(strings.ToLower(line), signalOf(r))
+		if line = strings.TrimSpace(line); line != "" && !fromShell {
+			return " after: " + line
+		}
+	}
+	return ""
+}
+
+// run runs a compiler, and judges it. A crash without an assertion is told from
+// others by where it happened.
+func run(ctx context.Context, c proc.Command) (proc.Result, Outcome, error) {
+	r, err := c.Run(ctx)
+	o := judge(r)
+	if err == nil && o.Status == Crashed && strings.HasPrefix(o.Message, signalOf(r)) && signalOf(r) != syscall.SIGABRT.String() {
+		if site := c.FaultSite(ctx); site != "" {
+			o.Message = signalOf(r) + " at " + site + lastWords(r)
+		}
+	}
+	return r, o, cmp.Or(err, ctx.Err())
 }
 
 // diagnostic returns the line of a log that says what went wrong, without its place.

@@ -3,6 +3,7 @@ package target_test
 import (
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 func compiled(t *testing.T, sanitizer, text string) target.Target {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "compiler")
-	args := []string{"clang-14", "-g", "-fsanitize=" + sanitizer, "-fsanitize-recover=all", "-x", "c", "-", "-o", program}
+	args := append([]string{"clang-14", "-g", "-fsanitize-recover=all", "-x", "c", "-", "-o", program}, strings.Fields("-fsanitize="+sanitizer)...)
 	if r, err := (proc.Command{Args: args, Stdin: []byte(text)}).Run(t.Context()); err != nil || !r.OK() {
 		t.Fatal(err, r.Log())
 	}
@@ -32,12 +33,13 @@ func opened(t *testing.T, name string, limits proc.Limits) target.Target {
 	return opened
 }
 
-func expect(t *testing.T, on target.Target, status target.Status, message string) {
+func expect(t *testing.T, on target.Target, status target.Status, message string) string {
 	t.Helper()
 	o, err := on.Run(t.Context(), target.Job{Module: shaders.Read("bit_mixer.spv")})
 	if err != nil || o.Status != status || !regexp.MustCompile(message).MatchString(o.Message) {
 		t.Errorf("%s: got status %d, %q, %v; want %d, %q\n%.2000s", on.Name(), o.Status, o.Message, err, status, message, o.Log)
 	}
+	return o.Message
 }
 
 func TestSanitizerReportsCountWhateverTheStatus(t *testing.T) {
@@ -51,13 +53,31 @@ func TestSanitizerReportsCountWhateverTheStatus(t *testing.T) {
 	expect(t, compiled(t, "address", `int main(void) { return 0; }`), target.Done, `^$`)
 }
 
+func TestCrashesAreToldApartByPlace(t *testing.T) {
+	const program = `int down(int n) { return down(n + 1) + 1; }
+		int main(int count, char **args) { int *none = 0; return count == 2 ? *none : count == 3 ? none[1] : down(0); }`
+	direct := compiled(t, "undefined -fno-sanitize=all", program)
+	path := strings.Fields(strings.TrimPrefix(direct.Name(), "cmd="))[0]
+	messages := map[string]bool{}
+	for _, on := range []target.Target{
+		direct, opened(t, "cmd=sh -c '"+path+" a; exit $?' {in}", proc.Limits{}), opened(t, "cmd="+path+" other {in}", proc.Limits{}),
+	} {
+		messages[expect(t, on, target.Crashed, `^segmentation fault at compiler\+0x\w+$`)] = true
+	}
+	if len(messages) != 2 {
+		t.Errorf("two faults give the messages %v", messages)
+	}
+	expect(t, opened(t, "cmd="+path+" too deep {in}", proc.Limits{}), target.Crashed, "stack overflow$")
+}
+
 func TestHowACommandEnds(t *testing.T) {
 	limits := proc.Limits{Time: 300 * time.Millisecond, Memory: 64 << 20, Output: 1 << 10}
 	for script, want := range map[string]struct {
 		status  target.Status
 		message string
 	}{
-		`kill -ABRT $$`: {target.Crashed, "aborted"},
+		`kill -ABRT $$`: {target.Crashed, "^aborted$"},
+		`echo lost track of a phi >&2; kill -SEGV $$`:              {target.Crashed, "^segmentation fault after: lost track of a phi$"},
 		`echo "cc: a.c:7: Assertion 1 failed." >&2; kill -ABRT $$`: {target.Crashed, "^Assertion 1 failed"},
 		`echo "error: line 3: bad phi"; exit 1`:                    {target.Rejected, "^bad phi$"},
 		`echo "error: rays are not supported"; exit 1`:             {target.Unsupported, "rays"},

@@ -28,7 +28,7 @@ func ruleOf(kind Kind, detail string) string {
 	switch {
 	case kind.NeedsInputs():
 		return ""
-	case kind == Crash && !strings.Contains(line, "Assertion") && !strings.Contains(line, "what()") && !strings.HasPrefix(line, "panic"),
+	case kind == Crash && !strings.Contains(line, " after: ") && !strings.Contains(line, "Assertion") && !strings.Contains(line, "what()") && !strings.HasPrefix(line, "panic"),
 		kind == Sanitizer && !strings.Contains(line, "runtime error"):
 		return line // the numbers of a stack say where
 	}
