@@ -3,8 +3,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log"
 	"math/rand/v2"
@@ -42,13 +42,8 @@ func (b *bench) sound() {
 			variant := reference.Clone()
 			steps := mutate.Run(variant, mutate.Settings{Seed: uint64(seed), Donors: donors})
 			fault := func(s *transform.State) error {
-				err := validator.Validate(ctx, s.Encode(), env)
-				if err == nil && expected != nil {
-					if kind, detail := triage.Differs(s.Module, inputs, expected); kind != "" {
-						err = errors.New(detail)
-					}
-				}
-				return err
+				_, differs := triage.ExpectOfVariant(s.Module, inputs, expected)
+				return cmp.Or(validator.Validate(ctx, s.Encode(), env), differs)
 			}
 			used := map[string]bool{}
 			for _, step := range steps {

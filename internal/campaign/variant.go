@@ -52,8 +52,12 @@ func (h *hunt) tryVariant(ctx context.Context, number uint64) (steps []transform
 		steps, fault = vary(variant, *settings)
 	}
 	job := target.Job{Module: variant.Encode(), Env: r.env, Inputs: trial.inputs}
-	if fault == "" && trial.expected != nil && len(steps) > 0 {
-		_, fault = triage.Differs(variant.Module, trial.inputs, trial.expected)
+	// The variant's own result, as its steps may have changed what is the implementation's choice.
+	expected := trial.expected
+	if fault == "" && len(steps) > 0 {
+		if expected, err = triage.ExpectOfVariant(variant.Module, trial.inputs, expected); err != nil {
+			fault = err.Error()
+		}
 	}
 	// Any variant that shows something is validated. A sample of the rest is too.
 	const sampled = 8
@@ -63,11 +67,7 @@ func (h *hunt) tryVariant(ctx context.Context, number uint64) (steps []transform
 	if fault != "" {
 		return steps, true, h.selfError(ctx, r, steps, job, fault)
 	}
-	// The variant's own result, as its steps may have changed what is the implementation's choice.
-	expected := trial.expected
-	if len(steps) > 0 && expected != nil {
-		expected = triage.Expect(variant.Module, trial.inputs)
-	}
+
 	optionSeed := random.Uint64()
 	for _, t := range targets {
 		random := rand.New(rand.NewPCG(optionSeed, 0)) // a target's options do not depend on the other targets

@@ -305,6 +305,22 @@ func TestStructureCountsDeclaredEdges(t *testing.T) {
 		Case{Name: "unreachable loop merge", Steps: Steps(function.MergeReturns{Function: 1, Header: 200, Continue: 201, Return: 202}), Reason: "merge block %130"})
 }
 
+func TestEarlyReturnSkipsTheCodeAfterItsLoop(t *testing.T) {
+	// The merge block returns too, and comes first in the layout.
+	Run(t, Shader{Code: `OpBranch %110
+		%110 = OpLabel
+		       OpLoopMerge %130 %120 None
+		       OpBranchConditional %8 %111 %120
+		%120 = OpLabel
+		       OpBranchConditional %9 %110 %130
+		%130 = OpLabel
+		       OpStore %19 %10
+		       OpReturn
+		%111 = OpLabel
+		       OpReturn`},
+		Case{Name: "refused", Steps: Steps(function.MergeReturns{Function: 1, Header: 200, Continue: 201, Return: 202}), Reason: "merge block %130"})
+}
+
 func TestUsesAndNamesFollowEdits(t *testing.T) {
 	Run(t, Shader{Code: `
 		%101 = OpLoad %6 %28

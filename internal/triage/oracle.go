@@ -163,31 +163,48 @@ func (o Oracle) examineOutput(ctx context.Context, job target.Job, outcome targe
 	if err != nil || expected == nil { // a validator that crashes has not called the output invalid
 		return nil, ctx.Err()
 	}
-	if m, _ := ir.Decode(outcome.Output); m != nil {
-		if kind, detail := Differs(m, job.Inputs, expected); kind != "" {
-			return symptom(kind, detail, outcome), nil
-		}
+	m, _ := ir.Decode(outcome.Output)
+	if m == nil {
+		return nil, nil
+	}
+	const slack = 100 // no compiler makes a shader run this many times as long
+	limit := slack*expected.Steps + maxSteps
+	actual := interp.Run(m, job.Inputs, interp.Options{MaxSteps: limit})
+	switch kind, detail := differs(expected, actual); {
+	case kind != "":
+		return symptom(kind, detail, outcome), nil
+	case !expected.Uncertain && !actual.Uncertain && actual.Status == interp.Limit && actual.Steps >= limit:
+		return symptom(WrongResult, fmt.Sprintf("it ends after %d steps, but the output had not after %d", expected.Steps, limit), outcome), nil
 	}
 	return nil, nil
 }
 
-// Differs says how m, which should mean the same as the module that gave the
-// expected result, provably does not. The kind is "" if it may.
-func Differs(m *ir.Module, inputs *shaderio.Inputs, expected *interp.Result) (kind Kind, detail string) {
-	const slack = 100 // no sound rewrite runs this many times as long
-	limit := slack*expected.Steps + maxSteps
-	actual := interp.Run(m, inputs, interp.Options{MaxSteps: limit})
-	// Past a choice that is the implementation's, the two may have gone different ways.
-	certain := !expected.Uncertain && !actual.Uncertain
-	switch mismatch := expected.Compare(actual); {
-	case mismatch != nil:
+// differs says how a run provably does not match the expected one. The kind is "" if it may.
+func differs(expected, actual *interp.Result) (kind Kind, detail string) {
+	if mismatch := expected.Compare(actual); mismatch != nil {
 		return WrongResult, mismatch.String()
-	case certain && actual.Status == interp.Undefined:
+	}
+	// Past a choice that is the implementation's, the two may have gone different ways.
+	if !expected.Uncertain && !actual.Uncertain && actual.Status == interp.Undefined {
 		return IntroducesUndefined, actual.Reason
-	case certain && actual.Status == interp.Limit && actual.Steps >= limit:
-		return WrongResult, fmt.Sprintf("it ends after %d steps, but the output had not after %d", expected.Steps, limit)
 	}
 	return "", ""
+}
+
+// ExpectOfVariant is Expect for a variant, with an error if that provably does not
+// mean what its reference does. It may well take much longer, as steps add loops.
+func ExpectOfVariant(variant *ir.Module, inputs *shaderio.Inputs, reference *interp.Result) (*interp.Result, error) {
+	if reference == nil {
+		return nil, nil
+	}
+	actual := interp.Run(variant, inputs, interp.Options{MaxSteps: maxSteps})
+	if kind, detail := differs(reference, actual); kind != "" {
+		return nil, errors.New(detail)
+	}
+	if actual.Status != interp.OK {
+		return nil, nil
+	}
+	return actual, nil
 }
 
 // Shows returns what is wrong with t on a job whose module may be anything. A

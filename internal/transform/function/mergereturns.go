@@ -51,7 +51,7 @@ func FindExits(f ir.Function) Exits {
 		for {
 			relay := b.Loop().Merge()
 			e.next[b] = relay
-			if _, seen := e.next[relay]; seen || !relay.Exists() {
+			if !relay.Exists() || slices.Contains(e.Relays, relay) {
 				break
 			}
 			e.Relays, b = append(e.Relays, relay), relay

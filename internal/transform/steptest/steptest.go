@@ -176,10 +176,7 @@ func SameMeaning(t testing.TB, reference, variant *ir.Module) {
 	if expected == nil {
 		t.Fatal("the reference is defined on no inputs")
 	}
-	if kind, detail := triage.Differs(variant, inputs, expected); kind != "" {
-		t.Fatalf("%s: %s", kind, detail)
-	}
-	if triage.Expect(variant, inputs) == nil {
-		t.Fatal("the variant cannot be run")
+	if actual, err := triage.ExpectOfVariant(variant, inputs, expected); actual == nil {
+		t.Fatalf("the variant differs, or cannot be run: %v", err)
 	}
 }
