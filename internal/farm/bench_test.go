@@ -79,17 +79,22 @@ func BenchmarkLightWorkers(b *testing.B) {
 	}
 }
 
-// BenchmarkRealWorkers hunts with one and with two workers of one core each. The
-// target is Refract's own lowering, so no time goes on findings. Run it with -benchtime 1x.
+// BenchmarkRealWorkers hunts with one and with two workers of one core each. One
+// target computes, and the other waits, as for a GPU. Neither gives findings to
+// spend time on. Run it with -benchtime 1x.
 func BenchmarkRealWorkers(b *testing.B) {
 	const window = 30 * time.Second
-	for _, count := range []int{1, 2} {
-		b.Run(fmt.Sprint("workers=", count), func(b *testing.B) {
+	const waiting = "cmd=sh -c 'sleep 0.2' {in}"
+	for _, c := range []struct {
+		name, target string
+		workers      int
+	}{{"lower", "lower", 1}, {"lower", "lower", 2}, {"waiting", waiting, 1}, {"waiting", waiting, 2}} {
+		b.Run(fmt.Sprint(c.name, "/workers=", c.workers), func(b *testing.B) {
 			server, l := ownLab(b)
 			l.run(0, "started", "start", "--seed=1", "--for", window.String())
 			var workers []*exec.Cmd
-			for range count {
-				w := l.command("work", "--target=lower")
+			for range c.workers {
+				w := l.command("work", "--target", c.target)
 				w.Env, workers = append(os.Environ(), "GOMAXPROCS=1"), append(workers, w)
 				check(b, w.Start())
 			}
