@@ -97,6 +97,7 @@ func (c *cross) Run(ctx context.Context, job Job) (Outcome, error) {
 	switch {
 	case err != nil:
 	case o.Status == Done:
+		o.Secondhand = true
 		o.Output, err = os.ReadFile(out)
 	case o.Status == Rejected && !strings.Contains(o.Message, "memory exhausted"):
 		o.Status = Malformed

@@ -65,8 +65,11 @@ type Outcome struct {
 	// and the top of the stack. Triage takes out the ids and numbers.
 	Message string
 	Log     string
-	Output  []byte            // the SPIR-V that it wrote, if any
-	Outputs *shaderio.Outputs // what running the module left, if it was run
+	Output  []byte // the SPIR-V that it wrote, if any
+	// Secondhand says that another tool made Output from what the target wrote, so
+	// the target is not to blame if it is invalid.
+	Secondhand bool
+	Outputs    *shaderio.Outputs // what running the module left, if it was run
 }
 
 // A Stage is a module as one pass of a compiler left it.

@@ -34,7 +34,7 @@ func ruleOf(kind Kind, detail string) string {
 	}
 	if strings.HasPrefix(line, "'") { // glslang starts with the token that it stumbled on
 		_, line, _ = strings.Cut(line, "' : ")
-		line, _, _ = strings.Cut(line, ": no operation")
+		line, _, _ = strings.Cut(line, ":") // what follows names types or functions
 	}
 	line = strings.Join(strings.Fields(varying().ReplaceAllString(line, "_")), " ")
 	return strings.ToValidUTF8(line[:min(len(line), most)], "")
@@ -57,8 +57,13 @@ func (c Cause) Same(other Cause) bool {
 	holds := func(a, b []string) bool {
 		return !slices.ContainsFunc(b, func(op string) bool { return !slices.Contains(a, op) })
 	}
-	return c.Pass == other.Pass && c.Kind == other.Kind && c.Rule == other.Rule && (holds(c.Shape, other.Shape) || holds(other.Shape, c.Shape))
+	// A fault in code that passes share shows in each of them.
+	shared := c.Kind == Crash && strings.Contains(c.Rule, "+0x") || folds(c.Pass) && folds(other.Pass)
+	return (c.Pass == other.Pass || shared) && c.Kind == other.Kind && c.Rule == other.Rule && (holds(c.Shape, other.Shape) || holds(other.Shape, c.Shape))
 }
+
+// folds reports whether a pass of spirv-opt does its work with the instruction folder.
+func folds(pass string) bool { return pass == "ccp" || pass == "simplify-instructions" }
 
 func (c Cause) String() string {
 	text := cmp.Or(c.Rule, strings.Join(c.Shape, ", "), string(c.Kind))
@@ -132,7 +137,13 @@ func rewritten(before, after []byte) (shape []string) {
 		return []string{"control flow or memory"}
 	}
 	slices.Sort(shape)
-	return slices.Compact(shape)
+	shape = slices.Compact(shape)
+	// These mostly just carry a result to an output.
+	carries := func(op string) bool { return op == "OpBitcast" || op == "OpCompositeExtract" }
+	if core := slices.DeleteFunc(slices.Clone(shape), carries); len(core) > 0 {
+		return core
+	}
+	return shape
 }
 
 // computations names each operation of a module, under a text that holds the

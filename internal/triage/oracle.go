@@ -156,7 +156,7 @@ func (o Oracle) examineOutput(ctx context.Context, job target.Job, outcome targe
 		return nil, nil
 	}
 	err := o.Validator.Validate(ctx, outcome.Output, job.Env)
-	if invalid, ok := errors.AsType[*target.Invalid](err); ok {
+	if invalid, ok := errors.AsType[*target.Invalid](err); ok && !outcome.Secondhand {
 		outcome.Log += invalid.Log
 		return symptom(InvalidOutput, invalid.Error(), outcome), nil
 	}

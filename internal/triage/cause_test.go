@@ -1,0 +1,42 @@
+package triage
+
+import "testing"
+
+func TestSightsOfOneBugHaveOneRule(t *testing.T) {
+	for _, c := range []struct {
+		kind Kind
+		a, b string
+		same bool
+	}{
+		{InvalidOutput, "ID '12[%12]' has not been defined", "ID '407[%sum]' has not been defined", true},
+		{InvalidOutput, "'' : function does not return a value: _8", "'' : function does not return a value: heavier", true},
+		{InvalidOutput, "'_31' : undeclared identifier", "'=' : cannot convert from ' temp int' to ' temp uint'", false},
+		{Crash, "segmentation fault at cc+0x1091e5", "segmentation fault at cc+0x22a643", false},
+		{Crash, "aborted after: lost %12 in block 7", "aborted after: lost %3 in block 90", true},
+		{Crash, "aborted after: lost a phi", "aborted after: lost a loop", false},
+	} {
+		if a, b := ruleOf(c.kind, c.a), ruleOf(c.kind, c.b); (a == b) != c.same {
+			t.Errorf("got the rules %q and %q", a, b)
+		}
+	}
+}
+
+func TestCausesAreGrouped(t *testing.T) {
+	wrong := func(pass string, shape ...string) Cause { return Cause{Pass: pass, Kind: WrongResult, Shape: shape} }
+	crash := func(pass, rule string) Cause { return Cause{Pass: pass, Kind: Crash, Rule: rule} }
+	for _, c := range []struct {
+		a, b Cause
+		same bool
+	}{
+		{wrong("ccp", "SMin"), wrong("simplify-instructions", "OpUConvert", "SMin"), true},
+		{wrong("ccp", "SMin"), wrong("ccp", "OpSDiv"), false},
+		{wrong("ccp", "OpIAdd"), wrong("loop-unroll", "OpIAdd"), false},
+		{wrong("ccp", "SMin"), wrong("ccp"), true},
+		{crash("vector-dce", "bus error at cc+0x10"), crash("loop-unroll", "bus error at cc+0x10"), true},
+		{crash("vector-dce", "aborted"), crash("loop-unroll", "aborted"), false},
+	} {
+		if c.a.Same(c.b) != c.same || c.b.Same(c.a) != c.same {
+			t.Errorf("%v and %v are one cause: %v", c.a, c.b, !c.same)
+		}
+	}
+}
