@@ -50,14 +50,16 @@ func (b *bench) text() {
 	fmt.Printf("text: %d modules; those that did not come back, by way: %v\n", len(all), failed)
 
 	slices.SortFunc(all, func(x, y string) int { return sizes[y] - sizes[x] })
-	var dis, khronosDis, asm, khronosAsm cost
+	var dis, khronosDefault, khronosDis, asm, khronosAsm cost
 	refract, listing, out := filepath.Join(b.bin, "refract"), b.file("listing"), b.file("out.spv")
-	for _, path := range slices.Repeat(all[:min(len(all), 5)], 3) {
+	for _, path := range slices.Repeat(all[:min(len(all), 2)], 5) {
+		khronosDefault.add(run(time.Minute, filepath.Join(b.tools, "spirv-dis"), path, "-o", listing))
 		khronosDis.add(run(time.Minute, filepath.Join(b.tools, "spirv-dis"), "--raw-id", path, "-o", listing))
 		dis.add(run(time.Minute, refract, "dis", path, "-o", listing))
 		khronosAsm.add(run(time.Minute, filepath.Join(b.tools, "spirv-as"), listing, "-o", out))
 		asm.add(run(time.Minute, refract, "asm", listing, "-o", out))
 	}
-	compare("dis, the five largest three times", dis.cpu, khronosDis.cpu)
+	compare("dis, the two largest five times", dis.cpu, khronosDefault.cpu)
+	compare("dis, against --raw-id", dis.cpu, khronosDis.cpu)
 	compare("asm, the same", asm.cpu, khronosAsm.cpu)
 }

@@ -153,6 +153,12 @@ const maxCopied = 300
 // smallRegion is region for passes that take its code apart.
 func (m *mutator) smallRegion() *transform.Region {
 	_, entry, exit := m.region()
+	// spirv-fuzz counts the rest of a loop as part of a region that every iteration must pass, and so refuses it.
+	for b := entry; m.settings.Portable && b.Exists() && b.Loop().Exists(); b = b.Loop() {
+		if back := b.Loop().BackEdge(); entry.Dominates(back) && exit.PostDominates(back) {
+			return nil
+		}
+	}
 	if r, err := m.FindRegion(entry.ID(), exit.ID()); err == nil && size(r.Code(), maxCopied) <= maxCopied {
 		return r
 	}

@@ -30,8 +30,9 @@ func TestNoSingleStepIsLeftToRemove(t *testing.T) {
 		reference := transform.NewState(tooltest.Shader(t, "insertion_sort.spv"))
 		variant := reference.Clone()
 		steps := mutate.Run(variant, mutate.Settings{Seed: seed, Steps: 600, AllPasses: true, Donors: mutate.BuiltinDonors()})
+		phis, functions := min(2, count(variant.Encode(), spv.OpPhi)), min(2, count(variant.Encode(), spv.OpFunction))
 		interesting := func(module []byte) bool {
-			return count(module, spv.OpPhi) >= 2 && count(module, spv.OpFunctionParameter) >= 1
+			return count(module, spv.OpPhi) >= phis && count(module, spv.OpFunction) >= functions
 		}
 		var lists [2][]transform.Step
 		for i, jobs := range []int{1, 4} {

@@ -270,12 +270,18 @@ func (w *writer) generators(path string) error {
 	return nil
 }
 
-// promoted lists the NV names that spirv-dis 2026.4 already spells with EXT.
-var promoted = []string{"CooperativeMatrixPerElementOperationsNV", "OpCooperativeMatrixPerElementOpNV"}
+// promoted gives the names that spirv-dis 2026.4 already spells otherwise.
+var promoted = map[string]string{
+	"CooperativeMatrixPerElementOperationsNV": "CooperativeMatrixPerElementOperationsEXT",
+	"CooperativeMatrixReductionsNV":           "CooperativeMatrixReductionsEXT",
+	"OpCooperativeMatrixConvertNV":            "OpCooperativeMatrixConvertUseEXT",
+	"OpCooperativeMatrixPerElementOpNV":       "OpCooperativeMatrixPerElementOpEXT",
+	"OpCooperativeMatrixReduceNV":             "OpCooperativeMatrixReduceEXT",
+}
 
 func term(name string, aliases []string, value int, operands []operand, local map[string]string) string {
-	if slices.Contains(promoted, name) {
-		aliases = append(slices.Clip(aliases), strings.TrimSuffix(name, "NV")+"EXT")
+	if later, ok := promoted[name]; ok {
+		aliases = append(slices.Clip(aliases), later)
 	}
 	return fmt.Sprintf("term{%q, %q, %d, %s}", name, strings.Join(aliases, " "), value, params(operands, local))
 }

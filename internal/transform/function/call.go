@@ -50,14 +50,18 @@ func (t Call) Check(s *transform.State) error {
 	if err := cmp.Or(s.Fresh(t.Fresh), callable(s, at, callee)); err != nil {
 		return err
 	}
+	// A stage's rules hold only for code that its entry point reaches.
 	refusal, _ := s.Callable(callee)
-	return refusal
+	if refusal != nil && slices.ContainsFunc(at.Function().Callers(), s.IsEntryPoint) {
+		return refusal
+	}
+	return nil
 }
 
 func (t Call) Risk(s *transform.State) error {
 	at := s.Find(t.Before)
-	_, risk := s.Callable(s.Function(t.Callee))
-	err := cmp.Or(risk, s.KeepsInterface(at.Function(), t.Arguments...), transform.All(t.Arguments, s.StaysWithImages))
+	refusal, risk := s.Callable(s.Function(t.Callee))
+	err := cmp.Or(refusal, risk, s.KeepsInterface(at.Function(), t.Arguments...), transform.All(t.Arguments, s.StaysWithImages))
 	if err != nil || s.Facts.InDeadBlock(at) {
 		return err
 	}
