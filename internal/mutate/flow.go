@@ -155,7 +155,7 @@ func (m *mutator) smallRegion() *transform.Region {
 	_, entry, exit := m.region()
 	// spirv-fuzz counts the rest of a loop as part of a region that every iteration must pass, and so refuses it.
 	for b := entry; m.settings.Portable && b.Exists() && b.Loop().Exists(); b = b.Loop() {
-		if back := b.Loop().BackEdge(); entry.Dominates(back) && exit.PostDominates(back) {
+		if exit.PostDominates(b.Loop().BackEdge()) {
 			return nil
 		}
 	}
