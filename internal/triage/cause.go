@@ -6,6 +6,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -59,7 +60,17 @@ func (c Cause) Same(other Cause) bool {
 	}
 	// A fault in code that passes share shows in each of them.
 	shared := c.Kind == Crash && strings.Contains(c.Rule, "+0x") || folds(c.Pass) && folds(other.Pass)
-	return (c.Pass == other.Pass || shared) && c.Kind == other.Kind && c.Rule == other.Rule && (holds(c.Shape, other.Shape) || holds(other.Shape, c.Shape))
+	return (c.Pass == other.Pass || shared) && c.Kind == other.Kind && sameRule(c.Rule, other.Rule) && (holds(c.Shape, other.Shape) || holds(other.Shape, c.Shape))
+}
+
+// sameRule takes two faults a few instructions apart, and so most likely in one function, for one.
+func sameRule(a, b string) bool {
+	const near, tiny = 128, 64 << 10 // in a tiny program, everything is near
+	fileA, placeA, _ := strings.Cut(a, "+0x")
+	fileB, placeB, _ := strings.Cut(b, "+0x")
+	x, errA := strconv.ParseInt(placeA, 16, 64)
+	y, errB := strconv.ParseInt(placeB, 16, 64)
+	return a == b || errA == nil && errB == nil && fileA == fileB && max(x-y, y-x) < near && x > tiny
 }
 
 // folds reports whether a pass of spirv-opt does its work with the instruction folder.

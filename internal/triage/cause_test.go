@@ -33,6 +33,8 @@ func TestCausesAreGrouped(t *testing.T) {
 		{wrong("ccp", "OpIAdd"), wrong("loop-unroll", "OpIAdd"), false},
 		{wrong("ccp", "SMin"), wrong("ccp"), true},
 		{crash("vector-dce", "bus error at cc+0x10"), crash("loop-unroll", "bus error at cc+0x10"), true},
+		{crash("ccp", "bus error at cc+0x1091e5"), crash("ccp", "bus error at cc+0x1091f4"), true},
+		{crash("ccp", "bus error at cc+0x1091e5"), crash("ccp", "bus error at cc+0x10c2ec"), false},
 		{crash("vector-dce", "aborted"), crash("loop-unroll", "aborted"), false},
 	} {
 		if c.a.Same(c.b) != c.same || c.b.Same(c.a) != c.same {
