@@ -137,9 +137,6 @@ func (b Block) StructurallyDominates(other Block) bool {
 	return fl.structuralTree().dominates(n, other.node().link)
 }
 
-// StructurallyReachable reports whether the rules of structured control flow apply to b.
-func (b Block) StructurallyReachable() bool { return b.StructurallyDominates(b) }
-
 // PostDominates reports whether other can leave the function, and only by way of b.
 func (b Block) PostDominates(other Block) bool {
 	if !b.sharesFunction(other) {
