@@ -18,9 +18,10 @@ import (
 
 // A cross is spirv-cross, whose GLSL goes through glslang to become SPIR-V again.
 type cross struct {
-	name          string
-	tool, glslang proc.Tool
-	revision      string
+	name     string
+	tool     proc.Tool
+	glslang  *frontEnd
+	revision string
 	setup
 }
 
@@ -29,7 +30,7 @@ func openCross(ctx context.Context, name, path string, s setup) (Target, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%w; spirv-cross is in the package of that name", err)
 	}
-	glslang, err := source.Glslang()
+	glslang, err := openFrontEnd(s)
 	if err != nil {
 		return nil, err
 	}
@@ -39,18 +40,18 @@ func openCross(ctx context.Context, name, path string, s setup) (Target, error) 
 
 func (c *cross) Name() string                { return c.name }
 func (c *cross) Options(*rand.Rand) []string { return nil }
-func (c *cross) Close()                      {}
+func (c *cross) Close()                      { c.glslang.library.close() }
 
 func (c *cross) Version() string {
 	return fmt.Sprintf("spirv-cross (%s), glslang %s", c.revision, c.glslang.Version)
 }
 
-// commands returns how to get GLSL from the module at in, and SPIR-V from the GLSL
-// on standard input. Both are nil if the module is not one shader.
-func (c *cross) commands(job Job, in, out string) (decompile, compile []string) {
+// commands returns how to get GLSL from the module at in, and SPIR-V from that
+// GLSL. The first is nil if the module is not one shader.
+func (c *cross) commands(job Job, in string) (decompile []string, compile GLSLJob) {
 	flat, err := spv.Decode(job.Module)
 	if err != nil {
-		return nil, nil
+		return nil, compile
 	}
 	var stages []string
 	for _, in := range flat.Insts {
@@ -59,10 +60,9 @@ func (c *cross) commands(job Job, in, out string) (decompile, compile []string) 
 		}
 	}
 	if len(stages) != 1 || stages[0] == "" {
-		return nil, nil
+		return nil, compile
 	}
-	return []string{c.tool.Path, "--vulkan-semantics", "--no-es", "--version", "460", in},
-		[]string{c.glslang.Path, "--stdin", "-S", stages[0], "-V", "--quiet", "--target-env", "spirv" + flat.Version.String(), "-o", out}
+	return []string{c.tool.Path, "--vulkan-semantics", "--no-es", "--version", "460", in}, GLSLJob{Stage: stages[0], Version: flat.Version}
 }
 
 // limitsOfGLSL matches what spirv-cross or glslang says of things that GLSL cannot express.
@@ -77,7 +77,7 @@ func (c *cross) Run(ctx context.Context, job Job) (Outcome, error) {
 	}
 	defer os.RemoveAll(dir)
 	in, out := filepath.Join(dir, "in.spv"), filepath.Join(dir, "out.spv")
-	decompile, compile := c.commands(job, in, out)
+	decompile, compile := c.commands(job, in)
 	if decompile == nil {
 		return Outcome{Status: Unsupported, Message: "GLSL holds one shader stage"}, nil
 	}
@@ -91,14 +91,13 @@ func (c *cross) Run(ctx context.Context, job Job) (Outcome, error) {
 		}
 		return o, err
 	}
-	r, err := proc.Command{Args: compile, Stdin: glsl.Stdout, Env: c.env, Limits: c.limits}.Run(ctx)
-	o = judge(r)
+	compile.Text = glsl.Stdout
+	o, err = c.glslang.compile(ctx, compile, out)
 	o.Log += "\n" + string(glsl.Stdout)
 	switch {
 	case err != nil:
 	case o.Status == Done:
 		o.Secondhand = true
-		o.Output, err = os.ReadFile(out)
 	case o.Status == Rejected && !strings.Contains(o.Message, "memory exhausted"):
 		o.Status = Malformed
 	default: // glslang's own trouble is not the target's
@@ -108,8 +107,8 @@ func (c *cross) Run(ctx context.Context, job Job) (Outcome, error) {
 }
 
 func (c *cross) Script(job Job) string {
-	decompile, compile := c.commands(job, "{in}", "{out}")
-	return scriptLine(decompile...) + ` >"$out.glsl" && ` + scriptLine(compile...) + ` <"$out.glsl"`
+	decompile, compile := c.commands(job, "{in}")
+	return scriptLine(decompile...) + ` >"$out.glsl" && ` + scriptLine(c.glslang.args(compile, "{out}")...) + ` <"$out.glsl"`
 }
 
 // GLSL returns a module as spirv-cross gives it, or "" if that cannot.

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -27,28 +28,28 @@ type LibraryJob struct {
 // A LibraryAnswer is what the library made of a job.
 type LibraryAnswer struct {
 	OK         bool
-	Diagnostic string // of an invalid module, as spirv-val prints it
+	Diagnostic string // of invalid input, as the tool prints it
 	Output     []byte
 }
 
 // A library does a tool's work in workers that load the very library that the
 // tool links, which saves starting a process a job. It is only a short cut:
 // whenever it has no answer, the tool itself is run.
-type library struct {
+type library[Q any] struct {
 	uses atomic.Int64
-	pool func() *worker.Pool[LibraryJob, LibraryAnswer] // gives nil if there is no library
+	pool func() *worker.Pool[Q, LibraryAnswer] // gives nil if there is no library
 }
 
 // libraryThreshold is how many jobs the tool does before a worker is worth starting.
 const libraryThreshold = 3
 
-func newLibrary(tool proc.Tool, name string, s setup) *library {
-	return &library{pool: sync.OnceValue(func() *worker.Pool[LibraryJob, LibraryAnswer] {
+func newLibrary[Q any](service string, tool proc.Tool, name string, s setup) *library[Q] {
+	return &library[Q]{pool: sync.OnceValue(func() *worker.Pool[Q, LibraryAnswer] {
 		path := linkedLibrary(tool.Path, name)
 		if path == "" {
 			return nil
 		}
-		pool := &worker.Pool[LibraryJob, LibraryAnswer]{Args: []string{LibraryService, path}, Env: s.env, Limits: s.limits}
+		pool := &worker.Pool[Q, LibraryAnswer]{Args: []string{service, path}, Env: s.env, Limits: s.limits}
 		if _, err := pool.Describe(context.Background()); err != nil {
 			return nil
 		}
@@ -65,22 +66,24 @@ func linkedLibrary(program, name string) string {
 		return ""
 	}
 	defer file.Close()
-	if linked, _ := file.ImportedLibraries(); !slices.Contains(linked, name) {
+	linked, _ := file.ImportedLibraries()
+	at := slices.IndexFunc(linked, func(versioned string) bool { return strings.HasPrefix(versioned, name) })
+	if at < 0 {
 		return ""
 	}
-	found, _ := filepath.Glob(filepath.Join(filepath.Dir(program), "..", "lib*", name))
+	found, _ := filepath.Glob(filepath.Join(filepath.Dir(program), "..", "lib*", linked[at]))
 	return append(found, "")[0]
 }
 
 // try returns the library's answer, or the zero one, and how its worker fared.
-func (l *library) try(ctx context.Context, job LibraryJob) (answer LibraryAnswer, r proc.Result) {
+func (l *library[Q]) try(ctx context.Context, job Q) (answer LibraryAnswer, r proc.Result) {
 	if l.uses.Add(1) > libraryThreshold && l.pool() != nil {
 		answer, r, _ = l.pool().Try(ctx, job) // the tool will meet any lasting trouble too
 	}
 	return answer, r
 }
 
-func (l *library) close() {
+func (l *library[Q]) close() {
 	if l.uses.Load() > libraryThreshold && l.pool() != nil {
 		l.pool().Close()
 	}

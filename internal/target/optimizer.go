@@ -19,7 +19,7 @@ type optimizer struct {
 	tool   proc.Tool
 	passes []string // those of safePasses that this build has
 	setup
-	library *library
+	library *library[LibraryJob]
 }
 
 // safePasses keep a module's meaning and its bindings, whatever runs before them.
@@ -41,7 +41,7 @@ func openOptimizer(ctx context.Context, name, path string, s setup) (Target, err
 	}
 	help, err := proc.Command{Args: []string{tool.Path, "--help"}}.Run(ctx)
 	passes := slices.DeleteFunc(slices.Clone(safePasses), func(pass string) bool { return !bytes.Contains(help.Stdout, []byte(pass)) })
-	return &optimizer{name, tool, passes, s, newLibrary(tool, "libSPIRV-Tools-opt.so", s)}, err
+	return &optimizer{name, tool, passes, s, newLibrary[LibraryJob](LibraryService, tool, "libSPIRV-Tools-opt.so", s)}, err
 }
 
 func (o *optimizer) Name() string    { return o.name }

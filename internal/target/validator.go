@@ -15,11 +15,11 @@ import (
 // A Validator is spirv-val, the judge of validity.
 type Validator struct {
 	proc.Tool
-	library *library
+	library *library[LibraryJob]
 }
 
 func newValidator(tool proc.Tool) *Validator {
-	return &Validator{tool, newLibrary(tool, "libSPIRV-Tools.so", setup{limits: validatorLimits})}
+	return &Validator{tool, newLibrary[LibraryJob](LibraryService, tool, "libSPIRV-Tools.so", setup{limits: validatorLimits})}
 }
 
 var validatorLimits = proc.Limits{Time: time.Minute}

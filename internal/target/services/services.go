@@ -4,6 +4,7 @@ package services
 
 import (
 	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/glslang"
 	"github.com/refract/refract/internal/target/spirvtools"
 	"github.com/refract/refract/internal/target/vulkan"
 	"github.com/refract/refract/internal/target/vulkan/device"
@@ -14,6 +15,7 @@ import (
 func Main() {
 	worker.Main(map[string]worker.Service{
 		target.LibraryService: worker.Serve(spirvtools.Open),
+		target.GlslangService: worker.Serve(glslang.Open),
 		vulkan.Service:        worker.Serve(device.Open),
 	})
 }
