@@ -133,6 +133,7 @@ func mutateCommand() *cobra.Command {
 func mutateMany(reference *transform.State, settings mutate.Settings, count int, dir, input string) error {
 	return writeMany(dir, count, func(i int, path string) error {
 		s, own := reference.Clone(), settings
+		defer s.Release()
 		own.Seed += uint64(i)
 		steps := mutate.Run(s, own)
 		return saveVariant(path, s.Encode(), steps, input)

@@ -200,15 +200,15 @@ func (b Block) Redirect(old, target ID) {
 }
 
 // SplitBefore moves in and the rest of its block to a new block directly after,
-// which the old one then branches to.
+// which the old one then branches to. A merge instruction goes with its branch.
 func (in Inst) SplitBefore(label ID) Block {
 	head := in.Block()
-	rest := head.After().AddBlock(label)
-	for in.Exists() {
-		next := in.Next()
-		rest.End().Take(in)
-		in = next
+	if in == head.Terminator() {
+		in = head.Tail()
 	}
+	rest := head.After().AddBlock(label)
+	in.moveTail(rest)
+	head.flow().split(head, rest)
 	for succ := range rest.Succs() {
 		succ.RelabelPhis(head.ID(), label)
 	}

@@ -165,6 +165,11 @@ func checkEdges(b Block) error {
 			return fault(in, "it is not at the end of block %v", b.ID())
 		}
 	}
+	return checkTargets(b)
+}
+
+func checkTargets(b Block) error {
+	branch := b.Terminator()
 	first, branches := firstTarget(branch.Op())
 	for i, id := range branch.IDArgs() {
 		if branches && i >= first && !b.sharesFunction(b.m.Block(id)) {

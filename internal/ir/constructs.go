@@ -6,58 +6,47 @@ type nesting struct {
 	header     int32 // of the innermost selection or loop
 	loop       int32 // the header of the innermost loop
 	continuing bool  // in that loop's continue construct
+	known      bool
 }
 
-func (b Block) nesting() (*flow, nesting) {
-	fl, n := b.flow()
-	if fl.nesting == nil {
-		fl.nest(b.m)
+func (b Block) nesting() nesting {
+	if !b.Exists() {
+		return nesting{}
 	}
-	return fl, fl.nesting[n]
+	tree, fl := b.tree(structural), b.flow()
+	if len(fl.nesting) == 0 {
+		fl.nesting = zeroed(fl.nesting, len(tree))
+		fl.nesting[0].known = true
+	}
+	return fl.nest(b.m, b.number())
 }
 
-// nest goes down the structural dominator tree, in which a merge block and a
+// nest goes up the structural dominator tree, in which a merge block and a
 // continue target are always children of their header.
-func (fl *flow) nest(m *Module) {
-	tree := fl.structuralTree()
-	preorder := make([]int32, tree[0].size)
-	fl.nesting = make([]nesting, len(tree))
-	for v := range int32(len(tree)) {
-		fl.nesting[v] = nesting{header: noNode, loop: noNode}
-		if tree.reachable(v) {
-			preorder[tree[v].enter] = v
+func (fl *flow) nest(m *Module, v int32) nesting {
+	if fl.nesting[v].known {
+		return fl.nesting[v]
+	}
+	d := fl.trees[structural][v].idom
+	label, above, n := m.nodes[fl.blocks[v]].result, Block{Inst{m, fl.blocks[d]}}, fl.nest(m, d)
+	if merge := above.MergeInst(); merge.Exists() && merge.Arg(0) != label {
+		n.header = d
+		if target := merge.Arg(1); target != 0 {
+			n.loop, n.continuing = d, target == label || target == above.ID()
 		}
 	}
-	for _, v := range preorder[1:] {
-		d := tree[v].idom
-		label, above, n := fl.block(m, v).ID(), fl.block(m, d), fl.nesting[d]
-		if merge := above.MergeInst(); merge.Exists() && merge.Arg(0) != label {
-			n.header = d
-			if target := merge.Arg(1); target != 0 {
-				n.loop, n.continuing = d, target == label || target == above.ID()
-			}
-		}
-		fl.nesting[v] = n
-	}
+	fl.nesting[v] = n
+	return n
 }
 
 // Header returns the header of the innermost construct around b.
-func (b Block) Header() Block {
-	fl, n := b.nesting()
-	return fl.block(b.m, n.header)
-}
+func (b Block) Header() Block { return b.numbered(b.nesting().header) }
 
 // Loop returns the header of the innermost loop around b.
-func (b Block) Loop() Block {
-	fl, n := b.nesting()
-	return fl.block(b.m, n.loop)
-}
+func (b Block) Loop() Block { return b.numbered(b.nesting().loop) }
 
 // Continuing reports whether b is in the continue construct of b.Loop().
-func (b Block) Continuing() bool {
-	_, n := b.nesting()
-	return n.continuing
-}
+func (b Block) Continuing() bool { return b.nesting().continuing }
 
 // InAnyContinue reports whether b is in the continue construct of any loop,
 // which includes a header that is its own continue target.

@@ -7,8 +7,11 @@ import (
 	"github.com/refract/refract/internal/spv"
 )
 
-// A chain links the declarations that have one hash, in layout order.
+// A chain links the declarations in one bucket of the hash table, in layout order.
 type chain struct{ first, last slot }
+
+// firstBuckets is a power of two, like every later size of the table.
+const firstBuckets = 128
 
 // isDeclaration reports whether in is found by its contents.
 func (in Inst) isDeclaration() bool {
@@ -17,18 +20,30 @@ func (in Inst) isDeclaration() bool {
 		(n.op.Class() == spv.ClassConstantCreation || n.op == spv.OpUndef || n.op.IsType())
 }
 
-func contentHash(op spv.Op, typ ID, args []uint32) uint64 {
+func (m *Module) bucket(op spv.Op, typ ID, args []uint32) *chain {
 	const odd = 0x9e3779b97f4a7c15
 	h := (uint64(op)<<32 | uint64(typ)) * odd
 	for _, w := range args {
 		h = (h ^ h>>29 + uint64(w) + 1) * odd
 	}
-	return h
+	return &m.buckets[int(h>>33)&(len(m.buckets)-1)]
 }
 
 func (m *Module) index(in Inst) {
-	hash := contentHash(in.Op(), in.TypeID(), in.Args())
-	c := m.declarations[hash]
+	if m.declared++; 2*m.declared <= len(m.buckets) {
+		m.chainUp(in)
+		return
+	}
+	m.buckets = zeroed(m.buckets, 4*len(m.buckets))
+	for global := range m.Section(Globals) {
+		if global.isDeclaration() {
+			m.chainUp(global)
+		}
+	}
+}
+
+func (m *Module) chainUp(in Inst) {
+	c := m.bucket(in.Op(), in.TypeID(), in.Args())
 	var prev, next slot
 	if c.last != 0 && m.nodes[c.last].order < in.node().order {
 		prev = c.last
@@ -38,25 +53,23 @@ func (m *Module) index(in Inst) {
 		}
 	}
 	in.node().link = int32(next)
-	m.splice(&c, prev, in.s)
+	m.splice(c, prev, in.s)
 	if next == 0 {
 		c.last = in.s
 	}
-	m.declarations[hash] = c
 }
 
 func (m *Module) unindex(in Inst) {
-	hash := contentHash(in.Op(), in.TypeID(), in.Args())
-	c := m.declarations[hash]
+	m.declared--
+	c := m.bucket(in.Op(), in.TypeID(), in.Args())
 	var prev slot
 	for s := c.first; s != in.s; s = slot(m.nodes[s].link) {
 		prev = s
 	}
-	m.splice(&c, prev, slot(in.node().link))
+	m.splice(c, prev, slot(in.node().link))
 	if c.last == in.s {
 		c.last = prev
 	}
-	m.declarations[hash] = c
 }
 
 // splice makes next follow prev in c.
@@ -72,7 +85,7 @@ func (m *Module) splice(c *chain, prev, next slot) {
 // opcode, result type and operands, in layout order.
 func (m *Module) Matching(op spv.Op, typ ID, args ...uint32) iter.Seq[Inst] {
 	return func(yield func(Inst) bool) {
-		for s := m.declarations[contentHash(op, typ, args)].first; s != 0; s = slot(m.nodes[s].link) {
+		for s := m.bucket(op, typ, args).first; s != 0; s = slot(m.nodes[s].link) {
 			if in := (Inst{m, s}); in.Op() == op && in.TypeID() == typ && slices.Equal(in.Args(), args) && !yield(in) {
 				return
 			}

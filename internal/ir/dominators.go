@@ -1,25 +1,16 @@
 package ir
 
-import "sync"
-
-// A graph has nodes 0 to size-1, of which 0 is the root.
-type graph struct {
-	size  int
-	edges []edge
-}
+import "slices"
 
 type edge struct{ from, to int32 }
 
-const noNode = -1
-
-// A domTree is the dominator tree of a graph. It is never changed once built,
-// so clones of a module share it.
+// A domTree is the dominator tree of a graph whose root is node 0.
 type domTree []domNode
 
+// The zero domNode is that of an unreachable node.
 type domNode struct {
-	idom int32 // noNode for the root and for unreachable nodes
-	// The node's subtree is the numbers from enter up to enter+size. The size of
-	// an unreachable node is zero.
+	idom int32
+	// The node's subtree is the numbers from enter up to enter+size.
 	enter, size int32
 }
 
@@ -30,17 +21,61 @@ func (t domTree) dominates(v, w int32) bool {
 	return t.reachable(w) && uint32(t[w].enter-t[v].enter) < uint32(t[v].size)
 }
 
-// Trees are rebuilt after every step that changes an edge, so their working memory is kept.
-var scratchPool = sync.Pool{New: func() any { return new([]int32) }}
+// addLeaf makes the unreachable leaf a child of the reachable v.
+func (t domTree) addLeaf(v, leaf int32) {
+	at := t[v].enter
+	for i := range t {
+		// In this form the loop compiles without branches.
+		enter, size := t[i].enter, t[i].size
+		if uint32(at-enter) < uint32(size) {
+			size++
+		}
+		if enter > at {
+			enter++
+		}
+		t[i].enter, t[i].size = enter, size
+	}
+	t[leaf] = domNode{v, at + 1, 1}
+}
+
+// putBelow makes the unreachable w the only child of v, in charge of v's children.
+func (t domTree) putBelow(v, w int32) {
+	t.addLeaf(v, w)
+	for i := range t {
+		if t[i].idom == v {
+			t[i].idom = w
+		}
+	}
+	t[w].idom, t[w].size = v, t[v].size-1
+}
+
+// putAbove puts the unreachable w in the place of v, which becomes its only child.
+func (t domTree) putAbove(v, w int32) {
+	t.addLeaf(v, w)
+	t[w], t[v] = t[v], domNode{w, t[v].enter + 1, t[v].size - 1}
+}
+
+// A graph has nodes 0 to size-1. It keeps its memory from one use to the next.
+type graph struct {
+	size    int
+	edges   []edge
+	scratch []int32
+}
+
+// zeroed returns n zero elements, in the memory of s if that is large enough.
+func zeroed[S ~[]E, E any](s S, n int) S {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
 
 // dominators runs the semi-NCA algorithm (Georgiadis, 2005). Unlike the simpler
 // iterative one it stays near linear when thousands of breaks share a target.
-func (g graph) dominators() domTree {
+// The result takes the memory of old.
+func (g *graph) dominators(old domTree) domTree {
 	n, e := g.size, len(g.edges)
-	buffer := scratchPool.Get().(*[]int32)
-	defer scratchPool.Put(buffer)
-	*buffer = append((*buffer)[:0], make([]int32, 10*n+2*e)...)
-	scratch := *buffer
+	g.scratch = zeroed(g.scratch, 10*n+2*e)
+	scratch := g.scratch
 	take := func(length int) (s []int32) {
 		s, scratch = scratch[:length:length], scratch[length:]
 		return s
@@ -101,15 +136,11 @@ func (g graph) dominators() domTree {
 			idom[w] = idom[idom[w]]
 		}
 	}
-	return layOutTree(n, vertex[:count], idom, take(n))
+	return zeroed(old, n).layOut(vertex[:count], idom, take(n))
 }
 
-// layOutTree numbers a tree whose parents come before their children in vertex.
-func layOutTree(n int, vertex, idom, next []int32) domTree {
-	t := make(domTree, n)
-	for v := range t {
-		t[v].idom = noNode
-	}
+// layOut numbers a tree whose parents come before their children in vertex.
+func (t domTree) layOut(vertex, idom, next []int32) domTree {
 	for w := len(vertex) - 1; w > 0; w-- {
 		node := &t[vertex[w]]
 		node.idom, node.size = vertex[idom[w]], node.size+1

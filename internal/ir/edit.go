@@ -71,7 +71,8 @@ func (p Point) TryAdd(instruction spv.Instruction) (Inst, error) {
 	switch instruction.Op {
 	case spv.OpFunction:
 		in.node().link = int32(len(m.flows))
-		m.flows = append(m.flows, flow{})
+		m.flows = slices.Grow(m.flows, 1)[:len(m.flows)+1]
+		m.flows[in.node().link].forget() // it keeps any memory that an earlier function left
 	case spv.OpExtInstImport:
 		in.node().link = int32(len(m.imports))
 		m.imports = append(m.imports, spv.LookupExtSet(spv.String(instruction.Args)))
@@ -89,10 +90,22 @@ func (p Point) Take(in Inst) {
 	if p.before == in.s {
 		return
 	}
+	// No analysis depends on the order of a function's blocks after the first.
+	if in.Op() == spv.OpLabel && p.parent.s == in.node().parent && p.follows(in.Function().Entry().Inst) && in != in.Function().Entry().Inst {
+		in.unlink()
+		p.link(in)
+		return
+	}
 	in.m.leaving(in)
 	in.unlink()
 	p.link(in)
 	in.m.entered(in)
+}
+
+// follows reports whether p comes after in, among the same siblings.
+func (p Point) follows(in Inst) bool {
+	next := Inst{in.m, p.before}
+	return !next.Exists() || next.node().parent == in.node().parent && in.Precedes(next)
 }
 
 // Rewrite changes in into another instruction in the same place. Names and
@@ -107,7 +120,9 @@ func (in Inst) Rewrite(instruction spv.Instruction) {
 	if err != nil {
 		panic(fmt.Errorf("ir: cannot rewrite %v: %w", in, err))
 	}
-	m.leaving(in)
+	if !in.keepsEdges(&instruction) {
+		m.leaving(in)
+	}
 	m.release(in)
 	m.store(in, &instruction, operands, len(instruction.Args))
 	m.entered(in)
@@ -304,6 +319,8 @@ func (m *Module) grow(id ID) *idEntry {
 func (m *Module) entered(in Inst) {
 	if in.isDeclaration() {
 		m.index(in)
+	} else if shapesFlow(in.Op()) {
+		in.extendFlow()
 	}
 	m.invalidate(in)
 }
@@ -311,6 +328,8 @@ func (m *Module) entered(in Inst) {
 func (m *Module) leaving(in Inst) {
 	if in.isDeclaration() {
 		m.unindex(in)
+	} else if shapesFlow(in.Op()) {
+		in.forgetFlow()
 	}
 	m.invalidate(in)
 }
@@ -328,11 +347,5 @@ func (m *Module) invalidate(in Inst) {
 		}
 	case Globals:
 		m.forgetTraits(n.result)
-	default:
-		if n.op == spv.OpLabel || n.op.IsMerge() || n.op.IsTerminator() {
-			if f := in.Function(); f.Exists() {
-				m.flows[f.node().link] = flow{}
-			}
-		}
 	}
 }

@@ -6,202 +6,165 @@ import (
 	"github.com/refract/refract/internal/spv"
 )
 
-// A flow is what is known of one function's control flow. Each part is built
-// when first asked for and never changed; an edit to any edge drops them all.
+// A view is one of the graphs on a function's blocks.
+type view uint8
+
+const (
+	forward    view = iota // the branches, which decide where a value may be used
+	structural             // with the edges that merge instructions declare, which decide what a construct holds
+	backward               // the branches reversed
+	views
+)
+
+// A flow is what is known of one function's control flow. A part that is empty is
+// built when next asked for. The commonest edits patch the parts, and others empty them.
 type flow struct {
-	blocks []slot // by number, which is layout order
-	// edges are the branches, and then those from headers to their merge blocks and continue targets.
-	edges, branches []edge
-
-	plain      domTree // on branches, which decide where a value may be used
-	structural domTree // on all edges, which decide what a construct holds
-	post       domTree // node 0 is the exit, and block i is node i+1
-	nesting    []nesting
+	// blocks gives each label a number. Number 0 is the world outside the function, and the root of each tree.
+	blocks  []slot
+	trees   [views]domTree
+	nesting []nesting
 }
 
-// flow returns the analyses of b's function, and b's number in them.
-func (b Block) flow() (*flow, int32) {
-	m := b.m
-	f := Function{Inst{m, b.node().parent}}
-	fl := &m.flows[f.node().link]
-	if fl.blocks == nil {
-		fl.build(f)
+// copyFrom keeps fl's own memory.
+func (fl *flow) copyFrom(other *flow) {
+	fl.blocks, fl.nesting = append(fl.blocks[:0], other.blocks...), fl.nesting[:0]
+	for v := range views {
+		fl.trees[v] = append(fl.trees[v][:0], other.trees[v]...)
 	}
-	return fl, b.node().link
 }
 
-func (fl *flow) build(f Function) {
-	m, count := f.m, int32(0)
-	for s := f.node().first; s != 0; s = m.nodes[s].next {
-		if n := &m.nodes[s]; n.op == spv.OpLabel {
-			n.link, count = count, count+1
+func (fl *flow) forget() { fl.copyFrom(&flow{}) }
+
+func (b Block) flow() *flow { return &b.m.flows[b.m.nodes[b.node().parent].link] }
+
+// number and numbered may be used once a tree has been asked for.
+func (b Block) number() int32 { return b.node().link }
+
+func (b Block) numbered(number int32) Block {
+	if number == 0 {
+		return b.none()
+	}
+	return Block{Inst{b.m, b.flow().blocks[number]}}
+}
+
+// noTree is for a block that does not exist, whose number is 0.
+var noTree = domTree{{}}
+
+// tree returns the dominators of b's function in one view.
+func (b Block) tree(v view) domTree {
+	if !b.Exists() {
+		return noTree
+	}
+	if tree := b.flow().trees[v]; len(tree) > 0 {
+		return tree
+	}
+	return b.buildTree(v)
+}
+
+func (b Block) buildTree(v view) domTree {
+	m, fl := b.m, b.flow()
+	if len(fl.blocks) == 0 {
+		fl.blocks = append(fl.blocks, 0)
+		for s := m.nodes[b.node().parent].first; s != 0; s = m.nodes[s].next {
+			if label := &m.nodes[s]; label.op == spv.OpLabel {
+				label.link, fl.blocks = int32(len(fl.blocks)), append(fl.blocks, s)
+			}
 		}
 	}
-	// This runs after most control-flow steps, so it reads the arrays directly.
-	addEdges := func(edges []edge, from int32, n *node, first int) []edge {
+	fl.trees[v] = m.graphOf(fl, v).dominators(fl.trees[v])
+	return fl.trees[v]
+}
+
+// graphOf returns a graph that lasts until the next call.
+func (m *Module) graphOf(fl *flow, v view) *graph {
+	edges := m.graph.edges[:0]
+	if v != backward {
+		edges = append(edges, edge{0, 1})
+	}
+	for _, s := range fl.blocks[1:] {
+		edges = m.appendEdges(edges, &m.nodes[s], v)
+	}
+	m.graph.size, m.graph.edges = len(fl.blocks), edges
+	return &m.graph
+}
+
+// appendEdges appends the edges that the end of one block declares. It runs for
+// every block whenever a tree is built, so it reads the arrays directly.
+func (m *Module) appendEdges(edges []edge, label *node, v view) []edge {
+	end := &m.nodes[label.last]
+	first, branches := firstTarget(end.op)
+	if !branches && v == backward && end.op.IsTerminator() {
+		return append(edges, edge{0, label.link})
+	}
+	for n := end; branches; n, first = &m.nodes[n.prev], 0 {
 		for at := n.start + 1 + int32(first); at <= n.start+int32(n.size); at++ {
-			if m.links[at].user != 0 {
-				edges = append(edges, edge{from, m.nodes[m.entry(ID(m.words[at])).def].link})
+			if m.links[at].user == 0 {
+				continue
+			}
+			if target := m.nodes[m.ids[m.words[at]].def].link; v == backward {
+				edges = append(edges, edge{target, label.link})
+			} else {
+				edges = append(edges, edge{label.link, target})
 			}
 		}
-		return edges
+		branches = v == structural && n == end && m.nodes[n.prev].op.IsMerge()
 	}
-	fl.blocks, fl.edges = make([]slot, 0, count), make([]edge, 0, 2*count+count/2)
-	for s := f.node().first; s != 0; s = m.nodes[s].next {
-		if label := &m.nodes[s]; label.op == spv.OpLabel {
-			fl.blocks = append(fl.blocks, s)
-			if first, branches := firstTarget(m.nodes[label.last].op); branches {
-				fl.edges = addEdges(fl.edges, label.link, &m.nodes[label.last], first)
+	return edges
+}
+
+func shapesFlow(op spv.Op) bool { return op == spv.OpLabel || op.IsMerge() || op.IsTerminator() }
+
+// forgetFlow is for a label, merge instruction or terminator that is going.
+func (in Inst) forgetFlow() {
+	if f := in.Function(); f.Exists() {
+		in.m.flows[f.node().link].forget()
+	}
+}
+
+// extendFlow is for a label, merge instruction or terminator that has come.
+func (in Inst) extendFlow() {
+	b := in.Block()
+	if !b.Function().Exists() || len(b.flow().blocks) == 0 {
+		return
+	}
+	switch fl := b.flow(); {
+	case in == b.Inst && !b.First().Exists() && !in.m.IsUsed(b.ID()) && b != b.Function().Entry():
+		fl.admit(b)
+	case in != b.Inst && (in == b.Terminator() || in == b.MergeInst()) && checkTargets(b) == nil:
+		for v := range views {
+			if leaves := 4; len(fl.trees[v]) > 0 && !b.connect(v, &leaves) {
+				fl.trees[v] = fl.trees[v][:0]
 			}
 		}
+		fl.nesting = fl.nesting[:0]
+	default:
+		fl.forget()
 	}
-	branches := len(fl.edges)
-	for from, s := range fl.blocks {
-		if merge := &m.nodes[m.nodes[m.nodes[s].last].prev]; merge.op.IsMerge() {
-			fl.edges = addEdges(fl.edges, int32(from), merge, 0)
+}
+
+// admit numbers a block that no edge leads to.
+func (fl *flow) admit(b Block) {
+	b.node().link, fl.blocks, fl.nesting = int32(len(fl.blocks)), append(fl.blocks, b.s), fl.nesting[:0]
+	for v, tree := range &fl.trees {
+		if len(tree) > 0 {
+			fl.trees[v] = append(tree, domNode{})
 		}
 	}
-	fl.branches = fl.edges[:branches:branches]
 }
 
-func (fl *flow) block(m *Module, number int32) Block {
-	if number == noNode {
-		return Block{Inst{m, 0}}
-	}
-	return Block{Inst{m, fl.blocks[number]}}
-}
-
-func (fl *flow) plainTree() domTree {
-	if fl.plain == nil {
-		fl.plain = graph{len(fl.blocks), fl.branches}.dominators()
-	}
-	return fl.plain
-}
-
-func (fl *flow) structuralTree() domTree {
-	if fl.structural == nil {
-		fl.structural = graph{len(fl.blocks), fl.edges}.dominators()
-	}
-	return fl.structural
-}
-
-func (fl *flow) postTree() domTree {
-	if fl.post == nil {
-		reversed := make([]edge, 0, len(fl.branches)+4)
-		branches := make([]bool, len(fl.blocks))
-		for _, e := range fl.branches {
-			reversed, branches[e.from] = append(reversed, edge{e.to + 1, e.from + 1}), true
-		}
-		for i := range int32(len(fl.blocks)) {
-			if !branches[i] {
-				reversed = append(reversed, edge{0, i + 1})
-			}
-		}
-		fl.post = graph{len(fl.blocks) + 1, reversed}.dominators()
-	}
-	return fl.post
-}
-
-func (b Block) sharesFunction(other Block) bool {
-	return b.Exists() && other.Exists() && b.node().parent == other.node().parent
-}
-
-// Reachable reports whether branches lead from the function's entry to b.
-func (b Block) Reachable() bool {
-	fl, n := b.flow()
-	return fl.plainTree().reachable(n)
-}
-
-// Dominates reports whether other is reachable, and only by way of b.
-func (b Block) Dominates(other Block) bool {
-	if !b.sharesFunction(other) {
-		return false
-	}
-	fl, n := b.flow()
-	return fl.plainTree().dominates(n, other.node().link)
-}
-
-// Idom returns the nearest other block that dominates b.
-func (b Block) Idom() Block {
-	fl, n := b.flow()
-	return fl.block(b.m, fl.plainTree()[n].idom)
-}
-
-// StructurallyDominates is Dominates with the edges that merge instructions
-// declare, as the rules of structured control flow count them.
-func (b Block) StructurallyDominates(other Block) bool {
-	if !b.sharesFunction(other) {
-		return false
-	}
-	fl, n := b.flow()
-	return fl.structuralTree().dominates(n, other.node().link)
-}
-
-// PostDominates reports whether other can leave the function, and only by way of b.
-func (b Block) PostDominates(other Block) bool {
-	if !b.sharesFunction(other) {
-		return false
-	}
-	fl, n := b.flow()
-	return fl.postTree().dominates(n+1, other.node().link+1)
-}
-
-// Ipdom returns the nearest other block that post-dominates b.
-func (b Block) Ipdom() Block {
-	fl, n := b.flow()
-	return fl.block(b.m, max(fl.postTree()[n+1].idom-1, noNode))
-}
-
-// AvailableBefore reports whether in's result may be used directly before at:
-// it is global, a parameter of at's function, or strictly dominates at.
-func (in Inst) AvailableBefore(at Inst) bool {
-	here, there := in.Block(), at.Block()
-	switch {
-	case !in.Exists() || !there.Exists():
-		return false
-	case !here.Exists():
-		return in.IsGlobal() || in.Op() == spv.OpFunctionParameter && in.Function() == at.Function()
-	case in.Op() == spv.OpVariable && here != there:
-		return here.sharesFunction(there) // even where nothing is reachable
-	case here == there:
-		return in.Precedes(at) && (in.Op() == spv.OpVariable || here.Reachable())
-	}
-	return here.Dominates(there)
-}
-
-// An Edge is a branch from one block to another of the same function.
-type Edge struct{ From, To Block }
-
-// SurvivesEdges reports whether, with some edges removed and others added, every
-// definition would still dominate its uses and every block would follow its
-// dominator. It does not look at phi operands for the new edges.
-func SurvivesEdges(remove, add []Edge) bool {
-	some := slices.Concat(remove, add)[0].From
-	fl, _ := some.flow()
-	old := fl.plainTree()
-	if len(remove) == 0 && !slices.ContainsFunc(add, changesDominators) {
-		return true
-	}
-	numbered := func(e Edge) edge { return edge{e.From.node().link, e.To.node().link} }
-	edges := slices.DeleteFunc(slices.Clone(fl.branches), func(e edge) bool {
-		return slices.ContainsFunc(remove, func(r Edge) bool { return numbered(r) == e })
-	})
-	for _, e := range add {
-		edges = append(edges, numbered(e))
-	}
-	tree := graph{len(fl.blocks), edges}.dominators()
-
-	// Only a block that has lost part of its subtree can have lost a use.
-	checked := make([]bool, len(tree))
-	for v := range int32(len(tree)) {
-		if tree[v].idom > v || tree.reachable(v) && !old.reachable(v) {
+// connect brings a tree up to date with b's edges, if they do no more than bring
+// so many new leaves into reach. An edge that the tree has already changes nothing.
+func (b Block) connect(v view, leaves *int) bool {
+	var few [4]edge
+	tree := b.tree(v)
+	for _, e := range b.m.appendEdges(few[:0], b.node(), v) {
+		switch {
+		case !tree.reachable(e.from) || tree.reachable(e.to) && tree.dominates(tree[e.to].idom, e.from):
+		case tree.reachable(e.to) || *leaves == 0 || v == backward && b.m.IsUsed(b.ID()):
 			return false
-		}
-		if !tree.reachable(v) {
-			continue
-		}
-		for d := old[v].idom; d != noNode && !checked[d] && !tree.dominates(d, v); d = old[d].idom {
-			if checked[d] = true; !fl.block(some.m, d).dominatesUses(tree) {
+		default:
+			*leaves--
+			if tree.addLeaf(e.from, e.to); v != backward && !b.numbered(e.to).connect(v, leaves) {
 				return false
 			}
 		}
@@ -209,19 +172,33 @@ func SurvivesEdges(remove, add []Edge) bool {
 	return true
 }
 
-func changesDominators(e Edge) bool {
-	return e.From.Reachable() && !e.To.Idom().Dominates(e.From)
-}
-
-// dominatesUses reports whether, by tree, b dominates the uses of its results.
-func (b Block) dominatesUses(tree domTree) bool {
-	for in := range b.Children() {
-		for use := range b.m.Uses(in.ID()) {
-			site := use.Site().Block()
-			if site.Exists() && tree.reachable(site.node().link) && !tree.dominates(b.node().link, site.node().link) {
-				return false
-			}
+// split is for a block that has handed its edges to rest, to which it now branches.
+func (fl *flow) split(head, rest Block) {
+	for v, tree := range &fl.trees {
+		switch {
+		case len(tree) == 0 || !tree.reachable(head.number()):
+		case view(v) == backward:
+			tree.putAbove(head.number(), rest.number())
+		default:
+			tree.putBelow(head.number(), rest.number())
 		}
 	}
-	return true
+}
+
+// keepsEdges reports whether a branch or merge instruction loses no target by becoming another.
+func (in Inst) keepsEdges(other *spv.Instruction) bool {
+	targets := func(op spv.Op, args []uint32) []uint32 {
+		switch op {
+		case spv.OpBranch, spv.OpSelectionMerge:
+			return args[:1]
+		case spv.OpLoopMerge:
+			return args[:2]
+		case spv.OpBranchConditional:
+			return args[1:3]
+		}
+		return nil
+	}
+	old, kept := targets(in.Op(), in.Args()), targets(other.Op, other.Args)
+	return old != nil && in.Op().IsMerge() == other.Op.IsMerge() &&
+		!slices.ContainsFunc(old, func(target uint32) bool { return !slices.Contains(kept, target) })
 }

@@ -71,6 +71,10 @@ func TestKeptAnalysesMatchRebuiltOnes(t *testing.T) {
 		s := transform.NewState(tooltest.Shader(t, name))
 		steps := mutate.Run(s.Clone(), mutate.Settings{Seed: uint64(seed), Steps: 250, AllPasses: true, Donors: mutate.BuiltinDonors()})
 		for i, step := range steps {
+			// Asking in between gives each step analyses to patch.
+			for f := range s.Functions() {
+				_, _, _ = f.Entry().Idom(), f.Entry().Ipdom(), f.Entry().Header()
+			}
 			if step.Apply(s); i%5 != 0 {
 				continue
 			}
@@ -79,7 +83,9 @@ func TestKeptAnalysesMatchRebuiltOnes(t *testing.T) {
 				t.Fatalf("%s, seed %d, after step %d:\n%s", name, seed, i, udiff.Unified("kept", "rebuilt", strings.Join(kept, "\n"), strings.Join(rebuilt, "\n")))
 			}
 			if i%2 == 0 {
-				s = s.Clone()
+				old := s
+				s = old.Clone()
+				old.Release()
 			}
 		}
 		for f := range s.Functions() {

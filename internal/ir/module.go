@@ -4,8 +4,8 @@
 // parameters, labels and OpFunctionEnd, and an OpLabel holds its block. All of
 // it lives in a few flat arrays without pointers, so a clone is a memory copy.
 // Every edit goes through edit.go, which keeps use lists, order keys and the
-// index of declarations current, and drops the control-flow analyses of the one
-// function that it touches.
+// index of declarations current, and patches or drops the control-flow analyses
+// of the one function that it touches.
 //
 // Accessors are total. Asking for something that is not there gives a handle
 // for which Exists is false, whose opcode is OpNop and whose ids are zero. Only
@@ -17,8 +17,8 @@ package ir
 
 import (
 	"iter"
-	"maps"
 	"slices"
+	"sync"
 
 	"github.com/refract/refract/internal/spv"
 )
@@ -62,7 +62,7 @@ type node struct {
 
 	// For a label, its number in its function's graph. For a function or an
 	// import, its index in flows or imports. For a declaration, the slot of the
-	// next one with the same hash.
+	// next one in its bucket.
 	link int32
 }
 
@@ -82,43 +82,55 @@ type Module struct {
 	links  []useLink // one for each word
 	ids    []idEntry
 
-	declarations map[uint64]chain
+	buckets      []chain
+	declared     int
 	capabilities []spv.Capability // nil until asked for; never changed in place
 	imports      []*spv.ExtSet
 	flows        []flow
-	splitter     spv.Splitter
+
+	// Working memory.
+	splitter spv.Splitter
+	graph    graph
 }
 
 // New returns an empty module.
 func New(header spv.Header) *Module {
 	return &Module{
-		header:       header,
-		nodes:        make([]node, firstInstruction),
-		words:        make([]uint32, 1), // word 0 ends use lists
-		links:        make([]useLink, 1),
-		ids:          make([]idEntry, 1),
-		declarations: map[uint64]chain{},
+		header:  header,
+		nodes:   make([]node, firstInstruction),
+		words:   make([]uint32, 1), // word 0 ends use lists
+		links:   make([]useLink, 1),
+		ids:     make([]idEntry, 1),
+		buckets: make([]chain, firstBuckets),
 	}
 }
 
 // Clone returns a copy of m. Handles keep referring to m.
 func (m *Module) Clone() *Module {
-	return &Module{
-		header:       m.header,
-		nodes:        cloneWithRoom(m.nodes),
-		words:        cloneWithRoom(m.words),
-		links:        cloneWithRoom(m.links),
-		ids:          cloneWithRoom(m.ids),
-		declarations: maps.Clone(m.declarations),
-		capabilities: m.capabilities,
-		imports:      slices.Clip(m.imports),
-		flows:        slices.Clone(m.flows),
+	c := released.Get().(*Module)
+	c.header, c.declared, c.capabilities, c.imports = m.header, m.declared, m.capabilities, slices.Clip(m.imports)
+	c.nodes, c.ids = copyWithRoom(c.nodes, m.nodes), copyWithRoom(c.ids, m.ids)
+	c.words, c.links = copyWithRoom(c.words, m.words), copyWithRoom(c.links, m.links)
+	c.buckets = append(c.buckets[:0], m.buckets...)
+	c.flows = slices.Grow(c.flows[:0], len(m.flows))[:len(m.flows)]
+	for i := range m.flows {
+		c.flows[i].copyFrom(&m.flows[i])
 	}
+	return c
 }
 
-// cloneWithRoom spares a clone's first edits from copying everything again.
-func cloneWithRoom[T any](s []T) []T {
-	return append(make([]T, 0, len(s)+len(s)/8+256), s...)
+// copyWithRoom spares a clone's first edits from copying everything again.
+func copyWithRoom[T any](memory, s []T) []T {
+	return append(slices.Grow(memory[:0], len(s)+len(s)/8+256), s...)
+}
+
+var released = sync.Pool{New: func() any { return new(Module) }}
+
+// Release gives m's memory to a later clone, for callers that make very many.
+// Nothing that m has returned may be used again: its handles panic.
+func (m *Module) Release() {
+	released.Put(new(*m))
+	*m = Module{}
 }
 
 // Grow makes room for so many more instructions of the usual size.

@@ -38,6 +38,21 @@ func (in Inst) unlink() {
 	}
 }
 
+// moveTail moves in and all that follows it to an empty block. They keep their keys.
+func (in Inst) moveTail(to Block) {
+	nodes, n := in.m.nodes, in.node()
+	from := &nodes[n.parent]
+	to.node().first, to.node().last, from.last = in.s, from.last, n.prev
+	if n.prev == 0 {
+		from.first = 0
+	} else {
+		nodes[n.prev].next, n.prev = 0, 0
+	}
+	for s := in.s; s != 0; s = nodes[s].next {
+		nodes[s].parent = to.s
+	}
+}
+
 // assignOrder gives the newly linked s a key between its neighbours'. Where
 // there is no gap it respaces the shortest run of n nodes that spans more than
 // n² keys, which takes amortised logarithmic time (Dietz and Sleator, 1987).

@@ -82,6 +82,12 @@ func (s *State) Clone() *State {
 	return &clone
 }
 
+// Release is [ir.Module.Release] for the facts too.
+func (s *State) Release() {
+	s.Module.Release()
+	s.Facts.Release()
+}
+
 // Erase removes instructions whose results a step has made sure are unused.
 func Erase(instructions ...ir.Inst) {
 	if err := ir.Erase(instructions...); err != nil {

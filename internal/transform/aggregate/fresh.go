@@ -11,6 +11,7 @@ import (
 // must apply to s, which stays as it is.
 func Needs(step transform.Step, s *transform.State) int {
 	trial := s.Clone()
+	defer trial.Release()
 	trial.Overflow = 0
 	step.Apply(trial)
 	return int(trial.Bound() - s.Bound())

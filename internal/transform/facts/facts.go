@@ -6,6 +6,7 @@ package facts
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/refract/refract/internal/ir"
 )
@@ -56,7 +57,17 @@ func New(m *ir.Module) *Set {
 
 // Clone returns a copy of s for m, a clone of its module.
 func (s *Set) Clone(m *ir.Module) *Set {
-	return &Set{m, slices.Clone(s.ids), slices.Clone(s.terms), slices.Clone(s.eqs), slices.Clip(s.uniforms)}
+	c := released.Get().(*Set)
+	*c = Set{m, append(c.ids[:0], s.ids...), append(c.terms[:0], s.terms...), append(c.eqs[:0], s.eqs...), slices.Clip(s.uniforms)}
+	return c
+}
+
+var released = sync.Pool{New: func() any { return new(Set) }}
+
+// Release gives the memory of s, which must not be used again, to a later clone.
+func (s *Set) Release() {
+	released.Put(new(*s))
+	*s = Set{}
 }
 
 func (s *Set) of(id ir.ID) idFacts {
