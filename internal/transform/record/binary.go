@@ -2,7 +2,6 @@ package record
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"reflect"
@@ -16,51 +15,60 @@ import (
 
 // Encode returns steps as a TransformationSequence.
 func Encode(steps []transform.Step) []byte {
-	data := make([]byte, 0, 32*len(steps))
+	data := make([]byte, 0, 40*len(steps))
 	for _, step := range steps {
-		data = appendNested(data, 1, func(data []byte) []byte {
-			return appendField(data, protowire.Number(KindOf(step).Tag), reflect.ValueOf(step))
-		})
+		data = open(data, 1)
+		start := len(data)
+		data = seal(formOf(step).field().append(data, reflect.ValueOf(step)), start)
 	}
 	return data
 }
 
-// appendNested appends a field whose length is known only once contents has written it.
-func appendNested(data []byte, number protowire.Number, contents func([]byte) []byte) []byte {
-	data = protowire.AppendTag(data, number, protowire.BytesType)
-	start := len(data)
-	data = contents(append(data, 0))
-	var length [binary.MaxVarintLen64]byte
-	return slices.Replace(data, start, start+1, protowire.AppendVarint(length[:0], uint64(len(data)-start-1))...)
+// open starts a nested field, whose length is known only once its contents are written.
+func open(data []byte, number protowire.Number) []byte {
+	return append(protowire.AppendTag(data, number, protowire.BytesType), 0)
 }
 
-func appendField(data []byte, number protowire.Number, v reflect.Value) []byte {
-	switch kind := v.Kind(); {
-	case kind == reflect.Struct:
-		return appendNested(data, number, func(data []byte) []byte {
-			for _, f := range fieldsOf(v.Type()) {
-				data = appendField(data, f.number, v.Field(f.index))
-			}
-			return data
-		})
-	case v.IsZero() || kind == reflect.Slice && v.Len() == 0:
-		return data
-	case kind == reflect.Bool:
-		return append(protowire.AppendTag(data, number, protowire.VarintType), 1)
-	case kind != reflect.Slice:
-		return protowire.AppendVarint(protowire.AppendTag(data, number, protowire.VarintType), v.Uint())
-	case v.Type().Elem().Kind() == reflect.Struct:
-		for i := range v.Len() {
-			data = appendField(data, number, v.Index(i))
-		}
-		return data
+// seal fills in the length of the nested field whose contents begin at start.
+func seal(data []byte, start int) []byte {
+	if length := len(data) - start; length >= 0x80 {
+		return slices.Replace(data, start-1, start, protowire.AppendVarint(nil, uint64(length))...)
 	}
-	return appendNested(data, number, func(data []byte) []byte {
+	data[start-1] = byte(len(data) - start)
+	return data
+}
+
+func (f *field) append(data []byte, v reflect.Value) []byte {
+	switch {
+	case !f.repeated && f.members == nil:
+		if n := number(v); n != 0 {
+			data = protowire.AppendVarint(protowire.AppendTag(data, f.number, protowire.VarintType), n)
+		}
+	case !f.repeated:
+		data = f.appendMessage(data, v)
+	case f.members != nil:
+		for i := range v.Len() {
+			data = f.appendMessage(data, v.Index(i))
+		}
+	case v.Len() > 0:
+		data = open(data, f.number)
+		start := len(data)
 		for i := range v.Len() {
 			data = protowire.AppendVarint(data, v.Index(i).Uint())
 		}
-		return data
-	})
+		data = seal(data, start)
+	}
+	return data
+}
+
+func (f *field) appendMessage(data []byte, v reflect.Value) []byte {
+	data = open(data, f.number)
+	start := len(data)
+	for i := range f.members {
+		member := &f.members[i]
+		data = member.append(data, v.Field(member.index))
+	}
+	return seal(data, start)
 }
 
 // Decode reads a TransformationSequence, in the binary form or as JSON.
@@ -77,16 +85,14 @@ func Decode(data []byte) ([]transform.Step, error) {
 var errNotSteps = errors.New("truncated, or not a list of steps")
 
 func decodeBinary(data []byte) (steps []transform.Step, err error) {
-	err = eachField(data, func(number protowire.Number, wire protowire.Type, message []byte) error {
-		if number != 1 || wire != protowire.BytesType {
-			return errNotSteps
-		}
-		step, err := decodeStep(message)
-		if err == nil {
+	for list := (reader{data: data}); err == nil && len(list.data) > 0; {
+		var step transform.Step
+		if !list.next() || list.number != 1 || list.wire != protowire.BytesType {
+			err = errNotSteps
+		} else if step, err = decodeStep(list.contents); err == nil {
 			steps = append(steps, step)
 		}
-		return err
-	})
+	}
 	if err != nil {
 		return nil, fmt.Errorf("step %d: %w", len(steps)+1, err)
 	}
@@ -94,69 +100,86 @@ func decodeBinary(data []byte) (steps []transform.Step, err error) {
 }
 
 func decodeStep(message []byte) (step transform.Step, err error) {
-	err = eachField(message, func(tag protowire.Number, wire protowire.Type, contents []byte) error {
-		kind, known := find(func(k Kind) bool { return k.Tag == int(tag) })
-		if !known {
-			return fmt.Errorf("kind %d is unknown; a newer Refract may have written it", tag)
+	for r := (reader{data: message}); step == nil || len(r.data) > 0; {
+		if !r.next() {
+			return nil, errNotSteps
 		}
-		v := reflect.New(reflect.TypeOf(kind.Zero)).Elem()
-		err := decodeField(v, wire, contents)
+		form := forms().byTag[int(r.number)]
+		if form == nil {
+			return nil, fmt.Errorf("kind %d is unknown; a newer Refract may have written it", r.number)
+		}
+		v := form.zero()
+		if !form.field().decode(v, &r) {
+			return nil, errNotSteps
+		}
 		step = v.Interface().(transform.Step)
-		return err
-	})
-	if err == nil && step == nil {
-		err = errNotSteps
 	}
-	return step, err
+	return step, nil
 }
 
-// eachField gives visit the fields of a message: the bytes of a number, or the contents of a nested field.
-func eachField(data []byte, visit func(protowire.Number, protowire.Type, []byte) error) error {
+// A reader goes through the fields of a message.
+type reader struct {
+	data []byte // what is left
+
+	number   protowire.Number
+	wire     protowire.Type
+	value    uint64 // of a number
+	contents []byte // of a nested field
+}
+
+// next reports whether it could read another field.
+func (r *reader) next() bool {
+	var tag, length int
+	if r.number, r.wire, tag = protowire.ConsumeTag(r.data); tag < 0 {
+		return false
+	}
+	switch rest := r.data[tag:]; r.wire {
+	case protowire.VarintType:
+		r.value, length = protowire.ConsumeVarint(rest)
+	case protowire.BytesType:
+		r.contents, length = protowire.ConsumeBytes(rest)
+	default:
+		length = protowire.ConsumeFieldValue(r.number, r.wire, rest)
+	}
+	r.data = r.data[tag+max(length, 0):]
+	return length >= 0
+}
+
+// decode adds to v the field that r has read, and reports whether that fits.
+func (f *field) decode(v reflect.Value, r *reader) bool {
+	scalar, nested := f.members == nil, r.wire == protowire.BytesType
+	switch {
+	case scalar && f.repeated && nested:
+		return decodePacked(v, r.contents)
+	case scalar && r.wire != protowire.VarintType, !scalar && !nested:
+		return false
+	case f.repeated:
+		v = appendZero(v)
+	}
+	if scalar {
+		setNumber(v, r.value)
+		return true
+	}
+	for inner := (reader{data: r.contents}); len(inner.data) > 0; {
+		if !inner.next() {
+			return false
+		}
+		if member := f.member(inner.number); member != nil && !member.decode(v.Field(member.index), &inner) {
+			return false
+		}
+	}
+	return true
+}
+
+func decodePacked(v reflect.Value, data []byte) bool {
+	v.Grow(len(data)) // at least enough
 	for len(data) > 0 {
-		number, wire, length := protowire.ConsumeField(data)
-		if length < 0 {
-			return errNotSteps
-		}
-		_, _, tagLength := protowire.ConsumeTag(data)
-		value := data[tagLength:length]
-		if wire == protowire.BytesType {
-			value, _ = protowire.ConsumeBytes(value)
-		}
-		if err := visit(number, wire, value); err != nil {
-			return err
-		}
-		data = data[length:]
-	}
-	return nil
-}
-
-func decodeField(v reflect.Value, wire protowire.Type, data []byte) error {
-	repeated := v.Kind() == reflect.Slice
-	if repeated && v.Type().Elem().Kind() == reflect.Struct {
-		v, repeated = appendZero(v), false
-	}
-	switch message := v.Kind() == reflect.Struct; {
-	case message && wire == protowire.BytesType:
-		fields := fieldsOf(v.Type())
-		return eachField(data, func(number protowire.Number, wire protowire.Type, data []byte) error {
-			if i := slices.IndexFunc(fields, func(f field) bool { return f.number == number }); i >= 0 {
-				return decodeField(v.Field(fields[i].index), wire, data)
-			}
-			return nil
-		})
-	case message, wire != protowire.VarintType && (!repeated || wire != protowire.BytesType):
-		return errNotSteps
-	}
-	for len(data) > 0 { // one number, or a packed run of them
 		n, length := protowire.ConsumeVarint(data)
 		if length < 0 {
-			return errNotSteps
+			return false
 		}
-		if data = data[length:]; repeated {
-			setNumber(appendZero(v), n)
-		} else {
-			setNumber(v, n)
-		}
+		setNumber(appendZero(v), n)
+		data = data[length:]
 	}
-	return nil
+	return true
 }

@@ -56,9 +56,10 @@ func AddFacts(s *transform.State, file []byte) (dropped []transform.Remark, err 
 		return nil, err
 	}
 	list, err := parseList(text, "fact")
+	layout := newField(1, "fact", reflect.TypeFor[fact]())
 	for i, message := range list {
 		var f fact
-		if err := fill(reflect.ValueOf(&f).Elem(), message); err != nil {
+		if err := layout.fill(reflect.ValueOf(&f).Elem(), message); err != nil {
 			return nil, fmt.Errorf("fact %d: %w", i+1, err)
 		}
 		if err := f.addTo(s); err != nil {

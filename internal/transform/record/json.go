@@ -11,37 +11,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/refract/refract/internal/transform"
 )
 
-// An enum is a number that JSON spells by name.
-type enum interface{ Names() []string }
-
-// appendKey appends a field's name as protobuf's JSON spells it: add_type_int is "addTypeInt".
-func appendKey(text []byte, name string) []byte {
-	for i := range len(name) {
-		if c := name[i]; i > 0 && name[i-1] == '_' {
-			text = append(text, byte(unicode.ToUpper(rune(c))))
-		} else if c != '_' {
-			text = append(text, c)
-		}
-	}
-	return text
-}
-
-func keyFor(name, key string) bool { return key == name || key == string(appendKey(nil, name)) }
-
 // EncodeJSON returns steps in the JSON form of a TransformationSequence.
 func EncodeJSON(steps []transform.Step) []byte {
-	text := []byte(`{"transformation": [`)
+	text := append(make([]byte, 0, 256*len(steps)), `{"transformation": [`...)
 	for i, step := range steps {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		text = append(appendKey(append(text, "\n {\""...), KindOf(step).Name), `": `...)
-		text = append(appendJSON(text, reflect.ValueOf(step)), '}')
+		f := formOf(step).field()
+		text = append(f.appendJSON(f.appendKey(append(text, "\n {"...)), reflect.ValueOf(step)), '}')
 	}
 	return append(text, "\n]}\n"...)
 }
@@ -49,40 +31,52 @@ func EncodeJSON(steps []transform.Step) []byte {
 // Describe returns a step on one line, for people.
 func Describe(step transform.Step) string {
 	const most = 240
-	fields := string(appendJSON(nil, reflect.ValueOf(step)))
+	f := formOf(step).field()
+	fields := string(f.appendJSON(nil, reflect.ValueOf(step)))
 	if len(fields) > most {
 		fields = fields[:most] + "…"
 	}
-	return KindOf(step).Name + " " + strings.ReplaceAll(fields, `"`, "")
+	return f.name + " " + strings.ReplaceAll(fields, `"`, "")
 }
 
-func appendJSON(text []byte, v reflect.Value) []byte {
+func (f *field) appendKey(text []byte) []byte {
+	return append(append(append(text, '"'), f.key...), `": `...)
+}
+
+func (f *field) appendJSON(text []byte, v reflect.Value) []byte {
 	switch v.Kind() {
 	case reflect.Bool:
 		return strconv.AppendBool(text, v.Bool())
 	case reflect.Slice:
 		text = append(text, '[')
 		for i := range v.Len() {
-			text = append(appendJSON(text, v.Index(i)), ", "...)
+			text = f.appendJSON(separate(text), v.Index(i))
 		}
-		return append(bytes.TrimSuffix(text, []byte(", ")), ']')
+		return append(text, ']')
 	case reflect.Struct:
 		text = append(text, '{')
-		for _, f := range fieldsOf(v.Type()) {
-			if value := v.Field(f.index); !value.IsZero() {
-				text = append(appendKey(append(text, '"'), f.name), `": `...)
-				text = append(appendJSON(text, value), ", "...)
+		for i := range f.members {
+			member := &f.members[i]
+			if value := v.Field(member.index); !value.IsZero() {
+				text = member.appendJSON(member.appendKey(separate(text)), value)
 			}
 		}
-		return append(bytes.TrimSuffix(text, []byte(", ")), '}')
-	}
-	if e, ok := reflect.TypeAssert[enum](v); ok && v.Uint() < uint64(len(e.Names())) {
-		return strconv.AppendQuote(text, e.Names()[v.Uint()])
-	}
-	if v.Kind() == reflect.Uint64 { // as JSON's numbers are not that exact
+		return append(text, '}')
+	case reflect.Uint64: // as JSON's numbers are not that exact
 		return strconv.AppendQuote(text, strconv.FormatUint(v.Uint(), 10))
 	}
+	if v.Uint() < uint64(len(f.names)) {
+		return strconv.AppendQuote(text, f.names[v.Uint()])
+	}
 	return strconv.AppendUint(text, v.Uint(), 10)
+}
+
+// separate appends a comma, unless a list or an object has just been opened.
+func separate(text []byte) []byte {
+	if last := text[len(text)-1]; last == '[' || last == '{' {
+		return text
+	}
+	return append(text, ", "...)
 }
 
 // parseList reads a message that has one repeated field, of objects.
@@ -105,12 +99,12 @@ func decodeJSON(text []byte) (steps []transform.Step, err error) {
 			return nil, fmt.Errorf("step %d: it does not name one kind", i+1)
 		}
 		for key, fields := range message {
-			kind, known := find(func(k Kind) bool { return keyFor(k.Name, key) })
-			if !known {
+			form := forms().byName[key]
+			if form == nil {
 				return nil, fmt.Errorf("step %d: %q is not a kind", i+1, key)
 			}
-			v := reflect.New(reflect.TypeOf(kind.Zero)).Elem()
-			if err := fill(v, fields); err != nil {
+			v := form.zero()
+			if err := form.field().fill(v, fields); err != nil {
 				return nil, fmt.Errorf("step %d: %w", i+1, err)
 			}
 			steps = append(steps, v.Interface().(transform.Step))
@@ -120,26 +114,25 @@ func decodeJSON(text []byte) (steps []transform.Step, err error) {
 }
 
 // fill sets v from parsed JSON.
-func fill(v reflect.Value, parsed any) error {
+func (f *field) fill(v reflect.Value, parsed any) error {
 	object, isObject := parsed.(map[string]any)
 	list, isList := parsed.([]any)
 	switch kind := v.Kind(); {
 	case parsed == nil:
 	case kind == reflect.Struct && isObject:
-		fields := fieldsOf(v.Type())
 		for _, key := range slices.Sorted(maps.Keys(object)) {
-			i := slices.IndexFunc(fields, func(f field) bool { return keyFor(f.name, key) })
+			i := slices.IndexFunc(f.members, func(member field) bool { return key == member.key || key == member.name })
 			if i < 0 {
 				return fmt.Errorf("%q is not a known field", key)
 			}
-			if err := fill(v.Field(fields[i].index), object[key]); err != nil {
+			if err := f.members[i].fill(v.Field(f.members[i].index), object[key]); err != nil {
 				return fmt.Errorf("%s: %w", key, err)
 			}
 		}
 	case kind == reflect.Slice && isList:
-		return transform.All(list, func(item any) error { return fill(appendZero(v), item) })
+		return transform.All(list, func(item any) error { return f.fill(appendZero(v), item) })
 	default:
-		n, ok := numberIn(parsed, v)
+		n, ok := f.numberIn(parsed, v)
 		if !ok || kind == reflect.Struct || kind == reflect.Slice {
 			return fmt.Errorf("%.40s does not belong there", fmt.Sprint(parsed))
 		}
@@ -148,7 +141,7 @@ func fill(v reflect.Value, parsed any) error {
 	return nil
 }
 
-func numberIn(parsed any, v reflect.Value) (n uint64, ok bool) {
+func (f *field) numberIn(parsed any, v reflect.Value) (n uint64, ok bool) {
 	switch value := parsed.(type) {
 	case bool:
 		if value {
@@ -158,8 +151,8 @@ func numberIn(parsed any, v reflect.Value) (n uint64, ok bool) {
 	case float64:
 		return uint64(value), value == math.Trunc(value) && 0 <= value && value <= math.MaxUint32
 	case string:
-		if e, isEnum := reflect.TypeAssert[enum](v); isEnum && slices.Contains(e.Names(), value) {
-			return uint64(slices.Index(e.Names(), value)), true
+		if i := slices.Index(f.names, value); i >= 0 {
+			return uint64(i), true
 		}
 		n, err := strconv.ParseUint(value, 10, 64)
 		return n, err == nil

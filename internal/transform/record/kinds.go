@@ -5,8 +5,6 @@ package record
 import (
 	"path"
 	"reflect"
-	"slices"
-	"sync"
 
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/transform/aggregate"
@@ -41,23 +39,13 @@ func (k Kind) IsOwn() bool { return k.Tag >= firstOwnTag }
 // Family returns the name of k's package.
 func (k Kind) Family() string { return path.Base(reflect.TypeOf(k.Zero).PkgPath()) }
 
-var kindsByType = sync.OnceValue(func() map[reflect.Type]Kind {
-	byType := make(map[reflect.Type]Kind, len(Kinds))
-	for _, k := range Kinds {
-		byType[reflect.TypeOf(k.Zero)] = k
-	}
-	return byType
-})
-
 // KindOf returns the kind of step.
-func KindOf(step transform.Step) Kind { return kindsByType()[reflect.TypeOf(step)] }
+func KindOf(step transform.Step) Kind { return formOf(step).Kind }
 
 // Named returns the kind of the given name.
-func Named(name string) (Kind, bool) { return find(func(k Kind) bool { return k.Name == name }) }
-
-func find(match func(Kind) bool) (Kind, bool) {
-	if i := slices.IndexFunc(Kinds, match); i >= 0 {
-		return Kinds[i], true
+func Named(name string) (Kind, bool) {
+	if f := forms().byName[name]; f != nil && f.Name == name {
+		return f.Kind, true
 	}
 	return Kind{}, false
 }
