@@ -139,6 +139,7 @@ func (in Inst) SetArg(i int, id ID) {
 		m.leaving(in)
 		defer m.entered(in)
 	}
+	m.edits++
 	m.dropUse(at)
 	m.words[at] = uint32(id)
 	m.addUse(in.s, at)
@@ -228,10 +229,13 @@ func (m *Module) Admits(instruction spv.Instruction) error {
 }
 
 // Trial runs try, which may add functions and edit those but nothing else, and
-// then takes them out again without a trace. No handle to them may outlive it.
-func (m *Module) Trial(try func()) {
+// unless it says to keep them takes them out again without a trace. No handle to
+// them may then outlive it.
+func (m *Module) Trial(try func() (keep bool)) {
 	bound, nodes, words, flows := m.header.Bound, len(m.nodes), len(m.words), len(m.flows)
-	try()
+	if try() {
+		return
+	}
 	for s := slot(len(m.nodes)) - 1; int(s) >= nodes; s-- {
 		if n := &m.nodes[s]; !n.erased {
 			m.release(Inst{m, s})
@@ -317,6 +321,7 @@ func (m *Module) grow(id ID) *idEntry {
 // and place. They are the only callers that update what is derived from those.
 
 func (m *Module) entered(in Inst) {
+	m.edits++
 	if in.isDeclaration() {
 		m.index(in)
 	} else if shapesFlow(in.Op()) {

@@ -121,7 +121,7 @@ func TestStaleReferencesCannotBeUsed(t *testing.T) {
 func TestTrialLeavesNoTrace(t *testing.T) {
 	m := steptest.Shader{Code: "OpReturn"}.Module(t)
 	before, bytesBefore := describe(m), m.Encode()
-	m.Trial(func() {
+	m.Trial(func() bool {
 		_, err := m.AddFunction([]spv.Instruction{
 			ir.Raw(spv.OpFunction, 2, 300, 0, 3), ir.Make(spv.OpLabel, 0, 301), ir.Make(spv.OpLoad, 6, 302, 19),
 			ir.Make(spv.OpReturn, 0, 0), ir.Make(spv.OpFunctionEnd, 0, 0),
@@ -129,6 +129,7 @@ func TestTrialLeavesNoTrace(t *testing.T) {
 		if err != nil || !m.IsUsed(19) {
 			t.Errorf("the function was not added: %v", err)
 		}
+		return false
 	})
 	if !slices.Equal(describe(m), before) || !bytes.Equal(m.Encode(), bytesBefore) {
 		t.Error("the module has changed")

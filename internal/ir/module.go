@@ -84,6 +84,7 @@ type Module struct {
 
 	buckets      []chain
 	declared     int
+	edits        int
 	capabilities []spv.Capability // nil until asked for; never changed in place
 	imports      []*spv.ExtSet
 	flows        []flow
@@ -193,6 +194,9 @@ func (m *Module) descend(root slot, yield func(Inst) bool) bool {
 // Created returns how many instructions m has ever held.
 func (m *Module) Created() int { return len(m.nodes) - int(firstInstruction) }
 
+// Edits returns a number that changes with every edit of m, for callers that remember answers.
+func (m *Module) Edits() int { return m.edits }
+
 // Nth returns the nth instruction ever created, or none if it has been erased.
 // It lets a caller draw instructions at random, or see which are new.
 func (m *Module) Nth(n int) Inst {
@@ -251,9 +255,22 @@ func (m *Module) Flat() *spv.Module {
 
 // Encode returns m as a binary.
 func (m *Module) Encode() []byte {
-	data := m.header.Append(make([]byte, 0, 4*(len(m.words)+2*len(m.nodes))))
-	for in := range m.All() {
-		data = in.Instruction().Append(data)
+	data := m.header.Append(make([]byte, 0, 4*(len(m.words)+len(m.nodes))))
+	for s := Capabilities; s <= Functions; s++ {
+		data = m.appendBelow(data, slot(s))
+	}
+	return data
+}
+
+// appendBelow reads the arrays directly, as shrinking encodes every candidate.
+func (m *Module) appendBelow(data []byte, root slot) []byte {
+	for s := m.nodes[root].first; s != 0; s = m.nodes[s].next {
+		n := &m.nodes[s]
+		words := m.words[n.start : n.start+1+int32(n.size)]
+		data = spv.Instruction{Op: n.op, Type: ID(words[0]), Result: n.result, Args: words[1:]}.Append(data)
+		if n.first != 0 {
+			data = m.appendBelow(data, s)
+		}
 	}
 	return data
 }

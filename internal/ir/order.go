@@ -26,6 +26,7 @@ func (p Point) link(in Inst) {
 
 func (in Inst) unlink() {
 	nodes, n := in.m.nodes, in.node()
+	in.m.edits++
 	if n.prev == 0 {
 		nodes[n.parent].first = n.next
 	} else {

@@ -15,7 +15,7 @@ import (
 	"github.com/refract/refract/internal/transform/facts"
 )
 
-// A Donor gives a module to take functions from, which is the caller's to use, or nil.
+// A Donor gives a module to take functions from, which is the caller's to use and release, or nil.
 type Donor func() *ir.Module
 
 // DonorOf returns a Donor that loads its module when it is first needed.
@@ -65,7 +65,11 @@ func donateRarely(m *mutator) {
 
 func donate(m *mutator) {
 	module := pick(m, m.settings.Donors)()
-	if module == nil || m.Shader() != nil || !module.Has(spv.CapabilityShader) {
+	if module == nil {
+		return
+	}
+	defer module.Release()
+	if m.Shader() != nil || !module.Has(spv.CapabilityShader) {
 		return
 	}
 	functions := slices.DeleteFunc(slices.Collect(module.Functions()), func(f ir.Function) bool { return inlinedSize(f, maxInlined) > maxInlined })

@@ -42,13 +42,18 @@ func Run(s *transform.State, settings Settings) []transform.Step {
 	}
 	m.steps = make([]transform.Step, 0, m.budget)
 	s.Grow(3 * min(m.budget, 10_000))
-	m.index.update(s)
+	m.index = spareIndexes.Get().(*index)
+	defer m.release()
+	m.update(s)
 
 	if len(settings.Donors) > 0 && m.enables("add_function") && m.budget >= 140 && m.chance(55) {
 		m.runPass(donate)
 	}
 	const patience = 400
 	for _, all := range []bool{settings.AllPasses || settings.Only != nil, true} {
+		if len(m.steps) == m.budget {
+			break
+		}
 		enabled := m.enablePasses(all)
 		for idle := 0; len(enabled) > 0 && len(m.steps) < m.budget && idle < patience; idle++ {
 			// A burst of one pass piles its steps on top of each other.
@@ -62,7 +67,7 @@ func Run(s *transform.State, settings Settings) []transform.Step {
 
 type mutator struct {
 	*transform.State
-	index
+	*index
 	settings Settings
 	random   *rand.Rand
 	steps    []transform.Step
@@ -81,7 +86,8 @@ func (m *mutator) enables(name string) bool {
 }
 
 // enablePasses returns each enabled pass as often as its weight.
-func (m *mutator) enablePasses(all bool) (enabled []func(*mutator)) {
+func (m *mutator) enablePasses(all bool) []func(*mutator) {
+	enabled := make([]func(*mutator), 0, 2*len(passes))
 	for _, p := range passes {
 		if m.enables(p.kind) && (all || m.chance(60)) {
 			for range p.weight {
@@ -108,7 +114,7 @@ func (m *mutator) try(step transform.Step) bool {
 		return false
 	}
 	m.steps, m.taken = append(m.steps, step), m.next
-	m.index.update(m.State)
+	m.update(m.State)
 	return true
 }
 
@@ -135,7 +141,8 @@ func (m *mutator) freshIDs(count int) []ir.ID {
 }
 
 // freshFor maps each key to a fresh id.
-func (m *mutator) freshFor(keys []ir.ID) (names transform.IDMap) {
+func (m *mutator) freshFor(keys []ir.ID) transform.IDMap {
+	names := slices.Grow(transform.IDMap(nil), len(keys))
 	for _, key := range keys {
 		names = append(names, transform.IDPair{First: key, Second: m.fresh()})
 	}

@@ -2,6 +2,7 @@ package mutate
 
 import (
 	"iter"
+	"sync"
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
@@ -28,6 +29,20 @@ type index struct {
 // firstRareOp is past every opcode that a pass looks for.
 const firstRareOp = spv.OpImageSparseFetch
 
+// spareIndexes saves each variant from growing its lists from nothing.
+var spareIndexes = sync.Pool{New: func() any { return new(index) }}
+
+func (x *index) release() {
+	x.seen = 0
+	for _, list := range []*[]ir.Inst{&x.code, &x.plainTypes, &x.globals, &x.dead, &x.irrelevant, &x.scratches, &x.livesafe} {
+		*list = (*list)[:0]
+	}
+	for op := range x.byOp {
+		x.byOp[op] = x.byOp[op][:0]
+	}
+	spareIndexes.Put(x)
+}
+
 func (x *index) update(s *transform.State) {
 	for ; x.seen < s.Created(); x.seen++ {
 		in := s.Nth(x.seen)
@@ -45,6 +60,7 @@ func (x *index) update(s *transform.State) {
 			x.code = append(x.code, in)
 		}
 		switch {
+		case !s.Facts.Has(id, facts.Dead|facts.Irrelevant|facts.IrrelevantPointee|facts.Harmless):
 		case s.Facts.Has(id, facts.Dead):
 			x.dead = append(x.dead, in)
 		case s.Facts.Has(id, facts.Irrelevant):

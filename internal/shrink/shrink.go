@@ -84,11 +84,10 @@ func (r *replayer) build(kept []int) (search.Candidate, bool) {
 		if i > len(at.tried) && i%interval == 0 && s.Overflow == overflow && len(marks) < 2*checkpoints {
 			marks = append(marks, checkpoint{s.Clone(), slices.Clone(kept[:i]), slices.Clip(applied), risks})
 		}
-		if step := r.steps[kept[i]]; step.Check(s) == nil {
-			if transform.RiskOf(step, s) != nil {
+		if refusal, risk := s.Play(r.steps[kept[i]]); refusal == nil {
+			if risk != nil {
 				risks++
 			}
-			step.Apply(s)
 			applied = append(applied, kept[i])
 		}
 	}

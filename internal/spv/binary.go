@@ -118,14 +118,17 @@ func (h Header) Append(data []byte) []byte {
 
 // Append appends in's binary form.
 func (in Instruction) Append(data []byte) []byte {
-	data = appendWords(data, uint32(in.Words())<<16|uint32(in.Op))
-	if in.Op.HasType() {
-		data = appendWords(data, uint32(in.Type))
+	start, info := len(data), in.Op.info()
+	data = binary.LittleEndian.AppendUint32(data, uint32(in.Op))
+	if info.hasType {
+		data = binary.LittleEndian.AppendUint32(data, uint32(in.Type))
 	}
-	if in.Op.HasResult() {
-		data = appendWords(data, uint32(in.Result))
+	if info.hasResult {
+		data = binary.LittleEndian.AppendUint32(data, uint32(in.Result))
 	}
-	return appendWords(data, in.Args...)
+	data = appendWords(data, in.Args...)
+	binary.LittleEndian.PutUint16(data[start+2:], uint16((len(data)-start)/4))
+	return data
 }
 
 func appendWords(data []byte, words ...uint32) []byte {

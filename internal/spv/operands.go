@@ -147,9 +147,19 @@ type Splitter struct {
 // Split returns in's operands after the result, or how they break the grammar.
 // The next call overwrites them.
 func (s *Splitter) Split(in *Instruction, ctx Context) ([]Operand, error) {
-	s.pattern.reset(in.Op.info().params)
+	params, at := in.Op.info().params, 0
 	s.operands = s.operands[:0]
-	for at := 0; ; {
+	// Most instructions have only ids, and these bring no other operands with them.
+	for ; at < len(in.Args) && len(params) > 0 && params[0].kind.IsID(); at++ {
+		s.operands = append(s.operands, Operand{Kind: params[0].kind, Start: at, End: at + 1})
+		if params[0].count != repeated {
+			params = params[1:]
+		}
+	}
+	if at == len(in.Args) && len(params) == 0 {
+		return s.operands, nil
+	}
+	for s.pattern.reset(params); ; {
 		kind, required := s.pattern.next()
 		switch {
 		case at == len(in.Args) && required:

@@ -31,7 +31,7 @@ const (
 
 // Flat returns the instruction that in stands for.
 func (in Instruction) Flat() spv.Instruction {
-	flat := ir.Raw(in.Op, in.Type, in.Result)
+	flat := ir.Raw(in.Op, in.Type, in.Result, make([]uint32, 0, len(in.Operands))...)
 	for _, o := range in.Operands {
 		flat.Args = append(flat.Args, o.Words...)
 	}

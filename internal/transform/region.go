@@ -12,24 +12,29 @@ import (
 type Region struct {
 	Entry, Exit ir.Block
 	Blocks      []ir.Block // in layout order
-	holds       map[ir.Block]bool
+	holds       map[ir.ID]bool
+	edits       int // of the module, when it was found
 }
 
 // FindRegion requires the labels of a region's first and last blocks.
 func (s *State) FindRegion(entry, exit ir.ID) (*Region, error) {
-	r := &Region{Entry: s.Block(entry), Exit: s.Block(exit), holds: map[ir.Block]bool{}}
+	// A pass, and then its step's Check, Risk and Apply, all ask for the same one.
+	if r := s.lastRegion; r != nil && r.edits == s.Edits() && r.Entry.ID() == entry && r.Exit.ID() == exit {
+		return r, nil
+	}
+	r := &Region{Entry: s.Block(entry), Exit: s.Block(exit), edits: s.Edits()}
 	if !r.Entry.Dominates(r.Exit) || !r.Exit.PostDominates(r.Entry) {
 		return nil, Reason("%v to %v is not a region", entry, exit)
 	}
-	r.Blocks, r.holds[r.Entry] = []ir.Block{r.Entry}, true
+	r.Blocks, r.holds = []ir.Block{r.Entry}, map[ir.ID]bool{entry: true}
 	for i := 0; i < len(r.Blocks); i++ {
 		if b := r.Blocks[i]; b != r.Exit {
 			for succ := range b.Succs() {
 				if !r.Entry.Dominates(succ) || !r.Exit.PostDominates(succ) {
 					return nil, Reason("%v branches out of the region", b.ID())
 				}
-				if !r.holds[succ] {
-					r.Blocks, r.holds[succ] = append(r.Blocks, succ), true
+				if !r.holds[succ.ID()] {
+					r.Blocks, r.holds[succ.ID()] = append(r.Blocks, succ), true
 				}
 			}
 		}
@@ -40,12 +45,13 @@ func (s *State) FindRegion(entry, exit ir.ID) (*Region, error) {
 		}
 	}
 	slices.SortFunc(r.Blocks, func(a, b ir.Block) int { return ir.CompareLayout(a.Inst, b.Inst) })
+	s.lastRegion = r
 	return r, nil
 }
 
 func (r *Region) checkWhole(b ir.Block) error {
 	for _, id := range b.MergeInst().IDArgs() {
-		if r.holds[b.Module().Block(id)] == (b == r.Exit) {
+		if r.holds[id] == (b == r.Exit) {
 			return Reason("the region holds only part of the construct at %v", b.ID())
 		}
 	}
@@ -59,7 +65,7 @@ func (r *Region) checkWhole(b ir.Block) error {
 }
 
 // Holds reports whether in is in the region.
-func (r *Region) Holds(in ir.Inst) bool { return r.holds[in.Block()] }
+func (r *Region) Holds(in ir.Inst) bool { return r.holds[in.Block().ID()] }
 
 // Inner reports whether in is in the region, and is not part of the way out of it.
 func (r *Region) Inner(in ir.Inst) bool {

@@ -29,14 +29,14 @@ func (s *State) Replay(steps []Step) Replay {
 func (s *State) Resume(steps []Step) Replay {
 	r := Replay{Applied: make([]Step, 0, len(steps))}
 	for i, step := range steps {
-		if err := step.Check(s); err != nil {
-			r.Skipped = append(r.Skipped, Remark{i, err})
+		refusal, risk := s.Play(step)
+		if refusal != nil {
+			r.Skipped = append(r.Skipped, Remark{i, refusal})
 			continue
 		}
-		if err := RiskOf(step, s); err != nil {
-			r.Risky = append(r.Risky, Remark{i, err})
+		if risk != nil {
+			r.Risky = append(r.Risky, Remark{i, risk})
 		}
-		step.Apply(s)
 		r.Applied = append(r.Applied, step)
 	}
 	return r
@@ -95,9 +95,22 @@ func (s *State) Foreign(steps []Step, applied int) bool {
 
 // Take applies step if it can apply and has no risk, and reports whether it did.
 func (s *State) Take(step Step) bool {
-	if step.Check(s) != nil || RiskOf(step, s) != nil {
-		return false
+	refusal, risk := s.play(step, false)
+	return refusal == nil && risk == nil
+}
+
+// Play applies step if it can apply, whatever its risk.
+func (s *State) Play(step Step) (refusal, risk error) { return s.play(step, true) }
+
+func (s *State) play(step Step, takeRisk bool) (refusal, risk error) {
+	if attempter, ok := step.(Attempter); ok {
+		return attempter.Attempt(s), nil
 	}
-	step.Apply(s)
-	return true
+	if refusal = step.Check(s); refusal != nil {
+		return refusal, nil
+	}
+	if risk = RiskOf(step, s); risk == nil || takeRisk {
+		step.Apply(s)
+	}
+	return nil, risk
 }

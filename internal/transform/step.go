@@ -32,6 +32,12 @@ type Risky interface {
 	Risk(s *State) error
 }
 
+// An Attempter is a step without risk that is best checked by applying it.
+type Attempter interface {
+	// Attempt is Check, and if that returns nil, Apply.
+	Attempt(s *State) error
+}
+
 // RiskOf returns the risk of a step that applies to s, or nil if it is sound.
 func RiskOf(step Step, s *State) error {
 	if risky, ok := step.(Risky); ok {
@@ -61,6 +67,7 @@ type State struct {
 	Overflow ir.ID
 
 	globalVariables int
+	lastRegion      *Region
 }
 
 // NewState takes over m, of which nothing is known yet.
@@ -77,7 +84,7 @@ func NewState(m *ir.Module) *State {
 // Clone returns a copy of s. Several goroutines may clone one State at once.
 func (s *State) Clone() *State {
 	clone := *s
-	clone.Module = s.Module.Clone()
+	clone.Module, clone.lastRegion = s.Module.Clone(), nil
 	clone.Facts = s.Facts.Clone(clone.Module)
 	return &clone
 }

@@ -15,11 +15,14 @@ type Split struct {
 
 // crossing returns the values of opaque type that the part of a block from at on takes from the rest.
 func crossing(at ir.Inst) (values []ir.Inst) {
-	b := at.Block()
-	for in := at; in.Exists(); in = in.Next() {
-		for i := range in.IDArgs() {
-			if def := in.ArgDef(i); def.IsValue() && def.Type().Has(ir.HasOpaque) && def.Block() == b && def.Precedes(at) {
+	for def := at.Prev(); def.Exists(); def = def.Prev() {
+		if def.TypeID() == 0 || !def.Type().Has(ir.HasOpaque) || !def.IsValue() {
+			continue
+		}
+		for use := range at.Module().Uses(def.ID()) {
+			if use.User.Block() == at.Block() && !use.User.Precedes(at) {
 				values = append(values, def)
+				break
 			}
 		}
 	}

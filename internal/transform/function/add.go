@@ -23,9 +23,14 @@ type Add struct {
 	Clamps []ChainClamps `wire:"7,access_chain_clamping_info"`
 }
 
-func (t Add) Check(s *transform.State) (err error) {
-	s.Trial(func() {
-		var f ir.Function
+func (t Add) Check(s *transform.State) error {
+	_, err := t.try(s, false)
+	return err
+}
+
+// try adds the function, as nothing short of that tells whether it can be added.
+func (t Add) try(s *transform.State, keep bool) (f ir.Function, err error) {
+	s.Trial(func() bool {
 		if f, err = t.build(s); err == nil {
 			err = checkTypes(f)
 		}
@@ -35,8 +40,9 @@ func (t Add) Check(s *transform.State) (err error) {
 		if err != nil {
 			err = errors.New(err.Error()) // it may hold a handle
 		}
+		return keep && err == nil
 	})
-	return err
+	return f, err
 }
 
 func (t Add) build(s *transform.State) (ir.Function, error) {
@@ -75,20 +81,28 @@ func checkTypes(f ir.Function) error {
 }
 
 func (t Add) Apply(s *transform.State) {
-	f, _ := t.build(s)
+	if err := t.Attempt(s); err != nil {
+		panic(err)
+	}
+}
+
+// Attempt spares building the function twice.
+func (t Add) Attempt(s *transform.State) error {
+	f, err := t.try(s, true)
+	if err != nil {
+		return err
+	}
 	for in := range f.Descendants() {
 		switch {
-		case in.Is(spv.OpFunctionParameter, spv.OpVariable) && in.Type().IsPointer():
+		case in.Is(spv.OpFunctionParameter, spv.OpVariable) && in.Type().IsPointer() && !(t.Livesafe && in.ID() == t.Counter):
 			s.Facts.Mark(in.ID(), facts.IrrelevantPointee)
 		case in.Op() == spv.OpLabel && !t.Livesafe:
 			s.Facts.Mark(in.ID(), facts.Dead)
 		}
 	}
 	if t.Livesafe {
-		if err := t.instrument(s, f); err != nil {
-			panic(err)
-		}
 		s.Facts.Mark(f.ID(), facts.Livesafe)
 		t.proveHarmless(s, f)
 	}
+	return nil
 }

@@ -26,7 +26,7 @@ type ChainClamps struct {
 	IDs   []transform.IDPair `wire:"2,compare_and_select_ids"`
 }
 
-// instrument makes f livesafe. It may fail half way, so Check tries it first.
+// instrument makes f livesafe. It may fail half way, so it runs in a trial.
 func (t Add) instrument(s *transform.State, f ir.Function) error {
 	if err := t.limitLoops(s, f); err != nil {
 		return err
