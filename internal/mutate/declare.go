@@ -102,13 +102,14 @@ func (m *mutator) zero(r transform.Relevance, t ir.Type) ir.ID { return m.splat(
 // maxScalars bounds the types that passes make constants and variables of.
 const maxScalars = 256
 
-// scalars returns how many a type holds, or more than maxScalars.
+// scalars returns how many a type holds, or more than maxScalars. An empty struct
+// counts as one, or else there would be no end to types built from it.
 func scalars(t ir.Type) (n int) {
-	if t.Op() != spv.OpTypeStruct {
-		if t.Len() == 0 {
-			return 1
-		}
-		return min(t.Len()*scalars(t.Elem(0)), maxScalars+1)
+	switch {
+	case t.Len() == 0:
+		return 1
+	case t.Op() != spv.OpTypeStruct:
+		return min(min(t.Len(), maxScalars+1)*scalars(t.Elem(0)), maxScalars+1)
 	}
 	for i := 0; i < t.Len() && n <= maxScalars; i++ {
 		n += scalars(t.Elem(i))

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/refract/refract/internal/generate"
@@ -62,7 +63,6 @@ func soundly(s *transform.State, steps []transform.Step) {
 }
 
 func TestVariantsAndTheirSublistsAreSound(t *testing.T) {
-	taken := map[string]bool{}
 	for i, m := range references(t) {
 		for seed := range uint64(6) {
 			t.Run(fmt.Sprint(i, "/", seed), func(t *testing.T) {
@@ -75,9 +75,6 @@ func TestVariantsAndTheirSublistsAreSound(t *testing.T) {
 				if r := again.Replay(decoded); err != nil || len(r.Skipped)+len(r.Risky) > 0 || !bytes.Equal(again.Encode(), variant.Encode()) {
 					t.Fatalf("the steps replay to another module: %v %v %v", err, r.Skipped, r.Risky)
 				}
-				for _, step := range steps {
-					taken[record.KindOf(step).Name] = true
-				}
 
 				random, part := rand.New(rand.NewPCG(seed, 0)), transform.NewState(m.Clone())
 				soundly(part, slices.DeleteFunc(steps, func(transform.Step) bool { return random.IntN(12) == 0 }))
@@ -85,10 +82,39 @@ func TestVariantsAndTheirSublistsAreSound(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestBuiltinShadersGiveEveryKind(t *testing.T) {
+	taken, donors := map[string]bool{}, mutate.BuiltinDonors()
+	for _, name := range shaders.Names() {
+		reference := transform.NewState(tooltest.Shader(t, name))
+		if name == "box_tests.spv" { // its margin is 1
+			if err := reference.Facts.AddUniform(facts.UniformElement{Path: []uint32{1}}, []uint32{1}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for seed := range uint64(40) {
+			for _, step := range mutate.Run(reference.Clone(), mutate.Settings{Seed: seed, Donors: donors}) {
+				taken[record.KindOf(step).Name] = true
+			}
+		}
+	}
 	for _, kind := range record.Kinds {
-		if !taken[kind.Name] && kind.Name != "replace_constant_with_uniform" { // which needs facts
+		if !taken[kind.Name] {
 			t.Errorf("no variant has a %s", kind.Name)
 		}
+	}
+}
+
+func TestTypesThatShareTheirPartsTakeNoTime(t *testing.T) {
+	globals := "%300 = OpTypeStruct\n"
+	for id := 301; id <= 360; id++ {
+		globals += fmt.Sprintf("%%%d = OpTypeStruct %%%d %%%[2]d\n", id, id-1)
+	}
+	text := strings.Replace(tooltest.Text(steptest.Shader{Code: "OpReturn"}.Module(t)), "%1 = OpFunction",
+		globals+"%50 = OpTypePointer Private %360\n%51 = OpVariable %50 Private\n%1 = OpFunction", 1)
+	if steps := mutate.Run(transform.NewState(tooltest.Assemble(t, text)), mutate.Settings{Steps: 500, AllPasses: true}); len(steps) != 500 {
+		t.Errorf("took %d steps", len(steps))
 	}
 }
 
