@@ -11,6 +11,9 @@ import (
 // guarantees 255 levels of structs.
 const MaxTypeDepth = 1023
 
+// MaxLanes is the length of the longest vector, which takes SPV_EXT_long_vector.
+const MaxLanes = 1024
+
 // A Fault is a broken invariant.
 type Fault struct {
 	At    Inst // none if something is missing at the end
@@ -73,12 +76,15 @@ func checkOperands(in Inst) error {
 	if typ := in.TypeID(); typ != 0 && !m.Type(typ).Exists() {
 		return fault(in, "its result type %v is not a type", typ)
 	}
-	for _, id := range in.IDArgs() {
+	for i, id := range in.IDArgs() {
 		if !m.Def(id).Exists() {
 			if m.nodes[Functions].first == 0 || in.Op() == spv.OpEntryPoint {
 				return fault(in, "%v is never defined; the file may be truncated", id)
 			}
 			return fault(in, "%v is never defined", id)
+		}
+		if def := m.Def(id); (def.TypeID() == 0 || def.Op() == spv.OpFunction) && takesValue(in.Op(), i) {
+			return fault(in, "%v is not a value", id)
 		}
 	}
 	switch op := in.Op(); {
@@ -94,6 +100,21 @@ func checkOperands(in Inst) error {
 		return fault(in, "%v is not a pointer", in.Arg(0))
 	}
 	return nil
+}
+
+// takesValue reports whether an id in operand i of op is known to have to be a value.
+func takesValue(op spv.Op, i int) bool {
+	switch op {
+	case spv.OpBranchConditional, spv.OpSwitch, spv.OpReturnValue:
+		return i == 0
+	case spv.OpPhi:
+		return i%2 == 0
+	case spv.OpFunctionCall:
+		return i > 0
+	case spv.OpStore, spv.OpAccessChain, spv.OpInBoundsAccessChain, spv.OpConstantComposite, spv.OpSpecConstantComposite:
+		return true
+	}
+	return op.Computes()
 }
 
 // checkGlobal takes note of how deeply each type nests in depths.
@@ -122,7 +143,7 @@ func checkGlobal(in Inst, depths map[ID]int) error {
 	switch {
 	case depths[in.ID()] > MaxTypeDepth:
 		return fault(in, "types nest more than %d deep", MaxTypeDepth)
-	case in.Is(spv.OpTypeVector, spv.OpTypeMatrix) && (in.Word(1) < 2 || in.Word(1) > 1<<16):
+	case in.Is(spv.OpTypeVector, spv.OpTypeMatrix) && (in.Word(1) < 2 || in.Word(1) > MaxLanes), in.Op() == spv.OpTypeMatrix && in.Word(1) > 4:
 		return fault(in, "it cannot have %d parts", in.Word(1))
 	}
 	return nil

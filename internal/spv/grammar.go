@@ -128,6 +128,18 @@ func (op Op) IsTerminator() bool {
 	return false
 }
 
+// Computes reports whether op is a core instruction on composites, numbers, bits
+// or booleans. The grammar files some vendors' opcodes under those classes too,
+// though they do not keep their rules.
+func (op Op) Computes() bool {
+	const firstExtension = 4096
+	switch op.Class() {
+	case ClassComposite, ClassConversion, ClassArithmetic, ClassBit, ClassRelationalLogical:
+		return op < firstExtension
+	}
+	return false
+}
+
 // IsMerge reports whether op declares a structured construct.
 func (op Op) IsMerge() bool { return op == OpSelectionMerge || op == OpLoopMerge }
 

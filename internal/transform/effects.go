@@ -7,10 +7,6 @@ import (
 	"github.com/refract/refract/internal/spv"
 )
 
-// firstExtensionOp is where vendors' opcodes start. The grammar files some of
-// them under classes whose rules they do not keep.
-const firstExtensionOp = 4096
-
 // IsPure reports whether op only computes a result from its operands.
 func IsPure(op spv.Op) bool {
 	switch op {
@@ -19,11 +15,7 @@ func IsPure(op spv.Op) bool {
 	case spv.OpConvertPtrToU, spv.OpConvertUToPtr, spv.OpPtrCastToGeneric, spv.OpGenericCastToPtr, spv.OpGenericCastToPtrExplicit:
 		return false
 	}
-	switch op.Class() {
-	case spv.ClassComposite, spv.ClassConversion, spv.ClassArithmetic, spv.ClassBit, spv.ClassRelationalLogical:
-		return op < firstExtensionOp
-	}
-	return false
+	return op.Computes()
 }
 
 // GLSLOp returns the GLSL.std.450 instruction that in is, or zero.
