@@ -1,6 +1,7 @@
 package transform_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/refract/refract/internal/ir"
@@ -336,4 +337,63 @@ func TestUsesAndNamesFollowEdits(t *testing.T) {
 			memory.SpillCopy{Copy: 111, Variable: 200, Storage: spv.StorageClassPrivate, Initializer: 10},
 			flow.Duplicate{Header: 201, Condition: 9, Merge: 202, Entry: 110, Exit: 110, Labels: Map(110, 203), Copies: Map(111, 204), Phis: Map(111, 205)})},
 		Case{Name: "a reference that no longer resolves", Steps: Steps(rewrite.LinearAlgebra{Operation: At(999, spv.OpDot)}), Reason: "there is no"})
+}
+
+func TestMovedCodeKeepsItsDecorationsAndOrder(t *testing.T) {
+	const code = `
+		%101 = OpFunctionCall %7 %300
+		       OpBranch %110
+		%110 = OpLabel
+		%111 = OpFMul %7 %101 %14
+		%112 = OpFAdd %7 %111 %14
+		       OpBranch %120
+		%120 = OpLabel
+		%121 = OpFAdd %7 %112 %14
+		       OpReturn
+		       OpFunctionEnd
+		%300 = OpFunction %7 None %50
+		%301 = OpLabel
+		%302 = OpFMul %7 %14 %14
+		       OpReturnValue %302`
+	const globals = "%50 = OpTypeFunction %7"
+	duplicate := Steps(flow.Duplicate{
+		Header: 200, Condition: 8, Merge: 201, Entry: 110, Exit: 110,
+		Labels: Map(110, 202), Copies: Map(111, 203, 112, 204), Phis: Map(112, 205, 111, 206),
+	})
+	Run(t, Shader{Decorations: "OpDecorate %111 NoContraction\nOpDecorate %112 NoContraction\nOpDecorate %302 NoContraction", Globals: globals, Code: code},
+		Case{Name: "inlined", Steps: Steps(function.Inline{Call: 101, Names: Map(302, 200)}), Risk: "decorations"},
+		Case{Name: "up", Steps: Steps(motion.PropagateUp{Block: 110, Copies: Map(100, 200)}), Risk: "decorations"},
+		Case{Name: "down", Steps: Steps(motion.PropagateDown{Block: 110, Copies: Map(120, 200)}), Risk: "decorations"},
+		Case{Name: "duplicated", Steps: duplicate, Risk: "decorations"})
+	Run(t, Shader{Globals: globals, Code: code},
+		Case{Name: "phis follow the layout", Steps: duplicate, Diff: "…", Then: func(t *testing.T, s *transform.State) {
+			if got := transform.IDs(slices.Collect(s.Block(201).Phis())); !slices.Equal(got, []ir.ID{206, 205}) {
+				t.Errorf("the phis are %v", got)
+			}
+		}})
+
+	s := compile(t, "comp", "layout(binding = 0) buffer B { uint u; };\nvoid main() { u = u + 1; }")
+	sum := first(t, s, an(spv.OpIAdd))
+	s.End(ir.Debug).Add(ir.Raw(spv.OpName, 0, 0, spv.AppendString(ir.Words(sum.ID()), "sum")...))
+	taken(t, s, flow.Split{Before: transform.RefTo(sum.Next()), Fresh: 900})
+	taken(t, s, motion.PropagateDown{Block: sum.Block().ID(), Copies: Map(900, 901)})
+}
+
+func TestInlinedBlocksFollowTheirDominator(t *testing.T) {
+	Run(t, Shader{Code: `OpBranch %110
+		%110 = OpLabel
+		       OpLoopMerge %130 %120 None
+		       OpBranchConditional %9 %120 %130
+		%120 = OpLabel
+		%121 = OpFunctionCall %2 %300
+		       OpBranch %110
+		%130 = OpLabel
+		       OpReturn
+		       OpFunctionEnd
+		%300 = OpFunction %2 None %3
+		%301 = OpLabel
+		       OpBranch %302
+		%302 = OpLabel
+		       OpReturn`},
+		Case{Name: "before a back edge", Steps: Steps(function.Inline{Call: 121, Names: Map(302, 200)}), Reason: "before their dominator"})
 }
