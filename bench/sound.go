@@ -59,11 +59,11 @@ func (b *bench) sound() {
 			if err == nil && seed%4 == 0 {
 				random := rand.New(rand.NewPCG(uint64(seed), 0))
 				steps = slices.DeleteFunc(steps, func(transform.Step) bool { return random.IntN(10) == 0 })
-				err = fault(soundly(reference, steps, len(steps)))
+				err = fault(variantOf(reference, steps))
 			}
 			if err != nil {
 				faults++
-				at := sort.Search(len(steps)-1, func(n int) bool { return fault(soundly(reference, steps, n+1)) != nil })
+				at := sort.Search(len(steps)-1, func(n int) bool { return fault(variantOf(reference, steps[:n+1])) != nil })
 				fmt.Printf("%s, seed %d, step %d, %s: %.200v\n", path, seed, at+1, record.Describe(steps[at]), err)
 			}
 		}
@@ -72,11 +72,8 @@ func (b *bench) sound() {
 		len(kinds), compared, faults, median(kinds), donated)
 }
 
-func soundly(reference *transform.State, steps []transform.Step, count int) *transform.State {
+func variantOf(reference *transform.State, steps []transform.Step) *transform.State {
 	s := reference.Clone()
-	s.Overflow = transform.FirstOverflow(s.Bound(), steps)
-	for _, step := range steps[:count] {
-		s.Take(step)
-	}
+	s.TakeAll(steps)
 	return s
 }

@@ -2,7 +2,6 @@ package ir
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/refract/refract/internal/spv"
 )
@@ -94,52 +93,6 @@ func (in Inst) isForwardDeclared() bool {
 		}
 	}
 	return false
-}
-
-// CopyNotes gives id the names and decorations of from and of its members, other
-// than the decorations that skip picks. From may belong to another module.
-func (m *Module) CopyNotes(id ID, from Inst, skip func(Decoration) bool) {
-	notes := slices.Collect(from.m.Notes(from.ID()))
-	slices.SortFunc(notes, func(a, b Use) int { return CompareLayout(a.User, b.User) })
-	for _, note := range notes {
-		in, section := note.User, Annotations
-		d, decorates := in.decoration()
-		switch {
-		case in.Is(spv.OpName, spv.OpMemberName):
-			section = Debug
-		case !decorates:
-			m.copyGroup(id, note, skip)
-			continue
-		case skip != nil && skip(d):
-			continue
-		}
-		copied := in.Copy()
-		copied.Args[0] = uint32(id)
-		m.notePoint(section).Add(copied)
-	}
-}
-
-// copyGroup spells out for id the decorations that a group gives through note.
-func (m *Module) copyGroup(id ID, note Use, skip func(Decoration) bool) {
-	for _, d := range slices.Collect(note.User.m.Decorations(note.User.Arg(0))) {
-		op, args := spv.OpDecorate, []uint32{uint32(id)}
-		if note.User.Op() == spv.OpGroupMemberDecorate {
-			d.Member = int(note.User.Word(note.Index + 1))
-			op, args = spv.OpMemberDecorate, append(args, uint32(d.Member))
-		}
-		if skip == nil || !skip(d) {
-			m.End(Annotations).Add(Raw(op, 0, 0, append(append(args, uint32(d.Kind)), d.Args...)...))
-		}
-	}
-}
-
-// notePoint returns where a new name or decoration goes: last, but for OpModuleProcessed.
-func (m *Module) notePoint(s Section) Point {
-	p := m.End(s)
-	for in := (Inst{m, m.nodes[s].last}); in.Op() == spv.OpModuleProcessed; in = in.Prev() {
-		p = in.Before()
-	}
-	return p
 }
 
 // Renamed returns a copy of in with the ids that names has replaced.

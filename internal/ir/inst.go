@@ -161,6 +161,9 @@ func (in Inst) IsValue() bool {
 	return in.TypeID() != 0 && in.Op() != spv.OpFunction && in.Type().Op() != spv.OpTypeVoid
 }
 
+// IsPlainChain reports whether in is a typed access chain without an Element operand.
+func (in Inst) IsPlainChain() bool { return in.Is(spv.OpAccessChain, spv.OpInBoundsAccessChain) }
+
 // ExtSet returns the instruction set of an extended instruction, or nil.
 func (in Inst) ExtSet() *spv.ExtSet {
 	if op := in.Op(); op == spv.OpExtInst || op == spv.OpExtInstWithForwardRefsKHR {

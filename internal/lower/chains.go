@@ -12,7 +12,7 @@ import (
 const maxIndices = 255
 
 // IsChain reports whether in is a typed access chain, with or without an Element.
-func IsChain(in ir.Inst) bool { return isPlainChain(in) || hasElement(in) }
+func IsChain(in ir.Inst) bool { return in.IsPlainChain() || hasElement(in) }
 
 func hasElement(in ir.Inst) bool { return in.Is(spv.OpPtrAccessChain, spv.OpInBoundsPtrAccessChain) }
 

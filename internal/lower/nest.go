@@ -88,7 +88,7 @@ func packable(v ir.Inst) error {
 	}
 	for use := range v.Module().Uses(v.ID()) {
 		// Calls and debug information want the variable itself.
-		if !isPlainChain(use.User) && !use.User.Is(spv.OpLoad, spv.OpCopyMemory, spv.OpCopyObject, spv.OpStore) {
+		if !use.User.IsPlainChain() && !use.User.Is(spv.OpLoad, spv.OpCopyMemory, spv.OpCopyObject, spv.OpStore) {
 			return fmt.Errorf("%v is used by %v", v.ID(), use.User.Op())
 		}
 	}

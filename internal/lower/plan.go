@@ -104,7 +104,7 @@ func (p *Plan) follow(at placed) error {
 
 func (p *Plan) check(use ir.Use, s *shape) error {
 	switch in := use.User; {
-	case isPlainChain(in) && use.Index == 0:
+	case in.IsPlainChain() && use.Index == 0:
 		return p.checkChain(in, s)
 	case in.Op() == spv.OpCopyObject:
 		return p.follow(placed{in, s})
@@ -153,8 +153,6 @@ func (p *Plan) checkAccess(in ir.Inst, s *shape) error {
 	}
 	return nil
 }
-
-func isPlainChain(in ir.Inst) bool { return in.Is(spv.OpAccessChain, spv.OpInBoundsAccessChain) }
 
 // debugName returns the name of an instruction of one of the debug information sets.
 func debugName(in ir.Inst) string {

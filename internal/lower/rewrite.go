@@ -92,7 +92,7 @@ func (r *rewriter) retype(code []ir.Inst) {
 			r.retypeVariable(in, own.shape)
 		case in.Op() == spv.OpFunctionCall:
 			r.redirect(in)
-		case lowered && (isPlainChain(in) || in.Op() == spv.OpCopyObject):
+		case lowered && (in.IsPlainChain() || in.Op() == spv.OpCopyObject):
 			r.retypeChain(in, base)
 		}
 	}
@@ -146,7 +146,7 @@ func (r *rewriter) expand(code []ir.Inst) {
 			r.expandStore(in, v)
 		case op == spv.OpCopyMemory && (lowered || fromLowered):
 			r.expandCopy(in)
-		case isPlainChain(in) && lowered && in.NumArgs() == 1:
+		case in.IsPlainChain() && lowered && in.NumArgs() == 1:
 			// It selected a column, which is now a matter of its users' indices.
 			r.ReplaceUses(in.ID(), in.Arg(0))
 			eraseIfUnused(in)

@@ -183,7 +183,7 @@ func (t *transcript) prepare(in ir.Inst, out *transform.Instruction) {
 			limiter.Values = append(limiter.Values, t.zero(transform.Relevant, t.typeFor(phi.Type())))
 		}
 		t.step.Limiters = append(t.step.Limiters, limiter)
-	case transform.IsChain(in):
+	case in.IsPlainChain():
 		clamps := function.ChainClamps{Chain: out.Result}
 		for i := 1; i < in.NumArgs(); i++ {
 			if composite := t.typeFor(transform.Indexed(in, i)); composite.Op() != spv.OpTypeStruct && composite.Exists() {

@@ -54,14 +54,6 @@ func check(t *testing.T, reference, variant *ir.Module) {
 	steptest.SameMeaning(t, reference, variant)
 }
 
-// soundly applies those of the steps that can apply without a risk.
-func soundly(s *transform.State, steps []transform.Step) {
-	s.Overflow = transform.FirstOverflow(s.Bound(), steps)
-	for _, step := range steps {
-		s.Take(step)
-	}
-}
-
 func TestVariantsAndTheirSublistsAreSound(t *testing.T) {
 	for i, m := range references(t) {
 		for seed := range uint64(6) {
@@ -77,7 +69,7 @@ func TestVariantsAndTheirSublistsAreSound(t *testing.T) {
 				}
 
 				random, part := rand.New(rand.NewPCG(seed, 0)), transform.NewState(m.Clone())
-				soundly(part, slices.DeleteFunc(steps, func(transform.Step) bool { return random.IntN(12) == 0 }))
+				part.TakeAll(slices.DeleteFunc(steps, func(transform.Step) bool { return random.IntN(12) == 0 }))
 				check(t, m, part.Module)
 			})
 		}

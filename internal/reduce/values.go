@@ -203,7 +203,7 @@ func sources(in ir.Inst, stored map[ir.ID]ir.Inst) (found []ir.Inst) {
 				continue
 			}
 			// An index says little about what it leads to.
-			if seen = append(seen, def); def.TypeID() == in.TypeID() && !transform.IsChain(seen[i]) {
+			if seen = append(seen, def); def.TypeID() == in.TypeID() && !seen[i].IsPlainChain() {
 				found = append(found, def)
 			}
 		}

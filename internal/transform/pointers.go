@@ -8,13 +8,10 @@ import (
 	"github.com/refract/refract/internal/transform/facts"
 )
 
-// IsChain reports whether in is an access chain without an Element operand.
-func IsChain(in ir.Inst) bool { return in.Is(spv.OpAccessChain, spv.OpInBoundsAccessChain) }
-
 // Root returns what a pointer is derived from by access chains and copies.
 func Root(pointer ir.Inst) ir.Inst {
 	// The bound ends a cycle, which unreachable code can have.
-	for n := 0; n < 1024 && (IsChain(pointer) || pointer.Op() == spv.OpCopyObject); n++ {
+	for n := 0; n < 1024 && (pointer.IsPlainChain() || pointer.Op() == spv.OpCopyObject); n++ {
 		pointer = pointer.ArgDef(0)
 	}
 	return pointer
@@ -75,7 +72,7 @@ func (s *State) InBounds(pointer ir.Inst) bool {
 		return false
 	}
 	for ; pointer != root; pointer = pointer.ArgDef(0) {
-		if IsChain(pointer) && !s.ChainInBounds(pointer) {
+		if pointer.IsPlainChain() && !s.ChainInBounds(pointer) {
 			return false
 		}
 	}
@@ -152,7 +149,7 @@ func (s *State) AccessRisk(at, pointer ir.Inst) error {
 		t.Storage() == spv.StorageClassOutput && !s.AllStages(spv.ExecutionModelFragment) && !s.AllStages(spv.ExecutionModelVertex),
 		interstage && t.Pointee().Op() == spv.OpTypeArray:
 		return Reason("accesses to %v have rules of their own", pointer.ID())
-	case IsChain(pointer) || pointer.Op() == spv.OpCopyObject:
+	case pointer.IsPlainChain() || pointer.Op() == spv.OpCopyObject:
 		if s.IsDecorated(pointer.ID(), spv.DecorationNonUniform) {
 			return Reason("a new access through %v would lack NonUniform", pointer.ID())
 		}

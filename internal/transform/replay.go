@@ -99,6 +99,14 @@ func (s *State) Take(step Step) bool {
 	return refusal == nil && risk == nil
 }
 
+// TakeAll is Replay without the steps that have a risk.
+func (s *State) TakeAll(steps []Step) {
+	s.Overflow = FirstOverflow(s.Bound(), steps)
+	for _, step := range steps {
+		s.Take(step)
+	}
+}
+
 // Play applies step if it can apply, whatever its risk.
 func (s *State) Play(step Step) (refusal, risk error) { return s.play(step, true) }
 

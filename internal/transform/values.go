@@ -150,7 +150,7 @@ func (p *proof) loaded(pointer ir.Inst) bool {
 		if !p.uniform {
 			return p.InBounds(pointer)
 		}
-		for at := pointer; IsChain(at); at = at.ArgDef(0) {
+		for at := pointer; at.IsPlainChain(); at = at.ArgDef(0) {
 			for i := 1; i < at.NumArgs(); i++ {
 				if !at.ArgDef(i).IsFixedConstant() {
 					return false

@@ -174,7 +174,7 @@ func computations(module []byte) map[string]string {
 			name = in.ExtSet().InstName(uint32(glsl))
 		case in.Op() == spv.OpSpecConstantOp:
 			name = spv.Op(in.Word(0)).String()
-		case !transform.IsPure(in.Op()) || transform.IsChain(in) || in.Is(spv.OpUndef, spv.OpCopyObject):
+		case !transform.IsPure(in.Op()) || in.IsPlainChain() || in.Is(spv.OpUndef, spv.OpCopyObject):
 			continue
 		}
 		text := in.Op().String() + name

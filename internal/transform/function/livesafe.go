@@ -43,7 +43,7 @@ func (t Add) instrument(s *transform.State, f ir.Function) error {
 				return transform.Reason("%v is not a global of the function's type", t.Result)
 			}
 			in.Rewrite(transform.Return(f, t.Result))
-		case transform.IsChain(in):
+		case in.IsPlainChain():
 			err = clampChain(s, in, clamps[in.ID()])
 		case in.Op() == spv.OpFunctionCall:
 			err = transform.Require(s.Facts.Has(in.Arg(0), facts.Livesafe), "callee %v is not livesafe", in.Arg(0))

@@ -11,7 +11,7 @@ type ToggleChain struct {
 }
 
 func (t ToggleChain) Check(s *transform.State) error {
-	if !transform.IsChain(s.Find(t.Chain)) {
+	if !s.Find(t.Chain).IsPlainChain() {
 		return transform.Reason("there is no access chain at %v", t.Chain)
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 func Replaceable(s *transform.State, use ir.Use) error {
 	in, i, fixed := use.User, use.Index, false
 	switch op := in.Op(); {
-	case transform.IsChain(in) && i > 0:
+	case in.IsPlainChain() && i > 0:
 		fixed = transform.Indexed(in, i).Op() == spv.OpTypeStruct || s.Facts.IsIrrelevant(use.ID())
 	case op == spv.OpFunctionCall:
 		fixed = i == 0 || s.TypeOf(use.ID()).IsPointer()
@@ -39,7 +39,7 @@ func isAtomicControl(use ir.Use) bool {
 func Free(use ir.Use) error {
 	in, i, known := use.User, use.Index, false
 	switch op := in.Op(); {
-	case transform.IsChain(in) && i > 0:
+	case in.IsPlainChain() && i > 0:
 		if in.ArgDef(i).IsConstant() {
 			return transform.DynamicIndexRisk(in.Type().Storage(), transform.Indexed(in, i))
 		}

@@ -38,7 +38,7 @@ func (t Uniform) Check(s *transform.State) error {
 	if s.Admits(t.chain(s, u)) != nil {
 		return transform.Reason("the module lacks a pointer type or an index for the uniform")
 	}
-	structIndex := transform.IsChain(use.User) && transform.Indexed(use.User, use.Index).Op() == spv.OpTypeStruct
+	structIndex := use.User.IsPlainChain() && transform.Indexed(use.User, use.Index).Op() == spv.OpTypeStruct
 	return cmp.Or(
 		s.Fresh(t.Chain, t.Load),
 		s.Available(at, u.Variable),
