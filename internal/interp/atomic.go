@@ -66,7 +66,7 @@ func (m *machine) atomic(in ir.Inst) {
 			if !m.ordered(c.writer, mem, l) || op != spv.OpAtomicLoad && !m.ordered(c.reader, mem, l) {
 				m.race(l, "updates", mem, offset)
 			}
-			old := c.as(n)
+			old := c.as(n).tainted(m.visibility(c, mem, l))
 			if result[0][l] = old; !m.alone {
 				result[0][l] = old.tainted(unknown)
 			}

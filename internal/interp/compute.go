@@ -59,16 +59,34 @@ func (m *machine) compute(in instruction) {
 		return
 	}
 	s := m.signature(in)
-	if k := coreKernel(in.op, s); in.op == spv.OpBitcast && s.result.Width == s.operand.Width {
+	k := s.kernel(func(s signature) kernel { return coreKernel(in.op, s) })
+	if in.op == spv.OpBitcast && s.result.Width == s.operand.Width {
 		m.bitcast(in, s, k)
 	} else if k.exists() && in.op != spv.OpBitcast {
 		m.checkWrapping(in, s)
 		m.componentwise(in, k)
 	} else if fn := coreMixer(in.op, s, in.operandType(0)); fn != nil && !in.Type().IsPointer() && !in.operandType(0).IsPointer() {
-		m.mix(fn, m.fresh(in.Inst), slices.Concat(m.args(in)...))
+		operands := slices.Concat(m.args(in)...)
+		if in.op == spv.OpVectorExtractDynamic || in.op == spv.OpVectorInsertDynamic {
+			m.checkComponent(operands[len(operands)-1], in.operandType(0).Len())
+		}
+		m.mix(fn, m.fresh(in.Inst), operands)
 	} else {
 		m.unsupported("%v", in.op)
 	}
+}
+
+func (m *machine) checkComponent(index register, length int) {
+	m.emit(func() {
+		for _, l := range m.active {
+			if index[l].note != exact {
+				m.rely(l, index[l], "indexes with")
+			}
+			if index[l].bits >= uint64(length) {
+				m.fail(l, "indexes component %d of %d", index[l].bits, length)
+			}
+		}
+	})
 }
 
 // bitcast remembers which float an integer holds the bits of, so that casting it
@@ -94,12 +112,14 @@ func (m *machine) extended(inst ir.Inst) {
 		m.unsupported("the instruction set %q", spv.String(in.ArgDef(0).Args()))
 	}
 	s := m.signature(in)
-	k, fn := glslKernel(op, s), glslMixer(op, s, max(in.operandType(0).Len(), 1))
+	k := s.kernel(func(s signature) kernel { return glslKernel(op, s) })
+	fn := glslMixer(op, s, max(in.operandType(0).Len(), 1))
 	switch {
 	case op == spv.GLSLInterpolateAtCentroid, op == spv.GLSLInterpolateAtSample: // there is one sample, at the centre
 		m.define(inst, m.load(m.pointer(inst, 2)))
 	case op == spv.GLSLInterpolateAtOffset:
 		centre := m.load(m.pointer(inst, 2))
+		m.watchOffset(m.arg(inst, 3), isInterpolationOffset)
 		for i, r := range m.fresh(inst) {
 			m.emitBinary(func(a, _ Value) Value { return a.tainted(unknown) }, r, centre[i], centre[i])
 		}
@@ -107,12 +127,15 @@ func (m *machine) extended(inst ir.Inst) {
 		x := m.arg(inst, 2)
 		both := m.temporaries(2 * len(x))
 		m.mix(fn, both, x)
+		m.watchDomain(in, both, x)
 		m.define(inst, both[:len(x)])
 		m.store(m.pointer(inst, 3), both[len(x):])
 	case k.exists():
 		m.componentwise(in, k)
 	case fn != nil:
-		m.mix(fn, m.fresh(inst), slices.Concat(m.args(in)...))
+		results, operands := m.fresh(inst), slices.Concat(m.args(in)...)
+		m.mix(fn, results, operands)
+		m.watchDomain(in, results, operands)
 	default:
 		m.unsupported("GLSL.std.450 %s", in.ExtSet().InstName(uint32(op)))
 	}
@@ -174,7 +197,7 @@ func (m *machine) checkWrapping(in instruction, s signature) {
 		if d.Kind == spv.DecorationNoSignedWrap || d.Kind == spv.DecorationNoUnsignedWrap {
 			args, trap := m.args(in), wrapTrap(in.op, s.result.Width, d.Kind == spv.DecorationNoSignedWrap)
 			for i, a := range args[0] {
-				m.emitTrap(trap, a, args[len(args)-1][i])
+				m.emitTrap(trap, a, args[len(args)-1][i], func(Value) bool { return true })
 			}
 		}
 	}
@@ -183,10 +206,14 @@ func (m *machine) checkWrapping(in instruction, s signature) {
 // componentwise applies k to each component. A scalar operand serves for all of them.
 func (m *machine) componentwise(in instruction, k kernel) {
 	args := m.args(in)
+	isMinusOne := func(b Value) bool { return b.bits == ones(numberOf(in.Type()).Width) }
 	for i, dst := range m.fresh(in.Inst) {
 		x := make([]register, len(args))
 		for j, arg := range args {
 			x[j] = arg[min(i, len(arg)-1)]
+		}
+		if k.trap != nil {
+			m.emitTrap(k.trap, x[0], x[len(x)-1], isMinusOne)
 		}
 		if k.nary != nil {
 			values := make([]Value, len(x))
@@ -195,12 +222,10 @@ func (m *machine) componentwise(in instruction, k kernel) {
 					dst[l] = k.nary(gather(values, x, l))
 				}
 			})
-			continue
+		} else {
+			m.emitBinary(k.binary, dst, x[0], x[len(x)-1])
 		}
-		if k.trap != nil {
-			m.emitTrap(k.trap, x[0], x[len(x)-1])
-		}
-		m.emitBinary(k.binary, dst, x[0], x[len(x)-1])
+		m.watchDomain(in, []register{dst}, x)
 	}
 }
 
@@ -212,13 +237,14 @@ func (m *machine) emitBinary(fn func(a, b Value) Value, dst, a, b register) {
 	})
 }
 
-func (m *machine) emitTrap(trap func(a, b Value) string, a, b register) {
+// emitTrap checks for undefined behaviour. exposes tells, from b, whether a matters to that.
+func (m *machine) emitTrap(trap func(a, b Value) string, a, b register, exposes func(b Value) bool) {
 	m.emit(func() {
 		for _, l := range m.active {
 			if cause := trap(a[l], b[l]); cause != "" {
 				m.fail(l, "%s", cause)
 			}
-			if !b[l].Exact() {
+			if !b[l].Exact() || !a[l].Exact() && exposes(b[l]) {
 				m.result.Uncertain = true
 			}
 		}

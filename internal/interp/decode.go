@@ -19,6 +19,8 @@ type operand struct {
 	pointee *shaderio.Layout
 	fixed   bool // it is the same in every lane, and at all times
 	relaxed bool // it points into something of RelaxedPrecision
+	// descriptors is set if it points to an array of them.
+	descriptors bool
 }
 
 // A step runs one instruction, or part of one, in the active lanes.
@@ -88,11 +90,6 @@ func (m *machine) operand(id ir.ID) *operand {
 	return m.operands[id]
 }
 
-func (m *machine) isRelaxed(id ir.ID) bool {
-	_, relaxed := m.module.Decoration(id, ir.NoMember, spv.DecorationRelaxedPrecision)
-	return relaxed
-}
-
 // value returns the scalars of id as the current instruction sees them.
 func (m *machine) value(id ir.ID) []register {
 	regs := m.operand(id).regs
@@ -103,19 +100,6 @@ func (m *machine) value(id ir.ID) []register {
 }
 
 func (m *machine) arg(in ir.Inst, i int) []register { return m.value(in.Arg(i)) }
-
-// relaxed returns a copy of a value of type t, as RelaxedPrecision may leave it.
-func (m *machine) relaxed(regs []register, t ir.Type) []register {
-	if t.IsPointer() {
-		return regs
-	}
-	copies, i := m.temporaries(len(regs)), 0
-	m.layouts.Packed(t).Walk(0, 0, func(_ int, n spv.Number) {
-		m.emitBinary(relax(n), copies[i], regs[i], regs[i])
-		i++
-	})
-	return copies
-}
 
 // constantInt returns the value of a scalar integer constant.
 func (m *machine) constantInt(constant ir.Inst) int {

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/refract/refract/internal/shaderio"
-	"github.com/refract/refract/internal/spv"
 )
 
 // A float is an opened floating-point Value.
@@ -267,20 +266,3 @@ func (f *format) asBits(a Value) Value {
 	return Value{bits: a.bits, note: max(x.note, unknown)}
 }
 
-// relax returns what RelaxedPrecision may make of a value of type n.
-func relax(n spv.Number) func(a, _ Value) Value {
-	if n == float32Number {
-		f := formatOf(32, true, undefined)
-		return func(a, _ Value) Value { return f.pack(f.convert(f.open(a))) }
-	}
-	var bias uint32
-	if n.Encoding == spv.Signed {
-		bias = 1 << 15
-	}
-	return func(a, _ Value) Value {
-		if n.Width == 32 && uint32(a.bits)+bias > math.MaxUint16 {
-			return a.tainted(unknown)
-		}
-		return a
-	}
-}

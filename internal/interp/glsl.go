@@ -135,7 +135,7 @@ func commonFunction(op spv.GLSL, s signature) kernel {
 			x, exponent := f.open(a), max(min(signed(b.bits, s.second.Width), 4096), -4096)
 			y := f.mul(x, f.constant(math.Ldexp(1, int(exponent))))
 			y.v = f.round(math.Ldexp(x.v, int(exponent)))
-			return f.pack(f.within(exponent <= 128 && !math.IsInf(y.v, 0), y)).tainted(b.note)
+			return f.pack(f.within((exponent <= 128 || f.width == 64 && exponent <= 1024) && !math.IsInf(y.v, 0), y)).tainted(b.note)
 		})
 	}
 	return kernel{}

@@ -83,6 +83,7 @@ func (m *machine) imageAccess(in ir.Inst, mask int) *imageAccess {
 			next++
 		case spv.ImageOperandsConstOffset, spv.ImageOperandsOffset:
 			a.offset = m.arg(in, next)
+			m.watchOffset(a.offset, isTexelOffset)
 			next++
 		case spv.ImageOperandsGrad: // with one level and one filter, the level of detail changes nothing
 			next += 2
@@ -217,12 +218,11 @@ func (a *imageAccess) put(texel []register) {
 		if a.destination(address, l) == nil {
 			return
 		}
+		if len(texel) < mem.texel.Channels {
+			a.fail(l, "writes %d components to %s, which has %d", len(texel), mem.name, mem.texel.Channels)
+		}
 		for i := range mem.texel.Channels {
-			v := Value{note: unknown}
-			if i < len(texel) {
-				v = a.stored(mem, texel[i][l])
-			}
-			a.write(mem, offsetIn(address)+i*int(n.Width)/8, n, v, l)
+			a.write(mem, offsetIn(address)+i*int(n.Width)/8, n, a.stored(mem, texel[i][l]), l)
 		}
 	})
 }
@@ -349,6 +349,9 @@ func (a *imageAccess) sample(in ir.Inst, reference register) {
 	projects, implicit, gathers := strings.Contains(name, "Proj"), strings.Contains(name, "Implicit"), strings.Contains(name, "Gather")
 	if implicit && !a.isFragment() || gathers && a.dim == spv.DimCube {
 		a.unsupported("%s here", name)
+	}
+	if implicit {
+		a.traceDerivative(in)
 	}
 	gathered := 0
 	if in.Op() == spv.OpImageGather {

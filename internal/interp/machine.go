@@ -50,13 +50,16 @@ type machine struct {
 	at       ir.Inst // the instruction being decoded or executed
 	batch
 	clocks
+
+	frameDerivatives uint64 // those of the first fragment
 }
 
 type laneState struct {
 	doubt       *region // the lane is between an uncertain branch and its end
 	killed      bool
 	demoted     bool
-	maybeKilled bool // another execution may discard the fragment, or keep it
+	derivatives uint64 // a hash of the instructions that have taken them, in order
+	maybeKilled bool   // another execution may discard the fragment, or keep it
 }
 
 func newMachine(module *ir.Module, inputs *shaderio.Inputs, options Options, result *Result) *machine {

@@ -15,6 +15,8 @@ type memory struct {
 	class    memoryClass
 	readOnly bool
 	coherent bool
+	// Whether a variable that reaches it has been used, and whether that is Aliased.
+	viewed, aliased bool
 
 	data  shaderio.Bytes // what it starts as; never written
 	blank Value          // what workgroup memory, which has no data, starts as
@@ -170,10 +172,19 @@ func (m *machine) read(mem *memory, offset int, n spv.Number, l lane) Value {
 		m.race(l, "reads", mem, offset)
 	}
 	m.record(&c.reader, mem, l)
-	if c.state == dirty && !mem.coherent && (c.writer.who != m.who(l) || c.updater.who != 0) {
-		return c.as(n).tainted(unknown) // ordered, but perhaps not visible
+	if !mem.coherent && c.updater.who != 0 && c.state == dirty {
+		return c.as(n).tainted(unknown)
 	}
-	return c.as(n)
+	return c.as(n).tainted(m.visibility(c, mem, l))
+}
+
+// visibility returns unknown if another invocation's plain write to c, though it is
+// ordered, may not have reached lane l. It may then also land after one of l's.
+func (m *machine) visibility(c *cell, mem *memory, l lane) note {
+	if !mem.coherent && c.writer.who != 0 && c.writer.who != m.who(l) {
+		return unknown
+	}
+	return exact
 }
 
 func (m *machine) write(mem *memory, offset int, n spv.Number, v Value, l lane) {
@@ -181,7 +192,7 @@ func (m *machine) write(mem *memory, offset int, n spv.Number, v Value, l lane) 
 	if !m.ordered(c.writer, mem, l) || !m.ordered(c.updater, mem, l) || !m.ordered(c.reader, mem, l) {
 		m.race(l, "writes", mem, offset)
 	}
-	*c = cell{value: v, number: n, state: dirty, writer: access{m.who(l), m.now}}
+	*c = cell{value: v.tainted(m.visibility(c, mem, l)), number: n, state: dirty, writer: access{m.who(l), m.now}}
 }
 
 func (m *machine) barrier(in ir.Inst) {

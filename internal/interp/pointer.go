@@ -103,13 +103,17 @@ func (m *machine) accessChain(in ir.Inst) {
 	p := m.pointer(in, 0)
 	result, address, constant := *p.operand, p.address, 0
 	for i := 1; i < in.NumArgs(); i++ {
-		l := result.pointee
+		l, descriptors := result.pointee, result.descriptors
+		result.descriptors = false
 		index, isConstant := in.ArgDef(i).ScalarValue()
 		if l.Elem == nil || isConstant && index < uint64(l.Count) {
 			part, offset := l.Part(int(index))
 			result.pointee, constant = part, constant+offset
 			result.relaxed = result.relaxed || part.Relaxed && part.Members == nil
 			continue
+		}
+		if descriptors {
+			m.watchDescriptorIndex(in, m.arg(in, i)[0])
 		}
 		address = m.index(address, constant, l, m.arg(in, i)[0], in.ArgDef(i).Type().Number())
 		result.pointee, result.fixed, constant = l.Elem, false, 0

@@ -44,6 +44,7 @@ func (m *machine) derivative(in ir.Inst) {
 		}
 		return hull(at(l), at(l^3^along))
 	}
+	m.traceDerivative(in)
 	src, op := m.arg(in, 0), in.Op()
 	for i, dst := range m.fresh(in) {
 		m.emit(func() {

@@ -54,8 +54,8 @@ type Result struct {
 	// Incomparable, if set, says why no output at all can be compared.
 	Incomparable string
 	// Uncertain is set if a branch, an address or a divisor depended on the
-	// implementation's choices. Only the followed execution was then checked for
-	// undefined behaviour.
+	// implementation's choices, or if the run met a hazard. Another execution may
+	// then differ from the followed one in whether it is defined.
 	Uncertain bool
 
 	inputs  *shaderio.Inputs

@@ -25,6 +25,8 @@ const declarations = `#version 450
 #extension GL_KHR_shader_subgroup_shuffle : enable
 #extension GL_KHR_shader_subgroup_vote : enable
 #extension GL_KHR_shader_subgroup_quad : enable
+#extension GL_KHR_shader_subgroup_clustered : enable
+#extension GL_EXT_nonuniform_qualifier : enable
 #extension GL_EXT_demote_to_helper_invocation : enable
 layout(binding = 0) readonly buffer In { int n[8]; float x[8]; };
 layout(binding = 1) buffer Out { int o[4]; float f[4]; };
@@ -79,6 +81,7 @@ func TestExactResults(t *testing.T) {
 		{"commuting atomics", "", "atomicAdd(o[0], i); atomicMax(o[1], i);", [4]int32{6, 3}},
 		{"wrapping", "", "o[i] = 0x7fffffff + n[i];", [4]int32{math.MaxInt32, math.MinInt32, math.MinInt32 + 1, math.MinInt32 + 2}},
 		{"undefined but unused", "", "ivec2 v; v.x = i; int u = 1 << (n[4] * 8); o[i] = mix(u, (v * 2).x, n[1] == 1);", [4]int32{0, 2, 4, 6}},
+		{"relaxed integers", "", "mediump int t = -n[i], by = n[1]; t = (t >> by) / by; o[i] = t;", [4]int32{0, -1, -1, -2}},
 		{"short floats", "", "o[i] = int((x[i] + 0.25) * 4.0);", [4]int32{1, 3, 5, 7}},
 		{"through bits and back", "", "o[i] = int(intBitsToFloat(floatBitsToInt(x[i] / 3.0)) + 0.9);", [4]int32{0, 1, 1, 1}},
 		{"a division far from a boundary", "", "o[i] = int(x[i] / 3.0 + 0.9);", [4]int32{0, 1, 1, 1}},
@@ -106,7 +109,7 @@ func TestUndefinedBehaviour(t *testing.T) {
 		{"", "int u; if (u > 0) o[i] = 1;", "branches on an undefined value"},
 		{"", "int u; o[i] = n[u & 1];", "indexes with an undefined value"},
 		{"", "int u; o[i] = i < 2 ? 0 : u;", "invocation (2,0,0) leaves an undefined value at offset 8 of buffer 0:1"},
-		{"", "\n\no[i] = 1 << (n[4] * 8);", ":15"},
+		{"", "\n\no[i] = 1 << (n[4] * 8);", ":17"},
 		{"", "o[i] = bitfieldExtract(i, n[7], 26);", "OpBitFieldSExtract"},
 		{"", "o[i] = -n[1] % 2;", "OpSMod"},
 		{"", "o[i] = int(x[2] * 2147483648.0);", "OpConvertFToS"},
@@ -130,6 +133,49 @@ func TestUndefinedBehaviour(t *testing.T) {
 				t.Errorf("got %s: %s\nwant undefined: %s", r.Status, r.Reason, c.reason)
 			}
 		})
+	}
+}
+
+// Each row differs from a certain run only in a hazard, or in the last rounding.
+func TestHazardsMakeARunUncertain(t *testing.T) {
+	const buffers = "layout(binding = 2) readonly buffer B { int b; } many[4];"
+	const image = "layout(binding = 2) uniform sampler2D image;"
+	for _, c := range []struct{ globals, certain, uncertain string }{
+		{"", "int unused = int(x[2]);", "int unused = int(x[2] * 1e10);"},
+		{"", "f[i] = sqrt(x[2] - 1.5);", "f[i] = sqrt(x[2] / 1.0 - 1.0000001);"},
+		{"", "o[i] = 1 << n[4] * 8;", "o[i] = 1 << int(x[4] / 0.0625);"},
+		{"", "o[i] = atomicAdd(o[i], 1) / n[1];", "o[i] = atomicAdd(o[i], 1) / -n[1];"},
+		{buffers, "o[i] = many[n[1]].b + many[nonuniformEXT(i)].b;", "o[i] = many[i].b;"},
+		{"layout(binding = 1) buffer Again { int again[4]; };", "again[i] = 1;", "again[i] = 1; o[i] = 2;"},
+		{image, "f[i] = textureGatherOffset(image, vec2(0.5), ivec2(n[7])).x;", "f[i] = textureGatherOffset(image, vec2(0.5), ivec2(n[7] + 1)).x;"},
+		{"", "o[i] = subgroupAdd(i);", "o[i] = subgroupClusteredAdd(i, 8);"},
+	} {
+		t.Run(c.uncertain, func(t *testing.T) {
+			t.Parallel()
+			certain, uncertain := run(t, compute(t, c.globals, c.certain)), run(t, compute(t, c.globals, c.uncertain))
+			if certain.Uncertain || !uncertain.Uncertain || certain.Status == interp.Unsupported {
+				t.Errorf("uncertain: %v and %v\n%s\n%s", certain.Uncertain, uncertain.Uncertain, certain.Reason, uncertain.Reason)
+			}
+		})
+	}
+}
+
+func TestDerivativesNeedAUniformPrimitive(t *testing.T) {
+	m := fragment(t, "c = 0; if (i < 2) c = dFdx(float(i));")
+	inputs := counting(t, m)
+	if r := interp.Run(m, inputs, interp.Options{}); r.Status != interp.OK || !r.Uncertain {
+		t.Errorf("over a frame: %s, uncertain %v", r.Status, r.Uncertain)
+	}
+	inputs.Quads = [][2]int{{0, 0}, {2, 0}}
+	if r := interp.Run(m, inputs, interp.Options{}); r.Status != interp.OK || r.Uncertain {
+		t.Errorf("quad by quad: %s, uncertain %v", r.Status, r.Uncertain)
+	}
+}
+
+func TestMatrixFunctionsFollowTheirFormulas(t *testing.T) {
+	r := run(t, compute(t, "", "mat3 m = mat3(x[4], 0, 0, x[2], x[2], 0, 0, x[6], x[4]); o[i] = int(inverse(m)[2][i % 3] * determinant(m));"))
+	if got, want := integersOf(r), [4]int32{3, -6, 2, 3}; got != want {
+		t.Errorf("got %v, want %v\n%s", got, want, r.Reason)
 	}
 }
 
@@ -191,6 +237,7 @@ func assembled(t testing.TB, decorations, body string) *ir.Module {
 		%void = OpTypeVoid
 		%bool = OpTypeBool
 		%int = OpTypeInt 32 1
+		%int2 = OpTypeVector %int 2
 		%zero = OpConstant %int 0
 		%one = OpConstant %int 1
 		%five = OpConstant %int 5
@@ -231,6 +278,7 @@ func TestAssembledShapes(t *testing.T) {
 		{"unreachable", "", "OpUnreachable", interp.Undefined, 0},
 		{"no signed wrap", "OpDecorate %r NoSignedWrap", "%r = OpIAdd %int %most %one\nOpReturn", interp.Undefined, 0},
 		{"no unsigned wrap", "OpDecorate %r NoUnsignedWrap", "%r = OpIAdd %int %most %one\nOpStore %out %r\nOpReturn", interp.OK, math.MinInt32},
+		{"component out of range", "", "%v = OpCompositeConstruct %int2 %one %one\n%r = OpVectorExtractDynamic %int %v %five\nOpReturn", interp.Undefined, 0},
 		{"unknown instruction", "", "OpEmitVertex\nOpReturn", interp.Unsupported, 0},
 		{"recursion", "", "%r = OpFunctionCall %void %main\nOpReturn", interp.Unsupported, 0},
 		{"ill-typed", "", "%r = OpCompositeExtract %int %one 3\nOpReturn", interp.Unsupported, 0},

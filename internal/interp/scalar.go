@@ -19,6 +19,16 @@ type kernel struct {
 
 func (k kernel) exists() bool { return k.binary != nil || k.nary != nil }
 
+// apply returns the result for the operands x.
+func (k kernel) apply(x []Value) Value {
+	if k.nary != nil {
+		return k.nary(x)
+	}
+	return k.binary(x[0], x[min(1, len(x)-1)])
+}
+
+func (k kernel) traps(x []Value) bool { return k.trap != nil && k.trap(x[0], x[1]) != "" }
+
 // A signature is what picks a kernel besides the opcode. Booleans have the zero Number.
 type signature struct {
 	result, operand spv.Number // operand is the type of the first
@@ -49,15 +59,10 @@ func fold(k kernel, s signature, args []uint64) (uint64, bool) {
 	for i, bits := range args[:min(len(args), len(x))] {
 		x[i].bits = bits
 	}
-	var v Value
-	switch {
-	case !k.exists() || k.trap != nil && k.trap(x[0], x[1]) != "":
+	if !k.exists() || k.traps(x[:]) {
 		return 0, false
-	case k.binary != nil:
-		v = k.binary(x[0], x[1])
-	default:
-		v = k.nary(x[:])
 	}
+	v := k.apply(x[:])
 	if s.result.Encoding == spv.Float {
 		v = s.resultFormat().asBits(v)
 	}

@@ -106,11 +106,17 @@ func (m *machine) draw(entry ir.EntryPoint) {
 		m.unsupported("a frame of %d×%d; the sides must be even, with at most %d pixels", width, height, maxPixels)
 	}
 	quads := quadsOf(m.inputs)
+	for _, q := range quads {
+		if min(q[0], q[1]) < 0 || q[0] >= width || q[1] >= height || (q[0]|q[1])&1 != 0 {
+			m.unsupported("a quad at %v; it must be within the frame, at even coordinates", q)
+		}
+	}
 	m.setLanes(4 * min(len(quads), quadsPerBatch))
 	attachments := m.attachments(entry)
 	for m.quads = range slices.Chunk(quads, quadsPerBatch) {
 		m.runBatch(entry, 4*len(m.quads))
 		m.at = ir.Inst{}
+		m.watchDerivatives()
 		for _, a := range attachments {
 			m.collectColors(a)
 		}

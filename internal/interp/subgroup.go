@@ -81,6 +81,10 @@ type groupOperation struct {
 	steady []register
 	// inQuad is set if it reads only within a quad, whose lanes are known in a frame.
 	inQuad bool
+	// These must be the same in all active lanes.
+	uniform []register
+	// cluster is the size that subgroups must at least have.
+	cluster int
 }
 
 func (m *machine) subgroup(in ir.Inst) {
@@ -97,6 +101,9 @@ func (m *machine) subgroup(in ir.Inst) {
 		}
 		if m.doubters > 0 {
 			n = unknown
+		}
+		if operation.uniform != nil && !m.agree(operation.uniform) || operation.cluster > 1 && grouping != exact {
+			n, m.result.Uncertain = unknown, true // a hazard
 		}
 		for _, l := range m.active {
 			base := int(l) / size * size
@@ -249,7 +256,7 @@ func (m *machine) shuffle(in ir.Inst, size int) groupOperation {
 		m.unsupported("%v", in.Op())
 	}
 	x, by, fault := m.arg(in, 1), m.arg(in, 2)[0], Value{note: blame(in.ID())}
-	return groupOperation{
+	operation := groupOperation{
 		inQuad: in.Is(spv.OpGroupNonUniformQuadBroadcast, spv.OpGroupNonUniformQuadSwap),
 		component: func(g peerGroup, i int) Value {
 			from := source(g.own, int(min(g.mine(by).bits, maxLanes)))
@@ -259,6 +266,10 @@ func (m *machine) shuffle(in ir.Inst, size int) groupOperation {
 			return g.at(x[i], from).tainted(g.mine(by).note)
 		},
 	}
+	if in.Is(spv.OpGroupNonUniformBroadcast, spv.OpGroupNonUniformQuadBroadcast) {
+		operation.uniform = []register{by}
+	}
+	return operation
 }
 
 // groupCombiner returns the operation of a reduction or scan, and its identity.
@@ -322,6 +333,8 @@ func (m *machine) groupArithmetic(in ir.Inst, size int) groupOperation {
 	}}
 	if idempotent && (kind == spv.GroupOperationReduce || kind == spv.GroupOperationInclusiveScan) {
 		operation.steady = x
+	} else if kind == spv.GroupOperationClusteredReduce {
+		operation.cluster = cluster
 	}
 	return operation
 }

@@ -76,7 +76,9 @@ func (m *machine) workgroupVariable(v ir.Inst) {
 	if t.Has(ir.HasBlock) {
 		m.unsupported("workgroup memory with an explicit layout")
 	}
-	mem := &memory{name: "workgroup variable " + v.ID().String(), size: m.scalars(t), class: workgroupMemory, coherent: true}
+	mem := &memory{name: "workgroup variable " + v.ID().String(), size: m.scalars(t), class: workgroupMemory}
+	// In the Vulkan memory model each access says for itself whether it is shared, which is not modelled.
+	mem.coherent = !m.module.Has(spv.CapabilityVulkanMemoryModel)
 	if v.Arg(1) == 0 { // the only initialiser allowed is null
 		mem.blank.note = blame(v.ID())
 	}
@@ -101,6 +103,7 @@ func (m *machine) resourceVariable(v ir.Inst) {
 		if r.Slot.Set == first.Set && r.Slot.Binding == first.Binding {
 			mem := m.resource(r)
 			mem.coherent = mem.coherent || m.module.IsDecorated(v.ID(), spv.DecorationCoherent, spv.DecorationVolatile)
+			m.watchViews(mem, v)
 			addresses = append(addresses, m.addObject(object{memory: mem}))
 		}
 	}
@@ -120,7 +123,7 @@ func (m *machine) resourceVariable(v ir.Inst) {
 	if o := m.operands[v.ID()]; o.pointee.Elem != nil {
 		array := *o.pointee
 		array.Count, array.Stride = min(cmp.Or(array.Count, len(addresses)), len(addresses)), stride
-		o.pointee = &array
+		o.pointee, o.descriptors = &array, true
 	}
 }
 

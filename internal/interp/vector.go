@@ -69,7 +69,7 @@ func coreMixer(op spv.Op, s signature, first ir.Type) mixer {
 	case spv.OpBitcast:
 		return regroup(s)
 	case spv.OpVectorExtractDynamic, spv.OpVectorInsertDynamic:
-		return dynamicComponent(op == spv.OpVectorInsertDynamic, first.Len(), s.fault)
+		return dynamicComponent(op == spv.OpVectorInsertDynamic, first.Len())
 	}
 	return nil
 }
@@ -83,12 +83,9 @@ func reduction(k kernel) mixer {
 	}
 }
 
-func dynamicComponent(insert bool, length int, fault note) mixer {
+func dynamicComponent(insert bool, length int) mixer {
 	return func(in, out []Value) {
 		index := in[len(in)-1]
-		if index.bits >= uint64(length) {
-			index = Value{note: max(index.note, fault)}
-		}
 		if insert {
 			copy(out, in)
 			out[index.bits] = in[length]
@@ -270,6 +267,7 @@ func glslMixer(op spv.GLSL, s signature, n int) mixer {
 		}
 		return f.floats(func(in, out []float) {
 			determinant := f.minor(in, n, 0, 0)
+			determinant = lost(determinant.v, determinant.note) // Vulkan gives these two no precision
 			out[0] = determinant
 			for i := 0; op == spv.GLSLMatrixInverse && i < len(out); i++ {
 				cofactor := f.minor(in, n, 1<<(i/n), 1<<(i%n))

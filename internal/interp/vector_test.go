@@ -45,8 +45,6 @@ var opcodes = []struct{ names, types, signature string }{
 	{"OpMatrixTimesMatrix", "f32", "T*3*4 T*3*2 T*2*4"},
 	{"OpOuterProduct", "f32", "T*3*2 T*3 T*2"},
 	{"OpTranspose", "f32", "T*2*3 T*3*2"},
-	{"Determinant", "f32*2*2 f32*3*3 f32*4*4", "f32 T"},
-	{"MatrixInverse", "f32*2*2 f32*3*3 f32*4*4", "T T"},
 }
 
 const caseBytes = 64
