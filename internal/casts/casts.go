@@ -26,12 +26,8 @@ import (
 // Check returns a finding for each conversion in the file at path. If that is
 // source code, the options say how to compile it.
 func Check(ctx context.Context, path string, options clang.Options) ([]Finding, error) {
-	u, err := open(ctx, path, options, false)
-	if err != nil {
-		return nil, err
-	}
-	defer u.close()
-	return u.judge(), nil
+	o, err := job{Path: path}.do(ctx, options)
+	return o.Findings, err
 }
 
 // Guarding says how to guard a file.
@@ -42,66 +38,72 @@ type Guarding struct {
 
 // Guard returns the file at path with its unproved conversions guarded, and which those are.
 func Guard(ctx context.Context, path string, options clang.Options, how Guarding) (output []byte, guarded []Finding, err error) {
-	u, err := open(ctx, path, options, true)
-	if err != nil {
-		return nil, nil, err
+	o, err := job{Path: path, Guard: true, How: how}.do(ctx, options)
+	return o.Output, o.Findings, err
+}
+
+// A job is one file to check or to guard.
+type job struct {
+	Path  string
+	Data  []byte // SPIR-V or LLVM IR
+	Guard bool
+	How   Guarding
+}
+
+// An outcome holds every finding or, with the Output of guarding, those that were guarded.
+type outcome struct {
+	Findings []Finding
+	Output   []byte
+	Refusal  string // a worker's error
+}
+
+func (j job) do(ctx context.Context, options clang.Options) (o outcome, err error) {
+	if j.Data, err = compiled(ctx, j.Path, options); err != nil {
+		return o, err
 	}
-	defer u.close()
+	if ext := strings.ToLower(filepath.Ext(j.Path)); llvm.IsBitcode(j.Data) || !spv.IsBinary(j.Data) && (ext == ".ll" || ext == ".bc") {
+		return j.onLLVM(ctx)
+	}
+	return j.onSPIRV(ctx)
+}
+
+func (j job) onSPIRV(ctx context.Context) (outcome, error) {
+	flat, err := source.Parse(ctx, j.Path, j.Data, 0)
+	if err != nil {
+		return outcome{}, files.Named(j.Path, err)
+	}
+	m, err := ir.Load(flat)
+	if err != nil {
+		return outcome{}, files.Named(j.Path, err)
+	}
+	translated, carried := spirv.Translate(m), sources{}
+	for name, text := range translated.Sources() {
+		carried[displayed(name)] = strings.Split(text, "\n")
+	}
+	return j.carryOut(translated.Program(), carried, func(sites []int) ([]byte, error) { return translated.Guard(sites, j.How.Saturate) })
+}
+
+// carryOut judges the program that a front end has made. If the job is to guard
+// it, the front end's guard is given the sites.
+func (j job) carryOut(p *form.Program, text sources, guard func(sites []int) ([]byte, error)) (o outcome, err error) {
 	var sites []int
-	for i, f := range u.judge() {
-		if f.Verdict != Safe && (!how.Saturate || f.Rule == form.FloatToInt) {
-			sites, guarded = append(sites, i), append(guarded, f)
-		}
-	}
-	if u.spirv != nil {
-		output, err = u.spirv.Guard(sites, how.Saturate)
-	} else if err = u.llvm.Guard(sites, how.Saturate); err == nil {
-		output = u.llvm.Encode(how.Bitcode)
-	}
-	return output, guarded, files.Named(path, err)
-}
-
-// A unit is one file, read by one of the front ends.
-type unit struct {
-	spirv   *spirv.Module
-	llvm    *llvm.Module
-	program *form.Program
-	sources sources
-}
-
-func open(ctx context.Context, path string, options clang.Options, toWrite bool) (*unit, error) {
-	data, err := compiled(ctx, path, options)
-	if err != nil {
-		return nil, err
-	}
-	u := &unit{sources: sources{}}
-	if ext := strings.ToLower(filepath.Ext(path)); llvm.IsBitcode(data) || !spv.IsBinary(data) && (ext == ".ll" || ext == ".bc") {
-		if u.llvm, err = llvm.Read(path, data, toWrite); err != nil {
-			return nil, err
-		}
-		u.program = u.llvm.Program()
-	} else {
-		flat, err := source.Parse(ctx, path, data, 0)
-		if err != nil {
-			return nil, files.Named(path, err)
-		}
-		m, err := ir.Load(flat)
-		if err != nil {
-			return nil, files.Named(path, err)
-		}
-		u.spirv = spirv.Translate(m)
-		u.program = u.spirv.Program()
-		for name, text := range u.spirv.Sources() {
-			u.sources[displayed(name)] = strings.Split(text, "\n")
-		}
-	}
-	for i := range u.program.Sites {
-		site := &u.program.Sites[i]
+	for i, operand := range analysis.Operands(p) {
+		site := &p.Sites[i]
 		if site.File = displayed(site.File); site.File == "" || site.Line == 0 || filepath.Base(site.File) == "stdin" {
-			site.File = path
+			site.File = j.Path
+		}
+		f := newFinding(*site, operand)
+		if f.Verdict != Safe {
+			f.Source, f.Waived = text.line(f.File, f.Line), text.waives(f.Site)
+		}
+		if !j.Guard || f.Verdict != Safe && (!j.How.Saturate || f.Rule == form.FloatToInt) {
+			sites, o.Findings = append(sites, i), append(o.Findings, f)
 		}
 	}
-	return u, nil
+	if j.Guard {
+		o.Output, err = guard(sites)
+	}
+	return o, files.Named(j.Path, err)
 }
 
 // compiled returns the contents of a file, or what its compiler makes of it.
@@ -120,25 +122,6 @@ func compiled(ctx context.Context, path string, options clang.Options) ([]byte, 
 		err = errors.New("the file is empty")
 	}
 	return data, files.Named(path, err)
-}
-
-func (u *unit) close() {
-	if u.llvm != nil {
-		u.llvm.Close()
-	}
-}
-
-// judge returns a finding for each site.
-func (u *unit) judge() []Finding {
-	findings := make([]Finding, len(u.program.Sites))
-	for i, operand := range analysis.Operands(u.program) {
-		f := newFinding(u.program.Sites[i], operand)
-		if f.Verdict != Safe {
-			f.Source, f.Waived = u.sources.line(f.File, f.Line), u.sources.waives(f.Site)
-		}
-		findings[i] = f
-	}
-	return findings
 }
 
 // displayed returns a path relative to the working directory, if it is within that.

@@ -1,10 +1,11 @@
-package casts
+package casts_test
 
 import (
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/refract/refract/internal/casts"
 	"github.com/refract/refract/internal/casts/clang"
 	"github.com/refract/refract/internal/casts/form"
 	"github.com/refract/refract/internal/proc"
@@ -84,7 +86,7 @@ func labels(path string) (all []label) {
 	return all
 }
 
-func (l label) among(findings []Finding) (listed, alarm bool) {
+func (l label) among(findings []casts.Finding) (listed, alarm bool) {
 	for _, f := range findings {
 		if f.Line == l.line && f.Rule == l.rule {
 			listed, alarm = true, alarm || f.Alarm()
@@ -102,7 +104,7 @@ func labelledFiles(patterns ...string) (paths []string) {
 
 func TestEveryLabelIsMatched(t *testing.T) {
 	for _, path := range labelledFiles("*/*") {
-		findings := must(Check(t.Context(), path, clang.Options{}))
+		findings := must(casts.Check(t.Context(), path, clang.Options{}))
 		for _, l := range labels(path) {
 			if listed, alarm := l.among(findings); !listed || alarm == l.safe {
 				t.Errorf("%s:%d: listed is %v, and alarm is %v", path, l.line, listed, alarm)
@@ -117,12 +119,12 @@ func TestOptimisedKernels(t *testing.T) {
 	unprovable := []string{"kernel_taps", "half_width", "row_length_claimed"} // the optimiser drops their claims
 	kernel := regexp.MustCompile(`__global__ void (\w+)`)
 	for _, path := range labelledFiles("labelled/*.cu") {
-		findings := must(Check(t.Context(), compile(t, path, "-O2"), clang.Options{}))
+		findings := must(casts.Check(t.Context(), compile(t, path, "-O2"), clang.Options{}))
 		lines := strings.Split(string(must(os.ReadFile(path))), "\n")
 		for _, l := range labels(path) {
 			above := kernel.FindAllStringSubmatch(strings.Join(lines[:l.line], "\n"), -1)
 			name := cmp.Or(parseWitness(l.witness)["kernel"], above[len(above)-1][1])
-			alarm := slices.ContainsFunc(findings, func(f Finding) bool { return f.Function == name && f.Rule == l.rule && f.Alarm() })
+			alarm := slices.ContainsFunc(findings, func(f casts.Finding) bool { return f.Function == name && f.Rule == l.rule && f.Alarm() })
 			if alarm != (!l.safe || slices.Contains(unprovable, name)) {
 				t.Errorf("%s:%d: in %s, alarm is %v", path, l.line, name, alarm)
 			}
@@ -138,7 +140,7 @@ func TestOptimisedShaders(t *testing.T) {
 		if result := run(t, optimizer.Path, "-O", module, "-o", module); !result.OK() {
 			t.Fatal(result.Log())
 		}
-		findings := must(Check(t.Context(), module, clang.Options{}))
+		findings := must(casts.Check(t.Context(), module, clang.Options{}))
 		for _, l := range labels(path) {
 			if listed, alarm := l.among(findings); alarm == l.safe {
 				t.Errorf("%s:%d: listed is %v, and alarm is %v", path, l.line, listed, alarm)
@@ -156,9 +158,9 @@ func TestDiagnostics(t *testing.T) {
   o[3] = (n & 7) - 9.0f;
   o[4] = (n & 7) * 2.0f;
 }`)))
-	findings := Merge(must(Check(t.Context(), "k.c", clang.Options{})))
+	findings := casts.Merge(must(casts.Check(t.Context(), "k.c", clang.Options{})))
 	var text, listing, sarif strings.Builder
-	must(0, errors.Join(WriteText(&text, findings, false), WriteJSON(&listing, findings), WriteSARIF(&sarif, findings)))
+	must(0, errors.Join(casts.WriteText(&text, findings, false), casts.WriteJSON(&listing, findings), casts.WriteSARIF(&sarif, findings)))
 	const want = `k.c:5:10: warning: conversion to uint32 may fail: the operand is in [-Inf, +Inf] or NaN, but it must not be -1 or less, 4294967296 or more, or NaN [float-to-int]
     5 |   o[2] = x; // refract: allow sign-to-float
       |          ^
@@ -198,8 +200,8 @@ func TestCompilerFlags(t *testing.T) {
 	must(0, os.WriteFile(filepath.Join(dir, "build", "my headers", "limit.h"), nil, 0o600))
 	must(0, os.WriteFile(filepath.Join(dir, "build", "compile_commands.json"), []byte(`[{"directory": ".", "file": "../k.c",
 		"command": "nvcc -gencode arch=compute_70 -I \"my headers\" '-DSCALE=1 / 2.0f' -o k.o -c ../k.c"}]`), 0o600))
-	for want, flags := range map[Verdict][]string{Safe: nil, MayFail: {"-USCALE", "-DSCALE=2.0f", "-O3"}} {
-		if found := must(Check(t.Context(), source, clang.Options{Flags: flags})); len(found) != 1 || found[0].Verdict != want {
+	for want, flags := range map[casts.Verdict][]string{casts.Safe: nil, casts.MayFail: {"-USCALE", "-DSCALE=2.0f", "-O3"}} {
+		if found := must(casts.Check(t.Context(), source, clang.Options{Flags: flags})); len(found) != 1 || found[0].Verdict != want {
 			t.Errorf("with %v: got %v", flags, found)
 		}
 	}
@@ -214,14 +216,60 @@ func TestBadInput(t *testing.T) {
 		{"a.cu", "__global__ void k() { nope(); }", "error: use of undeclared identifier 'nope'"},
 		{"a.spv", "\x03\x02\x23\x07", "a.spv: "},
 	} {
-		if _, err := Check(t.Context(), write(t, c.name, c.text), clang.Options{}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := casts.Check(t.Context(), write(t, c.name, c.text), clang.Options{}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: got %v", c.text, err)
 		}
 	}
 	source := write(t, "a.c", "")
 	t.Setenv("PATH", "")
-	if _, err := Check(t.Context(), source, clang.Options{}); err == nil || !strings.Contains(err.Error(), "apt install clang") {
+	if _, err := casts.Check(t.Context(), source, clang.Options{}); err == nil || !strings.Contains(err.Error(), "apt install clang") {
 		t.Errorf("without clang: got %v", err)
+	}
+}
+
+func TestCorruptBitcodeIsAnError(t *testing.T) {
+	whole := must(clang.Compile(t.Context(), "testdata/harder/conventions.c", clang.Options{}))
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 400 {
+		data := slices.Clone(whole)
+		for range 3 {
+			data[len(data)/2+random.IntN(len(data)/2)] ^= 1 << random.IntN(8)
+		}
+		_, err := casts.Check(t.Context(), write(t, "a.bc", string(data)), clang.Options{})
+		if err != nil && strings.Contains(err.Error(), "a.bc: libLLVM failed on it (") {
+			return
+		}
+	}
+	t.Error("no damage brought libLLVM down")
+}
+
+// With threadIdx.x folded to zero, this conversion would look safe.
+func TestFoldedCoordinatesAreRefused(t *testing.T) {
+	const kernel = ` struct { unsigned x, y, z; } threadIdx = {0, 0, 0};
+		void k(unsigned char *o) { float f = threadIdx.x; o[0] = f * 0.5f; }`
+	for _, path := range []string{
+		compile(t, write(t, "a.c", "const"+kernel), "-O0", "-g0"),
+		compile(t, write(t, "a.c", "static"+kernel), "-O2"),
+		write(t, "a.cpp", "const"+kernel),
+	} {
+		if found, err := casts.Check(t.Context(), path, clang.Options{}); err == nil || !strings.Contains(err.Error(), "threadIdx never changes") {
+			t.Errorf("%s: got %v, %v", path, found, err)
+		}
+	}
+	for _, path := range []string{write(t, "a.c", "const"+kernel), compile(t, write(t, "a.c", kernel), "-O2")} {
+		if found := must(casts.Check(t.Context(), path, clang.Options{})); !slices.ContainsFunc(found, casts.Finding.Alarm) {
+			t.Errorf("%s: got %v", path, found)
+		}
+	}
+}
+
+func TestSARIFCountsCharacters(t *testing.T) {
+	var sarif strings.Builder
+	must(0, casts.WriteSARIF(&sarif, must(casts.Check(t.Context(), write(t, "k.c", "int k(float x) { return /*éé*/x; }"), clang.Options{}))))
+	for _, want := range []string{`"startColumn": 31`, `"columnKind": "unicodeCodePoints"`, `"suppressions": []`} {
+		if !strings.Contains(sarif.String(), want) {
+			t.Errorf("no %s in %s", want, &sarif)
+		}
 	}
 }
 
@@ -232,7 +280,7 @@ func BenchmarkLabelledKernels(b *testing.B) {
 	}
 	for b.Loop() {
 		for _, module := range modules {
-			must(Check(b.Context(), module, clang.Options{}))
+			must(casts.Check(b.Context(), module, clang.Options{}))
 		}
 	}
 }
@@ -256,7 +304,7 @@ done:
   %i = fptosi float %y to i8
   ret i8 %i
 }`)
-	if found := must(Check(t.Context(), module, clang.Options{})); found[1].Verdict != MayFail {
+	if found := must(casts.Check(t.Context(), module, clang.Options{})); found[1].Verdict != casts.MayFail {
 		t.Errorf("got %v", found[1])
 	}
 }

@@ -25,11 +25,19 @@ func WriteText(w io.Writer, findings []Finding, all bool) error {
 			fmt.Fprintf(&text, "%5d | %s\n", f.Line, strings.ReplaceAll(f.Source, "\t", " "))
 		}
 		if f.Column > 0 && f.Column <= len(f.Source) {
-			fmt.Fprintf(&text, "      | %*s\n", utf8.RuneCountInString(f.Source[:f.Column]), "^")
+			fmt.Fprintf(&text, "      | %*s\n", f.characterColumn(), "^")
 		}
 	}
 	_, err := io.WriteString(w, files.Printable(text.String()))
 	return err
+}
+
+// characterColumn returns the column in characters, where compilers count bytes.
+func (f Finding) characterColumn() int {
+	if f.Column > len(f.Source) {
+		return f.Column
+	}
+	return utf8.RuneCountInString(f.Source[:f.Column])
 }
 
 func (f Finding) level() string {
@@ -81,17 +89,18 @@ func WriteSARIF(w io.Writer, findings []Finding) error {
 		}
 		uri := url.URL{Path: filepath.ToSlash(f.File)}
 		if filepath.IsAbs(f.File) {
-			uri.Scheme = "file"
+			uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/") // a drive letter is no host
 		}
 		place := object{"artifactLocation": object{"uri": uri.String()}}
 		if f.Line > 0 {
-			place["region"] = object{"startLine": f.Line, "startColumn": max(f.Column, 1)}
+			place["region"] = object{"startLine": f.Line, "startColumn": max(f.characterColumn(), 1)}
 		}
 		result := object{
 			"ruleId": f.Rule, "level": f.level(), "message": object{"text": f.Message()},
 			"locations": []object{{"physicalLocation": place, "logicalLocations": []object{{"name": f.Function, "kind": "function"}}}},
 		}
-		if f.Waived {
+		// Either all results of a run list their suppressions, or none does.
+		if result["suppressions"] = []object{}; f.Waived {
 			result["suppressions"] = []object{{"kind": "inSource"}}
 		}
 		results = append(results, result)
@@ -102,6 +111,6 @@ func WriteSARIF(w io.Writer, findings []Finding) error {
 	}}
 	return writeIndented(w, object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
-		"runs": []object{{"tool": object{"driver": driver}, "results": results}},
+		"runs": []object{{"tool": object{"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}},
 	})
 }

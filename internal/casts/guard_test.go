@@ -1,4 +1,4 @@
-package casts
+package casts_test
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/refract/refract/internal/casts"
 	"github.com/refract/refract/internal/casts/clang"
 	"github.com/refract/refract/internal/proc"
 )
@@ -22,9 +23,9 @@ func parseWitness(text string) map[string]string {
 	return values
 }
 
-func guard(t *testing.T, path string, how Guarding) string {
+func guard(t *testing.T, path string, how casts.Guarding) string {
 	t.Helper()
-	output, _, err := Guard(t.Context(), path, clang.Options{}, how)
+	output, _, err := casts.Guard(t.Context(), path, clang.Options{}, how)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -97,7 +98,7 @@ func TestGuardedKernelsRun(t *testing.T) {
 		}
 		main := runClang(t, "driver.o", "-c", write(t, "driver.cpp", driver+"}}"))
 		for _, module := range []string{path, compile(t, path, "-O2")} {
-			program := link(t, write(t, "guarded.ll", onHost(guard(t, module, Guarding{}))), main, "-O2")
+			program := link(t, write(t, "guarded.ll", onHost(guard(t, module, casts.Guarding{}))), main, "-O2")
 			for i, l := range all {
 				quiet := 0
 				for j := range 3 {
@@ -144,11 +145,11 @@ int main(void) {
 
 func TestGuardsAreExact(t *testing.T) {
 	source := write(t, "edges.c", edges)
-	asserted := guard(t, compile(t, source, "-DASSERT"), Guarding{})
+	asserted := guard(t, compile(t, source, "-DASSERT"), casts.Guarding{})
 	if got := run(t, link(t, write(t, "a.ll", asserted))).Log(); got != "1101000|1010|101|10|6" {
 		t.Errorf("utcc_assert was given %s", got)
 	}
-	saturated := guard(t, source, Guarding{Saturate: true, Bitcode: true})
+	saturated := guard(t, source, casts.Guarding{Saturate: true, Bitcode: true})
 	const want = "0 0 0 4294967040 4294967295 0 4294967295 |-2147483648 -2147483648 2147483520 2147483647 |" +
 		"-2147483648 -2147483648 2147483647 |-32768 32767 |6"
 	if got := run(t, link(t, write(t, "s.bc", saturated))).Log(); got != want {
@@ -173,10 +174,10 @@ define i32 @unsafe(float %x) {
   %b = select i1 %low, i32 %i, i32 0
   ret i32 %b
 }`)
-	if found := must(Check(t.Context(), module, clang.Options{})); found[0].Verdict != Safe || found[1].Verdict != MayFail {
+	if found := must(casts.Check(t.Context(), module, clang.Options{})); found[0].Verdict != casts.Safe || found[1].Verdict != casts.MayFail {
 		t.Errorf("got %v", found)
 	}
-	guarded := guard(t, module, Guarding{})
+	guarded := guard(t, module, casts.Guarding{})
 	if n := strings.Count(guarded, "call void @refract_guard"); n != 1 {
 		t.Errorf("there are %d guards", n)
 	}

@@ -1,4 +1,4 @@
-package casts
+package casts_test
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/refract/refract/internal/casts"
 	"github.com/refract/refract/internal/casts/spirv"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/proc"
@@ -21,7 +22,7 @@ import (
 	"github.com/refract/refract/internal/tooltest"
 )
 
-func guardedShader(t *testing.T, path string, how Guarding) *ir.Module {
+func guardedShader(t *testing.T, path string, how casts.Guarding) *ir.Module {
 	t.Helper()
 	m := tooltest.Decode(t, []byte(guard(t, path, how)))
 	tooltest.Validate(t, m)
@@ -89,7 +90,7 @@ func TestGuardedShadersFireOnWitnesses(t *testing.T) {
 				}
 			}
 			edited[1] = "#define uint_zero(x) 0u\n#define int_zero(x) 0\n#define ivec3_zero(x) ivec3(0)\n#line 3"
-			return guardedShader(t, write(t, name, strings.Join(edited, "\n")), Guarding{})
+			return guardedShader(t, write(t, name, strings.Join(edited, "\n")), casts.Guarding{})
 		}
 		for _, l := range labels(path) {
 			if l.safe {
@@ -118,7 +119,7 @@ void main() {
   i = ivec2(vec2(1, x)).y;
   u = uint(x);
 }`)
-	tested, saturated := guardedShader(t, path, Guarding{}), guardedShader(t, path, Guarding{Saturate: true})
+	tested, saturated := guardedShader(t, path, casts.Guarding{}), guardedShader(t, path, casts.Guarding{Saturate: true})
 	for _, c := range []struct {
 		x     float64
 		first string
@@ -171,7 +172,7 @@ OpStore %p %r
 OpReturn
 OpFunctionEnd`)
 	data := must(spv.Assemble(string(must(os.ReadFile(path))), spv.V1_0)).Encode()
-	m, dispatch := guardedShader(t, write(t, "hoisted.spv", string(data)), Guarding{}), lavapipe(t)
+	m, dispatch := guardedShader(t, write(t, "hoisted.spv", string(data)), casts.Guarding{}), lavapipe(t)
 	for x, fires := range map[float64]bool{-9: false, math.NaN(): false, 7: false, 5e9: true} {
 		if got := failure(m, dispatch(m, nil, bitsOf(x))); (got != "") != fires {
 			t.Errorf("%v: got %q", x, got)

@@ -1,4 +1,4 @@
-package casts
+package casts_test
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/refract/refract/internal/casts"
 	"github.com/refract/refract/internal/casts/clang"
 	"github.com/refract/refract/internal/casts/form"
 	"github.com/refract/refract/internal/casts/randomcode"
@@ -94,7 +95,7 @@ func TestRangesHoldOnTheCPU(t *testing.T) {
 			return probe.ReplaceAllString(call, fmt.Sprintf("%%probe%d = fptosi float $1 to i%d$2\n$0", probes, 4+probes%13))
 		})
 		operands := map[int]ranges.Range{}
-		for _, f := range must(Check(t.Context(), write(t, "probed.ll", probed), clang.Options{})) {
+		for _, f := range must(casts.Check(t.Context(), write(t, "probed.ll", probed), clang.Options{})) {
 			if f.Rule == form.FloatToInt {
 				operands[f.Line] = f.Operand.Join(cmp.Or(operands[f.Line], f.Operand))
 			}

@@ -41,8 +41,9 @@ var library = sync.OnceValue(func() map[string]recipe {
 		"fclamp": clamp(ranges.MaxNumber, ranges.MinNumber), "clamp_either": clamp(ranges.MaxEither, ranges.MinEither),
 		"sclamp": clamp(ranges.SMax, ranges.SMin), "uclamp": clamp(ranges.UMax, ranges.UMin),
 		"radians": scale(math.Pi / 180), "degrees": scale(180 / math.Pi),
-		"rsqrt": unary(func(b *Builder, x Value) Value { return b.Do(ranges.Inexact, b.reciprocal(b.Do(ranges.Sqrt, x))) }),
-		"recip": unary((*Builder).reciprocal), "saturate": unary((*Builder).saturate),
+		"rsqrt":        unary(func(b *Builder, x Value) Value { return b.Do(ranges.Inexact, b.reciprocal(b.Do(ranges.Sqrt, x))) }),
+		"sqrt_loosely": unary(func(b *Builder, x Value) Value { return b.Loosely(b.Do(ranges.Sqrt, x)) }),
+		"recip":        unary((*Builder).reciprocal), "saturate": unary((*Builder).saturate),
 		"fract":    unary(func(b *Builder, x Value) Value { return b.Do(ranges.FSub, x, b.Do(ranges.Floor, x)) }),
 		"erfc":     unary(func(b *Builder, x Value) Value { return b.With(ranges.FAdd, b.unitInterval(x, -1), 1) }),
 		"sinpi":    unary(func(b *Builder, x Value) Value { return b.unitInterval(b.Do(ranges.Sin, x), -1) }),
@@ -177,14 +178,15 @@ func (b *Builder) Dot(x, y Lanes) Value {
 		sum = b.Do(ranges.FAdd, sum, b.Do(ranges.FMul, x[i], y.At(i)))
 	}
 	if len(x) > 2 { // the terms may be added in another order
-		sum = b.loosely(sum)
+		sum = b.Loosely(sum)
 	}
 	return sum
 }
 
-// loosely returns x or a value a few roundings from it, with the same sign.
-func (b *Builder) loosely(x Value) Value {
-	slack := 4 * b.Type(x).Ulp(1)
+// Loosely returns x or a value a few roundings from it, with the same sign. That
+// is all that Vulkan and OpenCL promise of a quotient or a square root.
+func (b *Builder) Loosely(x Value) Value {
+	slack := 5 * b.Type(x).Ulp(1)
 	return b.OneOf(b.With(ranges.FMul, x, 1-slack), b.With(ranges.FMul, x, 1+slack), x)
 }
 

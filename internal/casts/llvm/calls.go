@@ -111,6 +111,9 @@ func (t *translator) builtIn(in, f ref, args []form.Lanes, s *form.Shape) (resul
 	if flat := slices.Concat(args...); name != "" && slices.ContainsFunc(flat, func(v form.Value) bool { return t.Type(v) == ranges.Address }) {
 		t.Emit(form.Instr{Kind: form.Clobber}, flat...)
 	}
+	if name == "sqrt" && t.openCL {
+		name = "sqrt_loosely"
+	}
 	result = t.Library(name, s, args...)
 	return result, result != nil && len(result) == len(s.Leaves)
 }

@@ -114,6 +114,9 @@ func (t *translator) lanewise(op ranges.Op, in ref, s *form.Shape) form.Lanes {
 		if signed {
 			leaf.Signs = form.AllSigned
 		}
+		if op == ranges.FDiv && t.openCL {
+			return t.Loosely(t.Compute(op, leaf, x.At(i), y.At(i)))
+		}
 		return t.Compute(op, leaf, x.At(i), y.At(i))
 	})
 }
@@ -175,34 +178,4 @@ func (t *translator) load(in ref, s *form.Shape) form.Lanes {
 		return t.UnknownOf(s, t.scalar(from))
 	}
 	return t.Load(t.scalar(from), s)
-}
-
-// coordinateOf returns the coordinate that a global is named after, or -1.
-func coordinateOf(global ref) int {
-	name, _ := demangle(global.name())
-	return slices.Index([]string{form.ThreadIdx: "threadIdx", form.BlockDim: "blockDim", form.BlockIdx: "blockIdx", form.GridDim: "gridDim"}, name)
-}
-
-// coordinateAt returns the coordinate and dimension that a pointer addresses, or -1.
-func (t *translator) coordinateAt(pointer ref) (c, dimension int) {
-	base, offset := pointer.uncast(), int64(0)
-	if base.opcode() == opGetElementPtr {
-		indices, element := base.operands()[1:], base.get("GetGEPSourceElementType")
-		if len(indices) == 0 || len(indices) > 2 || slices.ContainsFunc(indices, func(i ref) bool { return i.valueKind() != constantInt }) {
-			return -1, 0
-		}
-		s := t.shape(element)
-		offset = int64(indices[0].get("ConstIntGetSExtValue").p) * s.Size
-		if len(indices) == 2 {
-			if s.Size != 4*int64(len(s.Leaves)) {
-				return -1, 0
-			}
-			offset += 4 * int64(indices[1].get("ConstIntGetSExtValue").p)
-		}
-		base = base.operand(0).uncast()
-	}
-	if base.valueKind() != globalVariable || offset != 0 && offset != 4 && offset != 8 {
-		return -1, 0
-	}
-	return coordinateOf(base), int(offset / 4)
 }

@@ -4,7 +4,6 @@ package llvm
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/ebitengine/purego"
 )
@@ -31,11 +30,6 @@ func openPath(path string) *library {
 	l := &library{handle: handle, symbols: map[string]uintptr{}}
 	purego.RegisterFunc(&l.constReal, l.symbol("ConstReal"))
 	purego.RegisterFunc(&l.getDouble, l.symbol("ConstRealGetDouble"))
-	// Some faults in its input make LLVM end the process. This makes it say why first.
-	l.call("InstallFatalErrorHandler", purego.NewCallback(func(reason uintptr) {
-		fmt.Fprintf(os.Stderr, "refract: libLLVM gave up on its input: %q\n", ref{l, reason}.cString())
-		os.Exit(2)
-	}))
 	return l
 }
 

@@ -1,6 +1,5 @@
 // Package llvm translates LLVM IR for the range analysis, and guards its
-// conversions. It reads and writes IR with the installed libLLVM, which it loads
-// on first use.
+// conversions. It reads and writes IR with the installed libLLVM, so it is for workers.
 package llvm
 
 import (
@@ -9,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/refract/refract/internal/casts/form"
@@ -24,15 +22,8 @@ const (
 	NewestVersion = 26
 )
 
-var (
-	loading sync.Mutex
-	loaded  = map[int]*library{}
-)
-
 // load returns the library of the given version if there is one, or else the newest.
 func load(preferred int) (*library, error) {
-	loading.Lock()
-	defer loading.Unlock()
 	if path := os.Getenv(LibraryVariable); path != "" {
 		if l := openPath(path); l != nil {
 			return l, nil
@@ -44,13 +35,11 @@ func load(preferred int) (*library, error) {
 		versions = append(versions, major)
 	}
 	for _, major := range versions {
-		if _, tried := loaded[major]; !tried && major >= OldestVersion {
-			loaded[major] = open(major)
+		if major < OldestVersion {
+			continue
 		}
-		if loaded[major] != nil {
-			own := *loaded[major]
-			own.symbols = map[string]uintptr{}
-			return &own, nil
+		if l := open(major); l != nil {
+			return l, nil
 		}
 	}
 	return nil, fmt.Errorf("reading LLVM IR needs libLLVM %d or later, on Linux or macOS; install clang (on Debian: apt install clang-22), or set %s",
@@ -97,7 +86,10 @@ func Read(name string, data []byte, toWrite bool) (*Module, error) {
 		return nil, err
 	}
 	m.layout = m.module.get("GetModuleDataLayout")
-	translate(m)
+	if err := translate(m); err != nil {
+		m.Close()
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
 	return m, nil
 }
 

@@ -13,11 +13,13 @@ import (
 
 // Kinds of metadata.
 const (
-	tupleNode      = 4
-	basicType      = 11
-	derivedType    = 12
-	compositeType  = 13
-	subroutineType = 14
+	stringNode         = 0
+	tupleNode          = 4
+	variableExpression = 7
+	basicType          = 11
+	derivedType        = 12
+	compositeType      = 13
+	subroutineType     = 14
 )
 
 // children returns the operands of a metadata node. Some are null.
@@ -32,6 +34,10 @@ func (t *translator) children(node ref) []ref {
 		}
 	}
 	return children
+}
+
+func (t *translator) childrenOfKind(node ref, kind int) []ref {
+	return slices.DeleteFunc(t.children(node), func(c ref) bool { return !c.ok() || c.count("GetMetadataKind") != kind })
 }
 
 // child returns the first operand of one of the kinds, after those for a node's
@@ -111,7 +117,6 @@ func (t *translator) parameterSigns(f ref, count int) []uint64 {
 }
 
 func (t *translator) globalSigns(global ref) (signs uint64) {
-	const variableExpression = 7
 	var count uintptr
 	entries := global.get("GlobalCopyAllMetadata", uintptr(unsafe.Pointer(&count)))
 	defer entries.get("DisposeValueMetadataEntries")

@@ -30,10 +30,13 @@ type check struct {
 	use  form.Use[ref]
 }
 
-func translate(m *Module) {
+func translate(m *Module) error {
 	t := &translator{
 		Module: m, openCL: m.isOpenCL(),
 		shapes: map[ref]*form.Shape{}, bodies: map[ref]int{}, globals: map[ref]uint64{}, checks: map[ref][]check{},
+	}
+	if err := t.checkCoordinates(); err != nil {
+		return err
 	}
 	defined := slices.DeleteFunc(m.functions(), func(f ref) bool { return f.is("IsDeclaration") || isVendors(f.name()) })
 	for i, f := range defined {
@@ -43,6 +46,7 @@ func translate(m *Module) {
 	for _, f := range defined {
 		t.function(f)
 	}
+	return nil
 }
 
 // isVendors reports whether a function is part of NVIDIA's or AMD's device library.
@@ -160,7 +164,6 @@ func (t *translator) terminator(in ref) {
 		}
 		t.Switch(t.scalar(in.operand(0)), cases, t.blocks[targets[0]])
 	default:
-
 		for _, next := range targets {
 			t.Jump(t.blocks[next])
 		}
@@ -238,13 +241,17 @@ func (t *translator) constant(v ref) (scalars []ranges.Range) {
 	return scalars
 }
 
+func hasFixedContents(global ref) bool {
+	return global.get("GetInitializer").ok() && global.is("IsGlobalConstant") && !global.is("IsExternallyInitialized") && isFinal(global)
+}
+
 // global returns the address of a global variable.
 func (t *translator) global(v ref) form.Value {
-	contents := v.get("GetInitializer")
-	if !contents.ok() || !v.is("IsGlobalConstant") || v.is("IsExternallyInitialized") || !isFinal(v) || coordinateOf(v) >= 0 {
+	if !hasFixedContents(v) {
 		return t.Hoist(form.Instr{Kind: form.Input, Type: ranges.Address, Signs: t.globalSigns(v), N: uint64(v.p)})
 	}
 	if _, known := t.globals[v]; !known {
+		contents := v.get("GetInitializer")
 		t.globals[v] = uint64(len(t.program.Globals))
 		t.program.Globals = append(t.program.Globals, form.Global{Shape: t.shape(contents.typ()), Constant: t.constant(contents)})
 	}

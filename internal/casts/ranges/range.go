@@ -4,6 +4,7 @@
 package ranges
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -55,6 +56,15 @@ type Range struct {
 	ULo, UHi    uint64
 	Zeros, Ones uint64
 	Lo, Hi      float64
+}
+
+// MarshalBinary keeps the sign of a zero, which gob's own encoding would drop.
+func (r Range) MarshalBinary() ([]byte, error) { return binary.Append(nil, binary.LittleEndian, r) }
+
+// UnmarshalBinary is the inverse of MarshalBinary.
+func (r *Range) UnmarshalBinary(data []byte) error {
+	_, err := binary.Decode(data, binary.LittleEndian, r)
+	return err
 }
 
 // Any returns every value of t.

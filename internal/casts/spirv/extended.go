@@ -17,7 +17,7 @@ import (
 var renamed = sync.OnceValue(func() map[string]string {
 	return map[string]string{
 		"FMin": "min_either", "FMax": "max_either", "FClamp": "clamp_either", "NMin": "fmin", "NMax": "fmax", "NClamp": "fclamp",
-		"FSign": "sign", "FMix": "mix", "Pow": "powr", "InverseSqrt": "rsqrt",
+		"FSign": "sign", "FMix": "mix", "Pow": "powr", "InverseSqrt": "rsqrt", "Sqrt": "sqrt_loosely", "sqrt": "sqrt_loosely",
 		"FindILsb": "findbit", "FindSMsb": "findbit", "FindUMsb": "findbit",
 		"fmin_common": "min_either", "fmax_common": "max_either", "fract": "fract_c",
 		"s_min": "smin", "s_max": "smax", "s_clamp": "sclamp", "s_abs": "sabs",

@@ -154,6 +154,8 @@ func (t *translator) lane(in ir.Inst, i int, leaf form.Leaf, xs, ys form.Lanes) 
 		return t.Compute(op, leaf, x)
 	case op >= ranges.Shl && op <= ranges.AShr:
 		return t.Compute(op, leaf, x, t.Convert(ranges.ZeroExtend, leaf.Type, y))
+	case op == ranges.FDiv:
+		return t.Loosely(t.Compute(op, leaf, x, y))
 	case op != ranges.NoOp:
 		return t.Compute(op, leaf, x, y)
 	}

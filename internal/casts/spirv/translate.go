@@ -119,7 +119,7 @@ func (t *translator) function(f ir.Function) {
 			if in.Op().IsTerminator() {
 				t.terminator(b, in)
 			} else if result := t.instruction(in); in.TypeID() != 0 && result != nil {
-				if t.values[in.ID()] = t.fitted(result, in); t.afterEach != nil {
+				if t.values[in.ID()] = t.relaxed(in, t.fitted(result, in)); t.afterEach != nil {
 					t.afterEach(t, in)
 				}
 			}
@@ -170,14 +170,14 @@ func (t *translator) terminator(b ir.Block, in ir.Inst) {
 	}
 }
 
-func (t *translator) arg(in ir.Inst, i int) form.Lanes    { return t.lanes(in.ArgDef(i)) }
+func (t *translator) arg(in ir.Inst, i int) form.Lanes    { return t.relaxed(in, t.lanes(in.ArgDef(i))) }
 func (t *translator) scalar(in ir.Inst, i int) form.Value { return t.arg(in, i).At(0) }
 
 // args returns the values among the operands from first on.
 func (t *translator) args(in ir.Inst, first int) (all []form.Lanes) {
 	for i, id := range in.IDArgs() {
 		if def := t.m.Def(id); i >= first && def.IsValue() {
-			all = append(all, t.lanes(def))
+			all = append(all, t.relaxed(in, t.lanes(def)))
 		}
 	}
 	return all
@@ -185,6 +185,28 @@ func (t *translator) args(in ir.Inst, first int) (all []form.Lanes) {
 
 func (t *translator) flatArgs(in ir.Inst, first int) form.Lanes {
 	return slices.Concat(t.args(in, first)...)
+}
+
+// relaxed returns an operand or the result of in. If in has RelaxedPrecision, it
+// may have passed through 16 bits.
+func (t *translator) relaxed(in ir.Inst, lanes form.Lanes) form.Lanes {
+	if _, relaxed := t.m.Decoration(in.ID(), ir.NoMember, spv.DecorationRelaxedPrecision); !relaxed {
+		return lanes
+	}
+	extend := ranges.ZeroExtend
+	if in.Type().Scalar().Number().Encoding != spv.Unsigned {
+		extend = ranges.SignExtend
+	}
+	lanes = slices.Clone(lanes)
+	for i, v := range lanes {
+		switch typ := t.Type(v); typ {
+		case ranges.Float32:
+			lanes[i] = t.OneOf(v, t.Convert(ranges.FConvert, typ, t.Loosely(t.Convert(ranges.FConvert, ranges.Float16, v))))
+		case ranges.Int32:
+			lanes[i] = t.OneOf(v, t.Convert(extend, typ, t.Convert(ranges.ZeroExtend, ranges.Type{Kind: ranges.Int, Bits: 16}, v)))
+		}
+	}
+	return lanes
 }
 
 // lanes returns the value that def defines.

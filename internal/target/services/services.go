@@ -3,6 +3,7 @@
 package services
 
 import (
+	"github.com/refract/refract/internal/casts"
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/target/glslang"
 	"github.com/refract/refract/internal/target/spirvtools"
@@ -16,6 +17,7 @@ func Main() {
 	worker.Main(map[string]worker.Service{
 		target.LibraryService: worker.Serve(spirvtools.Open),
 		target.GlslangService: worker.Serve(glslang.Open),
+		casts.Service:         casts.Serve,
 		vulkan.Service:        worker.Serve(device.Open),
 	})
 }

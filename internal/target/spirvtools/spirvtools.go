@@ -45,21 +45,22 @@ var envs = []spv.Env{
 
 func (t tools) Handle(job target.LibraryJob) (target.LibraryAnswer, error) {
 	env := slices.Index(envs, job.Env)
-	switch {
-	case env < 0 || len(job.Module) == 0 || len(job.Module)%4 != 0:
+	if env < 0 || len(job.Module) == 0 || len(job.Module)%4 != 0 {
 		return target.LibraryAnswer{}, nil // the tool has words for these
-	case job.Optimize:
-		return t.optimize(env, job), nil
 	}
-	return t.validate(env, job.Module), nil
-}
-
-func (t tools) validate(env int, module []byte) target.LibraryAnswer {
+	// Only this call says whether the library is new enough to know the environment.
 	context := t.Call("spvContextCreate", env)
 	if context == 0 {
-		return target.LibraryAnswer{}
+		return target.LibraryAnswer{}, nil
 	}
 	defer t.Call("spvContextDestroy", context)
+	if job.Optimize {
+		return t.optimize(env, job), nil
+	}
+	return t.validate(context, job.Module), nil
+}
+
+func (t tools) validate(context uintptr, module []byte) target.LibraryAnswer {
 	var diagnostic *struct {
 		_, _, instruction uintptr
 		message           *byte

@@ -91,6 +91,9 @@ func NewPlan(m *ir.Module, inputs *shaderio.Inputs) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{Depth: Execute, Needs: testcase.Needs(entry)}
+	if err := p.checkUsage(entry, f); err != nil {
+		return nil, err
+	}
 	if inputs == nil {
 		if inputs, err = f.MakeInputs(0, shaderio.Settings{Frame: [2]int{2, 2}}); err != nil {
 			return nil, err
@@ -136,6 +139,10 @@ func (p *Plan) bind(f *shaderio.Interface, inputs *shaderio.Inputs) error {
 			return errors.New("a multisampled image")
 		case r.Kind == shaderio.InputAttachment && f.Stage != spv.ExecutionModelFragment:
 			return errors.New("an input attachment outside the fragment stage")
+		case r.Kind == shaderio.InputAttachment && slices.ContainsFunc(p.Resources, func(other Resource) bool {
+			return other.Kind == r.Kind && other.Attachment == given.Attachment
+		}):
+			return fmt.Errorf("two input attachments with the index %d", given.Attachment)
 		case r.Kind != shaderio.Sampler && len(given.Buffer)+len(given.Image.Texels) == 0:
 			return fmt.Errorf("a resource at %v that has no input", r.Slot)
 		case r.Layout != nil && len(given.Buffer) < fixedSize(r.Layout):

@@ -79,7 +79,8 @@ func (d *device) learnFeatures() *vk.Features {
 		found := all[i].Has
 		clear(all[i].Has[:])
 		for j, name := range strings.Fields(s.members) {
-			if name != "-" && found[j] != 0 {
+			// Without the feature after it, this one would forbid the Device scope in every module.
+			if name != "-" && found[j] != 0 && (name != "vulkanMemoryModel" || found[j+1] != 0) {
 				all[i].Has[j], d.offers[name] = 1, true
 			}
 		}
@@ -106,6 +107,7 @@ func (d *device) learnProperties(version vk.Version) {
 		d.description += ", " + info
 	}
 	d.offers[vulkan.SubgroupsOf(int(subgroups.Size))] = true
+	d.offers[vulkan.QuadsInAllStages] = subgroups.QuadInAllStages != 0
 	for bit, name := range []string{"", "Vote", "Arithmetic", "Ballot", "Shuffle", "ShuffleRelative", "Clustered", "Quad"} {
 		d.offers["GroupNonUniform"+name] = subgroups.Operations>>bit&1 != 0
 	}

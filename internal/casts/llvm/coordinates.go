@@ -1,0 +1,93 @@
+package llvm
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/refract/refract/internal/casts/form"
+)
+
+// In code written for UTCC, the launch coordinates are globals with CUDA's names.
+
+func coordinateNamed(name string) int {
+	return slices.Index([]string{form.ThreadIdx: "threadIdx", form.BlockDim: "blockDim", form.BlockIdx: "blockIdx", form.GridDim: "gridDim"}, name)
+}
+
+// coordinateOf returns the coordinate that a global stands for, or -1.
+func coordinateOf(global ref) int {
+	if global.get("GlobalGetValueType").typeKind() != structType {
+		return -1
+	}
+	name, _ := demangle(global.name())
+	return coordinateNamed(name)
+}
+
+// coordinateAt returns the coordinate and dimension that a pointer addresses, or -1.
+func (t *translator) coordinateAt(pointer ref) (c, dimension int) {
+	base, offset := pointer.uncast(), int64(0)
+	if base.opcode() == opGetElementPtr {
+		indices, element := base.operands()[1:], base.get("GetGEPSourceElementType")
+		if len(indices) == 0 || len(indices) > 2 || slices.ContainsFunc(indices, func(i ref) bool { return i.valueKind() != constantInt }) {
+			return -1, 0
+		}
+		s := t.shape(element)
+		offset = int64(indices[0].get("ConstIntGetSExtValue").p) * s.Size
+		if len(indices) == 2 {
+			if s.Size != 4*int64(len(s.Leaves)) {
+				return -1, 0
+			}
+			offset += 4 * int64(indices[1].get("ConstIntGetSExtValue").p)
+		}
+		base = base.operand(0).uncast()
+	}
+	if base.valueKind() != globalVariable || offset != 0 && offset != 4 && offset != 8 {
+		return -1, 0
+	}
+	return coordinateOf(base), int(offset / 4)
+}
+
+// checkCoordinates refuses a module in which clang may have put a coordinate's
+// initial value in place of its uses. Any verdict would hold for one thread only.
+func (t *translator) checkCoordinates() error {
+	folded := t.declaredCoordinates()
+	for _, global := range t.module.list("GetFirstGlobal", "GetNextGlobal") {
+		if name, _ := demangle(global.name()); coordinateOf(global) >= 0 {
+			folded = slices.DeleteFunc(folded, func(other string) bool { return other == name })
+			if hasFixedContents(global) {
+				folded = append(folded, name)
+			}
+		}
+	}
+	if len(folded) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s never changes here, so clang has put its first value in place of the launch coordinate; "+
+		"declare it neither const nor static, or give Refract the .c file", folded[0])
+}
+
+// declaredCoordinates returns those that the debug information lists, which
+// outlasts a global that has been optimised away.
+func (t *translator) declaredCoordinates() (names []string) {
+	const list = "llvm.dbg.cu"
+	units := make([]uintptr, uint32(t.module.get("GetNamedMetadataNumOperands", uintptr(cText(list))).p)+1)
+	t.module.get("GetNamedMetadataOperands", uintptr(cText(list)), uintptr(unsafe.Pointer(&units[0])))
+	for _, unit := range units[:len(units)-1] {
+		for _, tuple := range t.childrenOfKind(ref{t.module.library, unit}.get("ValueAsMetadata"), tupleNode) {
+			for _, expression := range t.childrenOfKind(tuple, variableExpression) {
+				variable := expression.get("DIGlobalVariableExpressionGetVariable")
+				typ := t.typeOf(variable)
+				for depth := 0; depth < maxTypeDepth && typ.ok() && typ.count("GetMetadataKind") == derivedType; depth++ {
+					typ = t.typeOf(typ)
+				}
+				for _, text := range t.childrenOfKind(variable, stringNode) {
+					name := t.context.get("MetadataAsValue", text.p).text("GetMDString")
+					if coordinateNamed(name) >= 0 && typ.ok() && typ.count("GetMetadataKind") == compositeType {
+						names = append(names, name)
+					}
+				}
+			}
+		}
+	}
+	return names
+}
