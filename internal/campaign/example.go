@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -72,7 +71,7 @@ func (h *Hunter) render(ctx context.Context, t target.Target, f *triage.Finding)
 	return exampleOf(f, append(evidence,
 		file{"reduced.spvasm", assembly},
 		file{"report.md", report.Markdown(f, script, glsl, amber)},
-		file{"repro.sh", report.Repro(f, script, h.Oracle.Validator.Path, h.Refract, h.Limits.OrDefault().Time)})...)
+		file{"repro.sh", report.Repro(f, script, h.Oracle.Validator.Path, h.Refract, target.LimitsOf(t, h.Limits).Time)})...)
 }
 
 // Finding returns the finding that example holds.
@@ -108,22 +107,18 @@ func ReadFinding(dir string) (*triage.Finding, error) {
 // write puts example in dir, with f as its record. That goes last, as it is what
 // makes the folder count.
 func (example Files) write(dir string, f *triage.Finding) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	record, err := jsonFile(filepath.Join(dir, findingFile), f)
+	if err = cmp.Or(err, os.MkdirAll(dir, 0o777)); err != nil {
 		return files.Named(dir, err)
 	}
+	var list []files.File
 	for name, data := range example {
-		mode := fs.FileMode(0o666)
-		switch {
-		case !filepath.IsLocal(name) || name != filepath.Base(name):
+		if !filepath.IsLocal(name) || name != filepath.Base(name) {
 			return fmt.Errorf("%s: %q is not the name of a file", dir, name)
-		case name == findingFile:
-			continue
-		case filepath.Ext(name) == ".sh":
-			mode = 0o777
 		}
-		if err := files.WriteMode(filepath.Join(dir, name), data, mode); err != nil {
-			return err
+		if name != findingFile {
+			list = append(list, files.File{Path: filepath.Join(dir, name), Data: data, Executable: filepath.Ext(name) == ".sh"})
 		}
 	}
-	return writeJSON(filepath.Join(dir, findingFile), f)
+	return files.WriteAll(append(list, record)...)
 }

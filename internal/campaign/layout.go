@@ -12,6 +12,7 @@ import (
 
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/report"
+	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/triage"
 )
 
@@ -31,7 +32,7 @@ type Ledger struct {
 }
 
 const (
-	ledgerFile = "campaign.json"
+	ledgerFile = source.HuntMarker
 	lockFile   = ".lock"
 )
 
@@ -41,12 +42,17 @@ func selfErrorDir(dir string, number int) string {
 	return filepath.Join(dir, "self-errors", ID(number))
 }
 
-func writeJSON(path string, value any) error {
+func jsonFile(path string, value any) (files.File, error) {
 	data, err := json.MarshalIndent(value, "", "  ")
+	return files.File{Path: path, Data: append(data, '\n')}, err
+}
+
+func writeJSON(path string, value any) error {
+	file, err := jsonFile(path, value)
 	if err != nil {
 		return err
 	}
-	return files.Write(path, append(data, '\n'))
+	return files.WriteAll(file)
 }
 
 // read loads a campaign's folder. Its error is fs.ErrNotExist only if there is no campaign.

@@ -79,7 +79,10 @@ func checkAll(cmd *cobra.Command, paths []string, options clang.Options) ([]cast
 	for i, path := range paths {
 		group.Go(func() error {
 			if ctx.Err() == nil {
-				found[i], errs[i] = casts.Check(ctx, path, options)
+				errs[i] = namingIllFormed(path, func() (err error) {
+					found[i], err = casts.Check(ctx, path, options)
+					return err
+				})
 			}
 			return ctx.Err()
 		})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/generate"
+	"github.com/refract/refract/internal/source"
 )
 
 func generateCommand() *cobra.Command {
@@ -53,7 +54,8 @@ func writeMany(dir string, count int, write func(i int, path string) error) erro
 	group, failed := errgroup.WithContext(context.Background())
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := 0; i < count && failed.Err() == nil; i++ {
-		group.Go(func() error { return write(i, filepath.Join(dir, fmt.Sprintf("%04d.spv", i))) })
+		path := filepath.Join(dir, fmt.Sprintf("%04d.spv", i))
+		group.Go(func() error { return source.Try(func() error { return write(i, path) }) })
 	}
 	return group.Wait()
 }

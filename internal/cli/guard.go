@@ -2,6 +2,7 @@ package cli
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +28,7 @@ func guardCommand() *cobra.Command {
 			ctx, stop := interruptible(cmd)
 			defer stop()
 			_, options.Flags = splitAtDash(cmd, args)
-			how.Bitcode = filepath.Ext(output) == ".bc"
+			how.Bitcode = strings.EqualFold(filepath.Ext(output), ".bc")
 			data, guarded, err := casts.Guard(ctx, args[0], options, how)
 			if err == nil {
 				err = save(output, data, args[0])

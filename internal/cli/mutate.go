@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -30,7 +29,7 @@ func loadState(cmd *cobra.Command, path string) (*transform.State, error) {
 
 // saveVariant writes a variant, and its steps beside it.
 func saveVariant(output string, variant []byte, steps []transform.Step, inputs ...string) error {
-	if info, err := os.Stat(output); output == files.Standard || err == nil && !info.Mode().IsRegular() {
+	if files.IsStream(output) {
 		return files.Write(output, variant) // nothing is beside a stream
 	}
 	list := files.Beside(output, ".transformations")
@@ -40,10 +39,7 @@ func saveVariant(output string, variant []byte, steps []transform.Step, inputs .
 	if err := cmp.Or(files.Spare(output, inputs...), files.Spare(list, inputs...)); err != nil {
 		return err
 	}
-	if err := files.Write(list, record.Encode(steps)); err != nil {
-		return err
-	}
-	return files.Write(output, variant)
+	return files.WriteAll(files.File{Path: list, Data: record.Encode(steps)}, files.File{Path: output, Data: variant})
 }
 
 // seedFlag adds --seed, and returns a function that gives its value, or a random one.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,6 +38,9 @@ func recheckCommand() *cobra.Command {
 			}
 			if err == nil && slices.ContainsFunc(rechecks, func(r report.Recheck) bool { return r.Symptom != nil }) {
 				return errFound
+			}
+			if err == nil && slices.ContainsFunc(rechecks, func(r report.Recheck) bool { return r.Doubt != nil }) {
+				err = errors.New("some findings could not be checked")
 			}
 			return err
 		},
@@ -81,8 +85,13 @@ func recheck(cmd *cobra.Command, tools *targetFlags, findings []*triage.Finding)
 			if err != nil {
 				return nil, err
 			}
-			rechecks = append(rechecks, report.Recheck{Finding: f, Target: t.Name(), Symptom: s})
-			fmt.Fprintln(cmd.OutOrStdout(), rechecks[len(rechecks)-1])
+			r := report.Recheck{Finding: f, Target: t.Name(), Symptom: s}
+			// A module that this validator refuses shows nothing, whether or not the bug is gone.
+			if refusal := oracle.Validator.Validate(ctx, job.Module, job.Env); s == nil && refusal != nil {
+				r.Doubt = fmt.Errorf("spirv-val %s refuses the module, which %s took: %w", oracle.Validator.Version, f.ValidatorVersion, refusal)
+			}
+			rechecks = append(rechecks, r)
+			fmt.Fprintln(cmd.OutOrStdout(), r)
 		}
 	}
 	return rechecks, nil

@@ -51,7 +51,7 @@ func reduceCommand() *cobra.Command {
 			status := newStatusLine(cmd)
 			options.Inputs, options.Jobs = test.inputs, test.jobs
 			options.Improved = func(module []byte) error {
-				if status.show(fmt.Sprintf("%d bytes", len(module))); output == files.Standard {
+				if status.show(fmt.Sprintf("%d bytes", len(module))); files.IsStream(output) {
 					return nil
 				}
 				return files.Write(output, module)

@@ -2,17 +2,20 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/version"
 )
@@ -34,25 +37,37 @@ func NewRoot(name, short, long string) *cobra.Command {
 func Root() *cobra.Command {
 	root := NewRoot("refract", "Find bugs in shader compilers and GPU drivers",
 		"Refract finds bugs in shader compilers and GPU drivers. Start with: refract hunt")
-	root.AddCommand(
-		generateCommand(),
-		runCommand(),
-		checkCommand(),
-		guardCommand(),
-		lowerCommand(),
-		huntCommand(),
-		reportCommand(),
-		recheckCommand(),
-		shrinkCommand(),
-		reduceCommand(),
-		mutateCommand(),
-		replayCommand(),
-		kindsCommand(),
-		asmCommand(),
-		disCommand(),
-		targetsCommand(),
-	)
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Finding bugs", huntCommand(), reportCommand(), recheckCommand(), targetsCommand())
+	group("Making tests, and making them smaller", generateCommand(), unvalidated(mutateCommand()), unvalidated(replayCommand()),
+		unvalidated(shrinkCommand()), reduceCommand(), kindsCommand())
+	group("Working on a shader or a kernel", unvalidated(runCommand()), checkCommand(), unvalidated(guardCommand()),
+		unvalidated(lowerCommand()), asmCommand(), disCommand())
 	return root
+}
+
+// unvalidated is for a command that works on its first argument without asking spirv-val.
+func unvalidated(cmd *cobra.Command) *cobra.Command {
+	run := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return namingIllFormed(args[0], func() error { return run(cmd, args) })
+	}
+	return cmd
+}
+
+// namingIllFormed is [source.Try] for work on the module at path.
+func namingIllFormed(path string, work func() error) error {
+	err := source.Try(work)
+	if _, illFormed := errors.AsType[*source.IllFormed](err); illFormed {
+		return files.Named(path, err)
+	}
+	return err
 }
 
 // Main runs the command line in os.Args, and returns the exit status: 0 if
@@ -64,7 +79,13 @@ func Main() int {
 
 // Execute is [Main] for any program's top command.
 func Execute(root *cobra.Command) int {
+	proc.ForbidCoreDumps()
+	var out checkedOutput
+	root.SetOut(&out)
 	err := root.Execute()
+	if out.err != nil {
+		err = files.Named("standard output", out.err)
+	}
 	switch {
 	case err == nil:
 		return 0
@@ -75,6 +96,15 @@ func Execute(root *cobra.Command) int {
 	return 2
 }
 
+// A checkedOutput is standard output, and remembers if any of it was lost.
+type checkedOutput struct{ err error }
+
+func (o *checkedOutput) Write(p []byte) (int, error) {
+	n, err := os.Stdout.Write(p)
+	o.err = cmp.Or(o.err, err)
+	return n, err
+}
+
 // interruptible returns a context that Ctrl-C ends. A second Ctrl-C ends the process.
 func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
@@ -82,10 +112,13 @@ func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 	return ctx, stop
 }
 
-// takes requires exactly the named arguments.
+// takes requires exactly the named arguments, before "--" if the command's usage has one.
 func takes(names ...string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if dash := cmd.ArgsLenAtDash(); len(args) != len(names) && dash != len(names) {
+		if strings.Contains(cmd.Use, "-- ") {
+			args, _ = splitAtDash(cmd, args)
+		}
+		if len(args) != len(names) {
 			return fmt.Errorf("usage: %s", cmd.UseLine())
 		}
 		return nil

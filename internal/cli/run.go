@@ -9,7 +9,6 @@ import (
 	"image/png"
 	"io"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/testcase"
 )
 
@@ -98,6 +98,11 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	if report.Status == interp.Undefined && f.on == onInterpreter && source.IsShader(path) {
+		if located, _ := source.LoadWithLines(cmd.Context(), path); located != nil { // not from a pipe
+			report = f.interpret(located, inputs)
+		}
+	}
 	if failure := failedGuard(&report.Outputs); failure != "" {
 		report.Status, report.Reason = interp.Undefined, failure
 	}
@@ -120,10 +125,10 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 
 func (f *runFlags) settings(cmd *cobra.Command) (s shaderio.Settings, err error) {
 	switch {
-	case len(f.groups) > 3 || len(f.groups) == 0 || slices.Min(f.groups) < 1 || slices.Max(f.groups) > math.MaxUint16:
-		return s, fmt.Errorf("--groups takes up to three counts from 1 to %d, not %v", math.MaxUint16, f.groups)
-	case len(f.frame) != 2 || slices.Min(f.frame) < 2 || slices.Max(f.frame) > 1024 || (f.frame[0]|f.frame[1])&1 != 0:
-		return s, fmt.Errorf("--frame takes an even width and height from 2 to 1024, not %v", f.frame)
+	case len(f.groups) > 3 || len(f.groups) == 0 || slices.Min(f.groups) < 1 || slices.Max(f.groups) > shaderio.MaxGroups:
+		return s, fmt.Errorf("--groups takes up to three counts from 1 to %d, not %v", shaderio.MaxGroups, f.groups)
+	case len(f.frame) != 2 || slices.Min(f.frame) < 2 || slices.Max(f.frame) > shaderio.MaxFrame || (f.frame[0]|f.frame[1])&1 != 0:
+		return s, fmt.Errorf("--frame takes an even width and height from 2 to %d, not %v", shaderio.MaxFrame, f.frame)
 	case f.maxSteps < 1:
 		return s, fmt.Errorf("--max-steps takes a positive number, not %d", f.maxSteps)
 	}
@@ -140,14 +145,14 @@ func (f *runFlags) settings(cmd *cobra.Command) (s shaderio.Settings, err error)
 // override replaces inputs by those that the flags give, and returns the files that it read.
 func (f *runFlags) override(inputs *shaderio.Inputs) (read []string, err error) {
 	if f.inputs != "" {
-		data, err := files.Read(f.inputs)
+		text, err := files.ReadText(f.inputs)
 		if err != nil {
 			return nil, err
 		}
-		*inputs, read = shaderio.Inputs{}, append(read, f.inputs)
-		if err := json.Unmarshal(data, inputs); err != nil {
+		if *inputs, err = shaderio.ParseInputs(text); err != nil {
 			return nil, files.Named(f.inputs, err)
 		}
+		read = append(read, f.inputs)
 	}
 	inputs.SubgroupSize = cmp.Or(f.subgroupSize, inputs.SubgroupSize)
 	for _, given := range f.buffers {

@@ -38,7 +38,7 @@ func shrinkCommand() *cobra.Command {
 				return err
 			}
 			best, keep := variant.Encode(), func(steps []transform.Step, variant []byte) error {
-				if output == files.Standard {
+				if files.IsStream(output) {
 					return nil
 				}
 				return saveVariant(output, variant, steps, args[0], args[1])

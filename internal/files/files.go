@@ -32,6 +32,8 @@ func Read(path string) ([]byte, error) {
 			return nil, Named(path, err)
 		}
 		defer f.Close()
+	} else if standardIsRead.Swap(true) {
+		return nil, errors.New("only one input can be standard input")
 	}
 	var data bytes.Buffer
 	tooLarge := fmt.Errorf("%s: it is larger than the limit of %d MiB", path, MaxSize>>20)
@@ -50,9 +52,25 @@ func Read(path string) ([]byte, error) {
 	return data.Bytes(), nil
 }
 
-// Text returns data as UTF-8, whichever byte-order mark an editor saved it with.
+var standardIsRead atomic.Bool
+
+// ReadText is [Read] and then [Text].
+func ReadText(path string) ([]byte, error) {
+	data, err := Read(path)
+	if err != nil {
+		return nil, err
+	}
+	text, err := Text(data)
+	return text, Named(path, err)
+}
+
+// Text returns data as UTF-8 with a line feed after each line, whichever byte-order
+// mark and line ends an editor saved it with.
 func Text(data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if !bytes.Contains(text, []byte("\n")) { // otherwise a carriage return may be part of a string
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	return text, err
 }
 
@@ -63,48 +81,10 @@ func Named(path string, err error) error {
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
+	} else if renameErr, ok := errors.AsType[*os.LinkError](err); ok {
+		err = renameErr.Err
 	}
 	return fmt.Errorf("%s: %w", path, err)
-}
-
-// Write replaces the file at path in one step, or writes to standard output.
-func Write(path string, data []byte) error { return WriteMode(path, data, 0o666) }
-
-// WriteMode is Write with the permissions for a new file.
-func WriteMode(path string, data []byte, mode fs.FileMode) error {
-	if path == Standard {
-		_, err := os.Stdout.Write(data)
-		return err
-	}
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		// A rename would replace the link, device or pipe itself.
-		return Named(path, os.WriteFile(path, data, mode))
-	}
-	temporary := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%d-%d.tmp", os.Getpid(), written.Add(1)))
-	err := os.WriteFile(temporary, data, mode)
-	if err == nil {
-		err = os.Rename(temporary, path)
-	}
-	if err != nil {
-		_ = os.Remove(temporary) // it may not exist
-	}
-	return Named(path, err)
-}
-
-var written atomic.Uint64
-
-// Spare returns an error if writing output would replace one of the inputs.
-func Spare(output string, inputs ...string) error {
-	existing, err := os.Stat(output)
-	if err != nil || !existing.Mode().IsRegular() {
-		return nil //nolint:nilerr // there is nothing to replace
-	}
-	for _, input := range inputs {
-		if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
-			return fmt.Errorf("%s: the output would replace the input; choose another name", output)
-		}
-	}
-	return nil
 }
 
 // Beside returns path with another extension.

@@ -14,6 +14,16 @@ func Isolate(cmd *exec.Cmd) {
 	dieWithParent(cmd.SysProcAttr)
 }
 
+// ForbidCoreDumps keeps this process and all that it starts from leaving a core
+// file for each of a hunt's thousands of crashes.
+func ForbidCoreDumps() {
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_CORE, &limit) == nil && limit.Cur != 0 {
+		limit.Cur = 0
+		_ = syscall.Setrlimit(syscall.RLIMIT_CORE, &limit) // lowering is always allowed
+	}
+}
+
 // KillGroup ends p, which was started isolated, and all that it started.
 func KillGroup(p *os.Process) error { return syscall.Kill(-p.Pid, syscall.SIGKILL) }
 

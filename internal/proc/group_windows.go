@@ -12,6 +12,9 @@ func Isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
+// ForbidCoreDumps has nothing to do on Windows.
+func ForbidCoreDumps() {}
+
 // KillGroup ends p. Windows does not end its children with it.
 func KillGroup(p *os.Process) error { return p.Kill() }
 

@@ -20,7 +20,7 @@ type Limits struct {
 	// hangs. A program that merely waits gets [Patience] times as long.
 	Time   time.Duration
 	Memory int64 // resident bytes
-	Output int   // bytes kept of each stream; the rest is dropped
+	Output int   // bytes kept of each stream; the middle is dropped
 }
 
 // Patience is how many times its CPU limit a program may wait without running. One
@@ -66,20 +66,10 @@ func (r Result) OK() bool { return r.Ending == Exited && r.Code == 0 }
 // Log returns what the program printed, standard error first.
 func (r Result) Log() string { return string(r.Stderr) + string(r.Stdout) }
 
-type cappedBuffer struct {
-	data []byte
-	room int
-}
-
-func (b *cappedBuffer) Write(p []byte) (int, error) {
-	b.data = append(b.data, p[:min(len(p), b.room-len(b.data))]...)
-	return len(p), nil
-}
-
 // Run runs c to its end. It fails only if c cannot start or ctx ends first.
 func (c Command) Run(ctx context.Context) (Result, error) {
 	limits := c.Limits.OrDefault()
-	stdout, stderr := cappedBuffer{room: limits.Output}, cappedBuffer{room: limits.Output}
+	stdout, stderr := excerpt{room: limits.Output}, excerpt{room: limits.Output}
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, &stdout, &stderr
 	if c.Stdin != nil {
@@ -96,7 +86,7 @@ func (c Command) Run(ctx context.Context) (Result, error) {
 	}
 	stop := Watch(cmd.Process, limits)
 	_ = cmd.Wait() // ProcessState says more
-	r := Result{Ending: stop(), Code: cmd.ProcessState.ExitCode(), Stdout: stdout.data, Stderr: stderr.data}
+	r := Result{Ending: stop(), Code: cmd.ProcessState.ExitCode(), Stdout: stdout.bytes(), Stderr: stderr.bytes()}
 	_ = KillGroup(cmd.Process) // whatever it left behind, if anything
 	if r.Signal = SignalOf(cmd.ProcessState); r.Signal != "" && r.Ending == Exited {
 		r.Ending = Signalled
@@ -124,7 +114,7 @@ func Watch(p *os.Process, limits Limits) (stop func() Ending) {
 	timer = time.AfterFunc(interval, func() {
 		mu.Lock()
 		defer mu.Unlock()
-		cpu, resident := usage(p.Pid, time.Since(start))
+		cpu, resident := usage(p.Pid, time.Since(start), limits.Time)
 		if before < 0 {
 			before = max(0, cpu-interval)
 		}

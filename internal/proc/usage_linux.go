@@ -9,12 +9,21 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 func dieWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGKILL }
 
-// usage returns the CPU time and resident memory of a process and its descendants.
-func usage(pid int, elapsed time.Duration) (cpu time.Duration, resident int64) {
+// usage returns the CPU time and resident memory of a group's leader and its
+// descendants. Only the leader dies with Refract, so it also has the kernel end
+// each of the others once that is well past the limit.
+func usage(leader int, _, limit time.Duration) (cpu time.Duration, resident int64) {
+	seconds := uint64(2*limit.Seconds()) + 1
+	return usageOf(leader, leader, &unix.Rlimit{Cur: seconds, Max: seconds})
+}
+
+func usageOf(pid, leader int, backstop *unix.Rlimit) (cpu time.Duration, resident int64) {
 	const tick = 10 * time.Millisecond // USER_HZ, which the kernel's interface fixes
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
@@ -27,6 +36,9 @@ func usage(pid int, elapsed time.Duration) (cpu time.Duration, resident int64) {
 		return value
 	}
 	cpu, resident = time.Duration(field(14)+field(15)+field(16)+field(17))*tick, field(24)*int64(os.Getpagesize())
+	if pid != leader && field(5) == int64(leader) {
+		_ = unix.Prlimit(pid, unix.RLIMIT_CPU, backstop, nil) // it may have ended, or have a lower limit
+	}
 	var children []byte
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid)) // each thread has its own
 	for _, list := range lists {
@@ -35,7 +47,7 @@ func usage(pid int, elapsed time.Duration) (cpu time.Duration, resident int64) {
 	}
 	for child := range strings.FieldsSeq(string(children)) {
 		id, _ := strconv.Atoi(child)
-		childCPU, childResident := usage(id, elapsed)
+		childCPU, childResident := usageOf(id, leader, backstop)
 		cpu, resident = cpu+childCPU, resident+childResident
 	}
 	return cpu, resident

@@ -5,4 +5,4 @@ package proc
 import "time"
 
 // usage can only take the clock's word here.
-func usage(_ int, elapsed time.Duration) (cpu time.Duration, resident int64) { return elapsed, 0 }
+func usage(_ int, elapsed, _ time.Duration) (cpu time.Duration, resident int64) { return elapsed, 0 }

@@ -62,6 +62,36 @@ func TestReproPassesArgumentsAsTheyAre(t *testing.T) {
 	}
 }
 
+func TestReproTellsAFixFromTheBug(t *testing.T) {
+	for _, c := range []struct {
+		kind     triage.Kind
+		compiler string
+		want     int
+	}{
+		{triage.Crash, "kill -SEGV $$", 1},
+		{triage.Crash, "exit 255", 0},
+		{triage.Crash, `[ "$WORDS" = "it's; so" ] && kill -SEGV $$`, 1},
+		{triage.Crash, "no-such-program", 125},
+		{triage.Hang, "while :; do :; done", 1},
+		{triage.Hang, "true", 0},
+	} {
+		f, dir := finding(), filepath.Join(t.TempDir(), "-a fólder")
+		f.Symptom.Kind = c.kind
+		script := "export " + proc.Quote("WORDS=it's; so") + "; " + proc.Quote("/an old/build") + ` "$in"`
+		if err := errors.Join(os.Mkdir(dir, 0o700),
+			os.WriteFile(filepath.Join(dir, "new build"), []byte("#!/bin/sh\n"+c.compiler), 0o700),
+			os.WriteFile(filepath.Join(dir, "repro.sh"), report.Repro(f, script, "spirv-val", "refract", time.Second), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		r, err := proc.Command{
+			Args: []string{"sh", "--", "-a fólder/repro.sh"}, Dir: filepath.Dir(dir), Env: []string{"COMPILER=" + filepath.Join(dir, "new build")},
+		}.Run(t.Context())
+		if err != nil || r.Code != c.want {
+			t.Errorf("%s, %q: it exits %d, not %d: %s %v", c.kind, c.compiler, r.Code, c.want, r.Log(), err)
+		}
+	}
+}
+
 // script plays a reader, who sorts by hits twice and then filters, and notes what is shown each time.
 const script = `<script>
 	const shown = () => [...document.getElementById("findings").tBodies[0].rows].filter(row => !row.hidden).map(row => row.cells[0].textContent).join();

@@ -70,15 +70,18 @@ func (s Summary) Table(w io.Writer) error {
 type Recheck struct {
 	Finding *triage.Finding
 	Target  string
-	Symptom *triage.Symptom // nil if the bug is gone
+	Symptom *triage.Symptom // nil if the bug did not show
+	Doubt   error           // why that does not mean that it is gone
 }
 
 func (r Recheck) String() string {
-	verdict := "fixed"
+	verdict, text := "fixed", Title(r.Finding)
 	if r.Symptom != nil {
 		verdict = "still there"
+	} else if r.Doubt != nil {
+		verdict, text = "cannot tell", oneLine(r.Doubt.Error())
 	}
-	return fmt.Sprintf("%s  %-11s  %s", r.Finding.ID, verdict, Title(r.Finding))
+	return fmt.Sprintf("%s  %-11s  %s", r.Finding.ID, verdict, text)
 }
 
 // JUnit returns rechecks as a test suite, in which a bug that is still there fails.
@@ -91,6 +94,7 @@ func JUnit(rechecks []Recheck) ([]byte, error) {
 		Name    string   `xml:"name,attr"`
 		Class   string   `xml:"classname,attr"`
 		Failure *failure `xml:"failure"`
+		Error   *failure `xml:"error"`
 	}
 	suite := struct {
 		XMLName  xml.Name   `xml:"testsuite"`
@@ -104,6 +108,8 @@ func JUnit(rechecks []Recheck) ([]byte, error) {
 		if r.Symptom != nil {
 			c.Failure = &failure{r.Symptom.Detail, r.Symptom.Log}
 			suite.Failures++
+		} else if r.Doubt != nil {
+			c.Error = &failure{Message: r.Doubt.Error()}
 		}
 		suite.Cases = append(suite.Cases, c)
 	}

@@ -54,6 +54,22 @@ func language(path string) (stage string, hlsl, source bool) {
 	return "", hlsl, source
 }
 
+var stagePragma = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^\s*#\s*pragma\s+shader_stage\s*\(\s*(\w+)\s*\)`)
+})
+
+// declaredStage returns the stage that text names with shaderc's pragma, or "".
+func declaredStage(text []byte) string {
+	match := stagePragma().FindSubmatch(text)
+	if match == nil {
+		return ""
+	}
+	return map[string]string{
+		"vertex": "vert", "fragment": "frag", "compute": "comp", "tesscontrol": "tesc", "tesseval": "tese", "geometry": "geom",
+		"mesh": "mesh", "task": "task", "raygen": "rgen", "intersect": "rint", "anyhit": "rahit", "closest": "rchit", "miss": "rmiss", "callable": "rcall",
+	}[string(match[1])]
+}
+
 // IsShader reports whether path names GLSL or HLSL source.
 func IsShader(path string) bool {
 	_, _, source := language(path)
@@ -73,8 +89,8 @@ var Glslang = sync.OnceValues(func() (proc.Tool, error) {
 // folder for includes. A zero version takes 1.3, or 1.5 for a shader that needs it.
 func Compile(ctx context.Context, path string, text []byte, version spv.Version, flags ...string) ([]byte, error) {
 	stage, hlsl, _ := language(path)
-	if stage == "" {
-		return nil, errors.New("the name does not give the stage; call it NAME.comp, NAME.frag.hlsl or the like")
+	if stage = cmp.Or(stage, declaredStage(text)); stage == "" {
+		return nil, errors.New("its stage is not known; call it NAME.comp, NAME.frag.hlsl or the like, or add #pragma shader_stage(compute)")
 	}
 	glslang, err := Glslang()
 	if err != nil {
@@ -94,7 +110,8 @@ func Compile(ctx context.Context, path string, text []byte, version spv.Version,
 		{"--target-env", string(cmp.Or(version, spv.V1_3).Vulkan())},
 		// Shaders written for OpenGL have loose uniforms, and no bindings or locations.
 		{"--target-env", string(cmp.Or(version, spv.V1_3).Vulkan()), "-R", "--amb", "--aml"},
-		{"--target-env", string(cmp.Or(version, spv.V1_5).Vulkan())},
+		// The last has every allowance, so that its error is the shader's own.
+		{"--target-env", string(cmp.Or(version, spv.V1_5).Vulkan()), "-R", "--amb", "--aml"},
 	}
 	var log string
 	for _, attempt := range attempts {

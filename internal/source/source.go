@@ -5,11 +5,6 @@ package source
 import (
 	"bytes"
 	"context"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/ir"
@@ -24,6 +19,28 @@ func Load(ctx context.Context, path string) (*ir.Module, error) {
 	}
 	m, err := ir.Load(flat)
 	return m, files.Named(path, err)
+}
+
+// LoadWithLines is Load for GLSL or HLSL, with the source line of each instruction.
+func LoadWithLines(ctx context.Context, path string) (*ir.Module, error) {
+	text, err := files.ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	binary, err := Compile(ctx, path, text, 0, "-g")
+	if err != nil {
+		return nil, files.Named(path, err)
+	}
+	m, err := ir.Decode(binary)
+	if err != nil {
+		return nil, files.Named(path, err)
+	}
+	for in := range m.Section(ir.Debug) {
+		if in.Op() == spv.OpString && spv.String(in.Args()) == "stdin" {
+			in.Rewrite(spv.Instruction{Op: spv.OpString, Result: in.ID(), Args: spv.AppendString(nil, path)})
+		}
+	}
+	return m, nil
 }
 
 // Read is Load without the checks of package ir. If version is not zero, it is
@@ -46,38 +63,11 @@ func Parse(ctx context.Context, path string, data []byte, version spv.Version) (
 	switch {
 	case err != nil || bytes.IndexByte(text, 0) >= 0:
 		return spv.Decode(data) // which says what is wrong with it
-	case IsShader(path):
+	case IsShader(path) || bytes.HasPrefix(bytes.TrimSpace(text), []byte("#version")):
 		if data, err = Compile(ctx, path, text, version); err != nil {
 			return nil, err
 		}
 		return spv.Decode(data)
 	}
 	return spv.Assemble(string(text), version)
-}
-
-// List returns the files that paths name: each file itself, and from each folder,
-// at any depth, those whose names say that they hold a module.
-func List(paths ...string) ([]string, error) { return ListWith(paths) }
-
-// ListWith is [List] that also takes the files with the given extensions.
-func ListWith(paths []string, extensions ...string) (list []string, err error) {
-	for _, root := range paths {
-		if info, err := os.Stat(root); err != nil && root != files.Standard {
-			return nil, files.Named(root, err)
-		} else if err != nil || !info.IsDir() {
-			list = append(list, root)
-			continue
-		}
-		err := filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-			ext := strings.ToLower(filepath.Ext(path))
-			if err == nil && !entry.IsDir() && (ext == ".spv" || ext == ".spvasm" || IsShader(path) || slices.Contains(extensions, ext)) {
-				list = append(list, path)
-			}
-			return files.Named(path, err)
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return list, nil
 }

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,24 +83,39 @@ func runOnFiles(ctx context.Context, input []byte, args []string, with setup) (o
 		// The folder's name would make each log, and so each signature, differ.
 		dir := filepath.Dir(out) + string(filepath.Separator)
 		o.Message, o.Log = strings.ReplaceAll(o.Message, dir, ""), strings.ReplaceAll(o.Log, dir, "")
-		if written, _ := files.Read(out); o.Status == Done && spv.IsBinary(written) {
+		written, _ := files.Read(out)
+		if o.Status == Done && spv.IsBinary(written) {
 			o.Output = written
 		}
-		return err
+		return cmp.Or(err, checkRoom(dir, len(input)+len(written)))
 	})
 	return o, err
+}
+
+// checkRoom returns an error unless dir can take more than a target has just had
+// there. Without room, its failure or its short output would pass for a bug.
+func checkRoom(dir string, size int) error {
+	const margin = 32 << 10
+	return scratchError(os.WriteFile(filepath.Join(dir, "room"), make([]byte, 2*size+margin), 0o600))
+}
+
+func scratchError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot use the temporary folder %w; TMPDIR can name another", files.Named(os.TempDir(), err))
 }
 
 // withFiles gives use the args with temporary paths for {in} and {out}.
 func withFiles(input []byte, args []string, use func(args []string, out string) error) error {
 	dir, err := os.MkdirTemp("", "refract-")
 	if err != nil {
-		return err
+		return scratchError(err)
 	}
 	defer os.RemoveAll(dir)
 	in, out := filepath.Join(dir, "in.spv"), filepath.Join(dir, "out.spv")
 	if err := os.WriteFile(in, input, 0o600); err != nil {
-		return err
+		return scratchError(err)
 	}
 	paths, args := strings.NewReplacer("{in}", in, "{out}", out), slices.Clone(args)
 	for i, arg := range args {

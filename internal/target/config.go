@@ -34,10 +34,7 @@ type declaration struct {
 }
 
 func readConfig(path string) (map[string]declaration, error) {
-	data, err := files.Read(path)
-	if err == nil {
-		data, err = files.Text(data)
-	}
+	data, err := files.ReadText(path)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +47,8 @@ func readConfig(path string) (map[string]declaration, error) {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		err = fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
+		cause, _, _ := strings.Cut(strings.TrimPrefix(bad.Error(), "toml: "), " into struct field")
+		err = fmt.Errorf("line %d: %s", line, strings.Replace(cause, "cannot decode TOML", "this setting cannot be a TOML", 1))
 	}
 	for name := range config.Target {
 		if err == nil && (slices.Contains(kinds, name) || name == "" || strings.Contains(name, "=")) {
@@ -74,6 +72,7 @@ type configured struct {
 	Target
 	name    string
 	env     []string
+	limits  proc.Limits
 	ignored []*regexp.Regexp
 }
 
@@ -124,6 +123,7 @@ func (d declaration) open(ctx context.Context, name, path string, limits proc.Li
 			return nil, fmt.Errorf(`timeout takes a time such as "30s", not %q`, d.Timeout)
 		}
 	}
+	c.limits = limits
 	c.Target, err = openBuiltIn(ctx, absoluteIn(filepath.Dir(path), cmp.Or(d.Use, "cmd="+d.Command)), setup{limits, c.env})
 	return c, err
 }
@@ -144,6 +144,14 @@ func (c *configured) Trace(ctx context.Context, job Job) ([]Stage, error) {
 		return tracer.Trace(ctx, job)
 	}
 	return nil, nil
+}
+
+// LimitsOf returns the limits of a target that was opened with the given ones.
+func LimitsOf(t Target, given proc.Limits) proc.Limits {
+	if c, ok := t.(*configured); ok {
+		given = c.limits
+	}
+	return given.OrDefault()
 }
 
 // Ignores reports whether t's settings call a fault with this message known.

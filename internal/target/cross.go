@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -73,7 +74,7 @@ var limitsOfGLSL = sync.OnceValue(func() *regexp.Regexp {
 func (c *cross) Run(ctx context.Context, job Job) (Outcome, error) {
 	dir, err := os.MkdirTemp("", "refract-")
 	if err != nil {
-		return Outcome{}, err
+		return Outcome{}, scratchError(err)
 	}
 	defer os.RemoveAll(dir)
 	in, out := filepath.Join(dir, "in.spv"), filepath.Join(dir, "out.spv")
@@ -82,7 +83,7 @@ func (c *cross) Run(ctx context.Context, job Job) (Outcome, error) {
 		return Outcome{Status: Unsupported, Message: "GLSL holds one shader stage"}, nil
 	}
 	if err := os.WriteFile(in, job.Module, 0o600); err != nil {
-		return Outcome{}, err
+		return Outcome{}, scratchError(err)
 	}
 	glsl, o, err := run(ctx, proc.Command{Args: decompile, Env: c.env, Limits: c.limits})
 	if err != nil || o.Status != Done {
@@ -93,7 +94,7 @@ func (c *cross) Run(ctx context.Context, job Job) (Outcome, error) {
 	}
 	compile.Text = glsl.Stdout
 	o, err = c.glslang.compile(ctx, compile, out)
-	o.Log += "\n" + string(glsl.Stdout)
+	o.Log += "\n" + string(abridged(glsl.Stdout, 4*mostLog))
 	switch {
 	case err != nil:
 	case o.Status == Done:
@@ -103,7 +104,7 @@ func (c *cross) Run(ctx context.Context, job Job) (Outcome, error) {
 	default: // glslang's own trouble is not the target's
 		o.Status = Unsupported
 	}
-	return o, err
+	return o, cmp.Or(err, checkRoom(dir, len(job.Module)))
 }
 
 func (c *cross) Script(job Job) string {

@@ -29,19 +29,24 @@ var known = sync.OnceValue(func() patterns {
 	}
 })
 
+// OutOfMemory is the message of a target that went past its limit on memory.
+const OutOfMemory = "out of memory"
+
 // judge reads the end of a compiler's run.
 func judge(r proc.Result) Outcome {
+	report := sanitizerReport(r.Stderr)
+	r.Stdout, r.Stderr = abridged(r.Stdout, mostLog), abridged(r.Stderr, mostLog)
 	o := Outcome{Log: r.Log()}
 	// A wrapper script passes on a signal as 128 plus its number.
 	signalled := r.Ending == proc.Signalled || r.Code > 128 && r.Code <= 128+31
-	switch report := sanitizerReport(string(r.Stderr)); {
+	switch {
 	case report != "":
 		o.Status, o.Message = Sanitized, report
 	case r.OK():
 	case r.Ending == proc.OutOfTime:
 		o.Status, o.Message = Hung, "out of time"
 	case r.Ending == proc.OutOfMemory:
-		o.Status, o.Message = Hung, "out of memory"
+		o.Status, o.Message = Hung, OutOfMemory
 	case signalled || bytes.HasPrefix(r.Stderr, []byte("panic: ")):
 		assertion := strings.Join(strings.Fields(known().assertion.FindString(o.Log)), " ")
 		o.Status, o.Message = Crashed, cmp.Or(assertion, signalOf(r)+lastWords(r))
@@ -51,7 +56,22 @@ func judge(r proc.Result) Outcome {
 	if (o.Status == Rejected || o.Status == Crashed) && known().unsupported.MatchString(o.Message) {
 		o.Status = Unsupported
 	}
+	o.Message = string(abridged([]byte(o.Message), mostMessage))
 	return o
+}
+
+// What a target prints is matched, stored and shown many times over, so only this many bytes are kept.
+const (
+	mostLog     = 32 << 10 // of each stream
+	mostMessage = 600
+)
+
+// abridged returns text, without its middle if it is longer than most.
+func abridged(text []byte, most int) []byte {
+	if len(text) <= most {
+		return text
+	}
+	return bytes.ToValidUTF8(slices.Concat(text[:most/2], []byte(" […] "), text[len(text)-most/2:]), nil)
 }
 
 func signalOf(r proc.Result) string { return cmp.Or(r.Signal, syscall.Signal(r.Code-128).String()) }
@@ -61,7 +81,7 @@ func lastWords(r proc.Result) string {
 	for _, line := range slices.Backward(strings.Split(string(r.Stderr), "\n")) {
 		fromShell := strings.Contains(strings.ToLower(line), signalOf(r))
 		if line = strings.TrimSpace(line); line != "" && !fromShell {
-			return " after: " + line
+			return " after: " + string(abridged([]byte(line), mostMessage))
 		}
 	}
 	return ""
@@ -72,6 +92,10 @@ func lastWords(r proc.Result) string {
 func run(ctx context.Context, c proc.Command) (proc.Result, Outcome, error) {
 	r, err := c.Run(ctx)
 	o := judge(r)
+	// A shell or the dynamic loader ends so when a program is missing, as during a rebuild.
+	if err == nil && r.Ending == proc.Exited && (r.Code == 126 || r.Code == 127) {
+		err = fmt.Errorf("cannot run %s: %s", c.Args[0], o.Message)
+	}
 	if err == nil && o.Status == Crashed && strings.HasPrefix(o.Message, signalOf(r)) && signalOf(r) != syscall.SIGABRT.String() {
 		if site := c.FaultSite(ctx); site != "" {
 			o.Message = signalOf(r) + " at " + site + lastWords(r)
@@ -88,10 +112,17 @@ func diagnostic(log string) string {
 
 // sanitizerReport returns the type of a sanitizer's error, with the first frames
 // of the program's own code, or "".
-func sanitizerReport(log string) string {
-	if !strings.Contains(log, "Sanitizer") && !strings.Contains(log, "runtime error") {
+func sanitizerReport(stderr []byte) string {
+	first := len(stderr)
+	for _, sign := range []string{"Sanitizer: ", ": runtime error: "} {
+		if at := bytes.Index(stderr, []byte(sign)); at >= 0 {
+			first = min(first, at)
+		}
+	}
+	if first == len(stderr) {
 		return ""
 	}
+	log := string(stderr[max(0, first-mostMessage):min(len(stderr), first+mostLog)])
 	at := known().sanitizer.FindStringSubmatchIndex(log)
 	switch {
 	case at == nil:

@@ -50,6 +50,23 @@ func TestSanitizerReportsCountWhateverTheStatus(t *testing.T) {
 		target.Sanitized, `^AddressSanitizer: heap-use-after-free in (merge, main|compiler\+0x\w+, compiler\+0x\w+)$`)
 	expect(t, compiled(t, "undefined", `int main(int count, char **args) { volatile int sum = 2147483647 + count; return 0; }`),
 		target.Sanitized, `^runtime error: signed integer overflow.* at <stdin>:1$`)
+	expect(t, compiled(t, "memory", `int pick(int *flag) { if (*flag) return 1; return 2; }
+		int main(void) { int unset; return pick(&unset) & 0; }`),
+		target.Sanitized, `^MemorySanitizer: use-of-uninitialized-value in (pick, main|compiler\+0x\w+, compiler\+0x\w+)$`)
+	expect(t, compiled(t, "thread", `#include <pthread.h>
+		#include <stdatomic.h>
+		int count;
+		atomic_int done;
+		void bump(void) { count++; }
+		void *other(void *none) { bump(); atomic_store_explicit(&done, 1, memory_order_relaxed); return none; }
+		int main(void) {
+			pthread_t thread;
+			pthread_create(&thread, 0, other, 0);
+			while (!atomic_load_explicit(&done, memory_order_relaxed)) {}
+			bump();
+			return pthread_join(thread, 0);
+		}`),
+		target.Sanitized, `^ThreadSanitizer: data race in (bump, main|compiler\+0x\w+, compiler\+0x\w+)$`)
 	expect(t, compiled(t, "address", `int main(void) { return 0; }`), target.Done, `^$`)
 }
 
@@ -68,6 +85,26 @@ func TestCrashesAreToldApartByPlace(t *testing.T) {
 		t.Errorf("two faults give the messages %v", messages)
 	}
 	expect(t, opened(t, "cmd="+path+" too deep {in}", proc.Limits{}), target.Crashed, "stack overflow$")
+}
+
+func TestAFloodKeepsItsLastWordsAndLittleElse(t *testing.T) {
+	for ending, want := range map[string]string{
+		`echo "Assertion 1 failed." >&2; kill -ABRT $$`: `^Assertion 1 failed\.$`,
+		`kill -ABRT $$`: `^aborted after: x{200,300} \[…\] x{200,300}$`,
+	} {
+		flood := opened(t, `cmd=sh -c 'head -c 3000000 /dev/zero | tr "\0" x >&2; `+ending+"' {in}", proc.Limits{Output: 1 << 20})
+		expect(t, flood, target.Crashed, want)
+		if o, _ := flood.Run(t.Context(), target.Job{}); len(o.Log) > 100_000 {
+			t.Errorf("the log has %d bytes", len(o.Log))
+		}
+	}
+}
+
+func TestAMissingProgramIsNoRejection(t *testing.T) {
+	_, err := opened(t, "cmd=sh -c no-such-compiler {in}", proc.Limits{}).Run(t.Context(), target.Job{})
+	if err == nil || !strings.Contains(err.Error(), "no-such-compiler") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestHowACommandEnds(t *testing.T) {

@@ -140,7 +140,7 @@ func (a script) run(ctx context.Context, run statement) (c *Case, err error) {
 		const amberFrame = 250
 		c.Given.Frame = frameOf(amberFrame, amberFrame)
 	} else if err := c.setGroups([3]int{run.number(2), run.number(3), run.number(4)}); err != nil {
-		return nil, run.errorf("RUN takes a draw, or three workgroup counts of at most %d", mostGroups)
+		return nil, run.errorf("RUN takes a draw, or three workgroup counts of at most %d", shaderio.MaxGroups)
 	}
 	f, unsupported := shaderio.Reflect(c.Module)
 	for _, s := range pipeline {

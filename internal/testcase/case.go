@@ -34,7 +34,7 @@ func List(paths ...string) ([]string, error) { return source.ListWith(paths, amb
 // GraphicsFuzz job NAME.json beside a shader.
 func Load(ctx context.Context, path string) (*Case, error) {
 	if strings.EqualFold(filepath.Ext(path), amberExtension) {
-		text, err := readText(path)
+		text, err := files.ReadText(path)
 		if err != nil {
 			return nil, err
 		}
@@ -49,7 +49,7 @@ func Load(ctx context.Context, path string) (*Case, error) {
 	if shader := strings.TrimSuffix(path, filepath.Ext(path)); source.IsShader(shader) { // as in NAME.frag.spv
 		jobPath = files.Beside(shader, ".json")
 	}
-	job, err := readText(jobPath)
+	job, err := files.ReadText(jobPath)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return c, nil
@@ -57,15 +57,6 @@ func Load(ctx context.Context, path string) (*Case, error) {
 		return nil, err
 	}
 	return c, files.Named(jobPath, c.readShaderJob(job))
-}
-
-func readText(path string) ([]byte, error) {
-	data, err := files.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	text, err := files.Text(data)
-	return text, files.Named(path, err)
 }
 
 // Inputs returns the given inputs, with the rest made from the seed. The given
@@ -87,20 +78,15 @@ func (c *Case) Inputs(f *shaderio.Interface, seed uint64, settings shaderio.Sett
 	return inputs, nil
 }
 
-const (
-	longestFrame = 1024
-	mostGroups   = 65535
-)
-
 // frameOf returns the even size that covers a picture, within what Refract draws.
 func frameOf(width, height int) [2]int {
-	even := func(n int) int { return (min(max(n, 1), longestFrame) + 1) &^ 1 }
+	even := func(n int) int { return (min(max(n, 1), shaderio.MaxFrame) + 1) &^ 1 }
 	return [2]int{even(width), even(height)}
 }
 
 func (c *Case) setGroups(groups [3]int) error {
-	if slices.Min(groups[:]) < 0 || slices.Max(groups[:]) > mostGroups {
-		return fmt.Errorf("%v is not three workgroup counts of at most %d", groups, mostGroups)
+	if slices.Min(groups[:]) < 0 || slices.Max(groups[:]) > shaderio.MaxGroups {
+		return fmt.Errorf("%v is not three workgroup counts of at most %d", groups, shaderio.MaxGroups)
 	}
 	c.Given.Groups = groups
 	return nil

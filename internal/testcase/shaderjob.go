@@ -3,11 +3,11 @@ package testcase
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
@@ -33,7 +33,7 @@ func (c *Case) readShaderJob(text []byte) error {
 	}
 	var job map[string]jobEntry
 	if err := json.Unmarshal(text, &job); err != nil {
-		return jsonError(text, err)
+		return files.JSONError(text, err)
 	}
 	f, unsupported := shaderio.Reflect(c.Module)
 	if unsupported != nil {
@@ -60,16 +60,6 @@ func (c *Case) readShaderJob(text []byte) error {
 		}
 	}
 	return nil
-}
-
-func jsonError(text []byte, err error) error {
-	offset := int64(len(text))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		offset = syntax.Offset
-	} else if shape, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		offset, err = shape.Offset, fmt.Errorf("a shader job has no %s here", shape.Value)
-	}
-	return fmt.Errorf("line %d: %w", 1+bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n")), err)
 }
 
 // setUniform finds a uniform by its name, or else by its binding. One that is not

@@ -1,0 +1,43 @@
+package shaderio
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/refract/refract/internal/files"
+)
+
+// Limits on one run.
+const (
+	MaxGroups = 65535 // along each axis
+	MaxFrame  = 1024  // in width and height
+)
+
+// ParseInputs reads inputs as JSON, and refuses those that no shader could be run on.
+func ParseInputs(text []byte) (in Inputs, err error) {
+	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil { // a decoder would stop after one value
+		return in, files.JSONError(text, err)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&in); err != nil {
+		return in, files.JSONError(text, err)
+	}
+	within := func(most int, numbers ...int) bool { return slices.Min(numbers) >= 0 && slices.Max(numbers) <= most }
+	switch width, height := in.Frame[0], in.Frame[1]; {
+	case !within(MaxGroups, in.Groups[:]...):
+		return in, fmt.Errorf("groups takes counts of at most %d, not %v", MaxGroups, in.Groups)
+	case !within(MaxFrame, width, height) || (width|height)&1 != 0:
+		return in, fmt.Errorf("frame takes an even width and height of at most %d, not %v", MaxFrame, in.Frame)
+	case slices.ContainsFunc(in.Quads, func(q [2]int) bool { return !within(width-2, q[0]) || !within(height-2, q[1]) || (q[0]|q[1])&1 != 0 }):
+		return in, fmt.Errorf("quads takes even positions within the frame of %v", in.Frame)
+	}
+	for slot, image := range in.Images {
+		if size := image.Size; !within(1<<19, size[:]...) || len(image.Texels) != size[0]*size[1]*size[2]*TexelOf(image.Format).Bytes() {
+			return in, fmt.Errorf("image %d:%d has %d bytes, which does not fit its size and format", slot.Set, slot.Binding, len(image.Texels))
+		}
+	}
+	return in, nil
+}
