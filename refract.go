@@ -1,9 +1,8 @@
 // Package refract reads, rewrites, reduces, runs and checks SPIR-V modules, as the
 // refract command does.
 //
-// A [Module] and [Steps] never change, so goroutines may share them. [Mutate],
-// [Replay] and [Run] are bounded by their steps, and look at their context only
-// before they start. The rest stop when it ends.
+// A [Module] and [Steps] never change, so goroutines may share them. A function
+// that takes a context stops when that ends.
 package refract
 
 import (
@@ -11,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/refract/refract/internal/casts"
 	"github.com/refract/refract/internal/casts/clang"
@@ -94,12 +94,14 @@ func Mutate(ctx context.Context, reference *Module, options MutateOptions) (*Mod
 	if options.Steps < 0 || options.Steps > mutate.MaxSteps {
 		return nil, Steps{}, fmt.Errorf("a variant has from 1 to %d steps, not %d", mutate.MaxSteps, options.Steps)
 	}
-	if err := ctx.Err(); err != nil {
+	s, steps := reference.state(), Steps{}
+	if err := source.Try(func() error {
+		steps.list = mutate.Run(s, mutate.Settings{Seed: options.Seed, Steps: options.Steps, Donors: mutate.BuiltinDonors(), Done: ctx.Done()})
+		return ctx.Err()
+	}); err != nil {
 		return nil, Steps{}, err
 	}
-	s := reference.state()
-	list := mutate.Run(s, mutate.Settings{Seed: options.Seed, Steps: options.Steps, Donors: mutate.BuiltinDonors()})
-	return &Module{s.Module}, Steps{list}, nil
+	return &Module{s.Module}, steps, nil
 }
 
 // A Replayed is what became of a list of steps.
@@ -111,12 +113,23 @@ type Replayed struct {
 
 // Replay applies to reference each of the steps that can apply.
 func Replay(ctx context.Context, reference *Module, steps Steps) (Replayed, error) {
-	if err := ctx.Err(); err != nil {
+	s := reference.state()
+	s.Overflow = transform.FirstOverflow(s.Bound(), steps.list)
+	replayed := Replayed{Variant: &Module{s.Module}}
+	if err := source.Try(func() error {
+		const between = 256 // steps from one look at the context to the next
+		for part := range slices.Chunk(steps.list, between) {
+			if ctx.Err() != nil {
+				break
+			}
+			r := s.Resume(part)
+			replayed.Skipped, replayed.Risky = replayed.Skipped+len(r.Skipped), replayed.Risky+len(r.Risky)
+		}
+		return ctx.Err()
+	}); err != nil {
 		return Replayed{}, err
 	}
-	s := reference.state()
-	r := s.Replay(steps.list)
-	return Replayed{&Module{s.Module}, len(r.Skipped), len(r.Risky)}, nil
+	return replayed, nil
 }
 
 // A Test reports whether a binary is interesting, such as by crashing a compiler.
@@ -130,9 +143,11 @@ var ErrNotInteresting = reduce.ErrNotInteresting
 // can go. With an error it returns the best so far.
 func Shrink(ctx context.Context, reference *Module, steps Steps, test Test) (Steps, error) {
 	engine := &search.Engine{Test: search.Test(test), Jobs: runtime.GOMAXPROCS(0)}
-	whole := reference.state()
-	whole.Replay(steps.list)
-	if ok, err := engine.Interesting(ctx, whole.Encode()); !ok {
+	whole, err := Replay(ctx, reference, steps)
+	if err != nil {
+		return steps, err
+	}
+	if ok, err := engine.Interesting(ctx, whole.Variant.Binary()); !ok {
 		return steps, cmp.Or(err, ErrNotInteresting)
 	}
 	list, err := shrink.Run(ctx, reference.state(), steps.list, engine, nil)
@@ -192,10 +207,13 @@ func Run(ctx context.Context, m *Module, options RunOptions) (Result, error) {
 		return Result{}, err
 	}
 	inputs, err := c.Inputs(shape, options.Seed, shaderio.Settings{})
-	if err := cmp.Or(err, ctx.Err()); err != nil {
+	if err != nil {
 		return Result{}, err
 	}
-	r := interp.Run(c.Module, inputs, interp.Options{})
+	r := interp.Run(c.Module, inputs, interp.Options{Done: ctx.Done()})
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
 	return Result{r.Status, r.Reason, r.Outputs.Buffers, r.Outputs.Colors}, nil
 }
 
@@ -222,7 +240,11 @@ type Cast struct {
 // Check judges each conversion in a file of SPIR-V, GLSL, LLVM IR, CUDA, HIP,
 // OpenCL or C. The flags are for clang, if it takes that.
 func Check(ctx context.Context, path string, flags ...string) ([]Cast, error) {
-	found, err := casts.Check(ctx, path, clang.Options{Flags: flags})
+	var found []casts.Finding
+	err := source.Try(func() (err error) {
+		found, err = casts.Check(ctx, path, clang.Options{Flags: flags})
+		return err
+	})
 	var list []Cast
 	for _, f := range casts.Merge(found) {
 		list = append(list, Cast{f.File, f.Line, string(f.Rule), f.Verdict, f.Reason(), f.Waived})

@@ -5,9 +5,14 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/refract/refract"
+	"github.com/refract/refract/internal/interp"
+	"github.com/refract/refract/internal/mutate"
+	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/tooltest"
+	"github.com/refract/refract/internal/transform"
 )
 
 func TestMain(m *testing.M) {
@@ -28,6 +33,41 @@ func TestEndedContextStopsEverything(t *testing.T) {
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("%s gave %v", name, err)
 		}
+	}
+}
+
+// A lateContext ends only once it has been looked at, so that work has begun by then.
+type lateContext struct {
+	context.Context
+	cancel func()
+}
+
+func (c lateContext) Done() <-chan struct{} {
+	time.AfterFunc(time.Millisecond, c.cancel)
+	return c.Context.Done()
+}
+
+func TestContextStopsWorkUnderWay(t *testing.T) {
+	endless, err := refract.Parse(tooltest.GLSL(t, "comp", "#version 450\nvoid main() { for (;;) {} }").Encode())
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	if _, err := refract.Run(lateContext{ctx, cancel}, endless, refract.RunOptions{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("Run gave %v", err)
+	}
+	ctx, cancel = context.WithCancel(t.Context())
+	if _, _, err := refract.Mutate(lateContext{ctx, cancel}, endless, refract.MutateOptions{Steps: 1e6}); !errors.Is(err, context.Canceled) {
+		t.Errorf("Mutate gave %v", err)
+	}
+
+	// They would give the same errors if they did all the work first.
+	m := tooltest.Decode(t, endless.Binary())
+	if r := interp.Run(m, &shaderio.Inputs{}, interp.Options{Done: ctx.Done()}); r.Steps >= interp.DefaultMaxSteps {
+		t.Errorf("the interpreter went on for %d steps", r.Steps)
+	}
+	if steps := mutate.Run(transform.NewState(m), mutate.Settings{Done: ctx.Done()}); len(steps) > 0 {
+		t.Errorf("%d steps were taken", len(steps))
 	}
 }
 

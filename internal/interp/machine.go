@@ -28,6 +28,8 @@ type machine struct {
 	result  *Result
 	face    *shaderio.Interface
 	layouts *shaderio.Layouts
+	// allowance is the count of steps at which the options are next looked at.
+	allowance int64
 
 	// What has been decoded.
 	operands  map[ir.ID]*operand
@@ -134,8 +136,20 @@ func describe(in ir.Inst) string {
 }
 
 func (m *machine) charge(steps int) {
-	if m.result.Steps += int64(steps); m.result.Steps > m.options.MaxSteps {
+	if m.result.Steps += int64(steps); m.result.Steps > m.allowance {
+		m.renewAllowance()
+	}
+}
+
+func (m *machine) renewAllowance() {
+	if m.result.Steps > m.options.MaxSteps {
 		panic(stop{Limit, fmt.Sprintf("more than %d steps", m.options.MaxSteps)})
+	}
+	select {
+	case <-m.options.Done:
+		panic(stop{Limit, "it was interrupted"})
+	default:
+		m.allowance = min(m.result.Steps+1<<16, m.options.MaxSteps)
 	}
 }
 

@@ -37,6 +37,8 @@ const DefaultMaxSteps = 1 << 25
 type Options struct {
 	// MaxSteps limits the instructions executed, summed over invocations.
 	MaxSteps int64
+	// Done, once closed, ends the run with status Limit.
+	Done <-chan struct{}
 	// Observe, if set, is given the scalars of each result as an invocation
 	// computes it, phis and parameters included. Results that hold pointers or
 	// images are left out. The slice is reused.

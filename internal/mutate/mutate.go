@@ -28,6 +28,8 @@ type Settings struct {
 	// AllPasses enables every pass, instead of a random subset.
 	AllPasses bool
 	Donors    []Donor
+	// Done, once closed, cuts the variant short.
+	Done <-chan struct{}
 }
 
 // MaxSteps is the most steps that a variant can have.
@@ -102,6 +104,11 @@ func (m *mutator) enablePasses(all bool) []func(*mutator) {
 func (m *mutator) runPass(run func(*mutator)) bool {
 	before := len(m.steps)
 	m.next = m.taken
+	select {
+	case <-m.settings.Done:
+		m.budget = before
+	default:
+	}
 	if before < m.budget && len(m.code) > 0 {
 		run(m)
 	}
