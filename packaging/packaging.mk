@@ -4,6 +4,7 @@
 
 # Archives and Debian packages in dist/. VERSION=v1.2.3 and PLATFORMS="linux/amd64" are optional.
 dist:
+	scripts/install-tools dist
 	VERSION="$(VERSION)" PLATFORMS="$(PLATFORMS)" packaging/dist.sh
 
 # Hunts with the package in dist/, and with "go install" of the last commit, outside the checkout.
