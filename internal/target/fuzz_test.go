@@ -1,0 +1,33 @@
+package target
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/refract/refract/internal/proc"
+)
+
+// FuzzSettings opens only the targets that are commands, which starts no program.
+func FuzzSettings(f *testing.F) {
+	f.Add("[target.a]\ncommand = \"cp '{in}' {out}\"\nenv = { A = 'b' }\ntimeout = '3s'\nmemory_mib = 1\nignore = ['^a']\n[target.b]\nuse = 'cmd={in}'")
+	path := filepath.Join(f.TempDir(), ConfigFile)
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		declared, err := readConfig(path)
+		if err != nil {
+			return
+		}
+		for name, d := range declared {
+			if d.Use != "" && !strings.HasPrefix(d.Use, "cmd=") {
+				continue
+			}
+			if opened, err := d.open(t.Context(), name, path, proc.Limits{}); err == nil && opened.Script(Job{}) == "" {
+				t.Error("a command has no script")
+			}
+		}
+	})
+}
