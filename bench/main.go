@@ -55,14 +55,14 @@ func main() {
 	defer os.RemoveAll(b.scratch)
 
 	measures := map[string]func(){
-		"text": b.text, "sound": b.sound,
+		"text": b.text, "sound": b.sound, "commands": b.commands,
 		"fuzz": b.fuzz, "replay": b.replay, "agree": b.agree, "shrink": b.shrink, "yield": b.yield,
 	}
 	for _, name := range flag.Args() {
 		switch measure := measures[name]; {
 		case measure == nil:
 			log.Panicf("%q is not one of %v", name, slices.Sorted(maps.Keys(measures)))
-		case b.peer == "" && name != "text" && name != "sound":
+		case b.peer == "" && name != "text" && name != "sound" && name != "commands":
 			fmt.Printf("%s: not measured, as no -peer is given\n", name)
 		default:
 			measure()
