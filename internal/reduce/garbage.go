@@ -81,6 +81,12 @@ func garbageSites(b *base) []site {
 	})
 }
 
+// strandedSites are the pure instructions of functions that nothing calls. All of
+// them are garbage, but the failure may need some.
+func strandedSites(b *base) []site {
+	return b.where(func(in ir.Inst) bool { return isCode(in) && isPure(in) && b.garbage[in.Function().ID()] })
+}
+
 func discard(e *editor, s site) { e.discarded[s.in.ID()] = true }
 
 // collect erases what was discarded and, in a cascade, what the cuts have left unused.

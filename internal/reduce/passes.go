@@ -61,6 +61,7 @@ func opening() []pass {
 func round() []pass {
 	return []pass{
 		{garbageSites, discard, likely},
+		{strandedSites, erase, likely},
 		{decorationSites, erase, likely},
 		{parameterSites, dropParameter, likely},
 		{resultSites, dropResult, likely},

@@ -117,6 +117,26 @@ func TestWrongResultBecomesTiny(t *testing.T) {
 	}
 }
 
+func TestUncalledFunctionIsCutDownToo(t *testing.T) {
+	m := tooltest.GLSL(t, "comp", `#version 450
+		int uncalled(int a) { int b = a * a; return b + (b ^ a) / a; }
+		void main() {}`, "--keep-uncalled")
+	if m = reduced(t, m, having(t, spv.OpBitwiseXor, nil), Options{}); size(m) > 17 {
+		t.Errorf("%d instructions are left:\n%s", size(m), tooltest.Text(m))
+	}
+}
+
+func TestRepeatedInstructionIsShared(t *testing.T) {
+	m := tooltest.GLSL(t, "comp", "#version 450\nlayout(binding = 0) buffer B { int n; }; void main() { n = bitfieldReverse(n); }")
+	m = reduced(t, m, func(ctx context.Context, module []byte) (bool, error) {
+		text := tooltest.Text(tooltest.Decode(t, module))
+		return strings.Contains(text, "OpLoad") && strings.Contains(text, "OpStore") && strings.Contains(text, "OpAccessChain"), ctx.Err()
+	}, Options{})
+	if text := tooltest.Text(m); strings.Count(text, "OpAccessChain") != 1 {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
 func TestResultDoesNotDependOnJobs(t *testing.T) {
 	m := tooltest.GLSL(t, "comp", source)
 	one, four := reduced(t, m, having(t, spv.OpSwitch, nil), Options{}), reduced(t, m, having(t, spv.OpSwitch, nil), Options{Jobs: 4})

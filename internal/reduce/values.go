@@ -156,6 +156,7 @@ func (e *editor) declaring(t ir.Type, declare func() ir.ID) ir.ID {
 func standInSites(b *base) (sites []site) {
 	stored := map[ir.ID]ir.Inst{} // the latest value, by pointer
 	earlier := map[ir.ID][]ir.Inst{}
+	latest := map[string]ir.Inst{} // by all its words but the result
 	for in := range b.All() {
 		var others []ir.Inst
 		switch {
@@ -176,6 +177,11 @@ func standInSites(b *base) (sites []site) {
 			earlier[in.TypeID()] = append(list, in)
 		default:
 			others = sources(in, stored)
+			key := string(ir.Raw(in.Op(), in.TypeID(), 0, in.Args()...).Append(nil))
+			if twin, computed := latest[key]; computed {
+				others = append([]ir.Inst{twin}, others...)
+			}
+			latest[key] = in
 		}
 		for _, other := range slices.Backward(slices.Compact(others)) {
 			if in.IsGlobal() || other.AvailableBefore(in) {
