@@ -48,6 +48,9 @@ func generateCommand() *cobra.Command {
 
 // writeMany calls write, in parallel, for so many numbered modules in dir.
 func writeMany(dir string, count int, write func(i int, path string) error) error {
+	if dir == files.Standard {
+		return errors.New("--count needs a folder to write to")
+	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return files.Named(dir, err)
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
@@ -29,9 +28,10 @@ func huntCommand() *cobra.Command {
 		Long: "Hunt tries variants of the shaders on each target, and writes one folder for each bug.\n" +
 			"With no shaders it uses built-in and generated ones, and with no target the compilers that are installed.\n" +
 			"Run it again with the same --out to go on.",
+		Example: "  refract hunt --target 'cmd=mycc {in} -o {out}'\n  refract hunt shaders/ --target vulkan --for 10m",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if config.Jobs < 1 || config.For < 0 || config.Variants < 0 {
-				return errors.New("--jobs must be at least 1, and --for and --variants not negative")
+			if config.For < 0 || config.Variants < 0 {
+				return errors.New("--for and --variants cannot be negative")
 			}
 			ctx, stop := interruptible(cmd)
 			defer stop()
@@ -55,8 +55,8 @@ func huntCommand() *cobra.Command {
 	tools.add(cmd)
 	cmd.Flags().DurationVar(&config.For, "for", time.Minute, "how long to hunt; 0s only finishes earlier findings")
 	cmd.Flags().IntVar(&config.Variants, "variants", 0, "stop after so many variants, each tried on every target")
-	cmd.Flags().StringVar(&config.Dir, "out", "refract-out", "the folder for the campaign")
-	cmd.Flags().IntVar(&config.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many variants to work on at once")
+	cmd.Flags().StringVar(&config.Dir, "out", "refract-out", "the folder `DIR` to keep the findings in")
+	jobsFlag(cmd, &config.Jobs, "how many variants to work on at once")
 	cmd.Flags().Uint64Var(&config.Seed, "seed", 0, "the seed for all random choices (default: a new one)")
 	return cmd
 }
@@ -89,10 +89,10 @@ func runHunt(ctx context.Context, cmd *cobra.Command, config campaign.Config) er
 	status := newStatusLine(cmd)
 	config.Warn = status.say
 	config.Found = func(f *triage.Finding) {
-		status.say(fmt.Sprintf("found %s, in %d steps: %s", f.ID, len(f.Steps), report.Title(f)))
+		status.say(fmt.Sprintf("found %s, in %s: %s", f.ID, report.Count(len(f.Steps), "step"), report.Title(f)))
 	}
 	config.Progress = func(s report.Summary) {
-		status.show(fmt.Sprintf("%.0f s: %d variants, %d findings", s.Seconds, s.Variants, len(s.Findings)))
+		status.show(fmt.Sprintf("%.0f s: %s, %s", s.Seconds, report.Count(s.Variants, "variant"), report.Count(len(s.Findings), "finding")))
 	}
 	summary, err := campaign.Hunt(ctx, config)
 	status.clear()

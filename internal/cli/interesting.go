@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,8 +28,9 @@ type testFlags struct {
 
 func (f *testFlags) add(cmd *cobra.Command) {
 	f.targetFlags.add(cmd)
-	cmd.Flags().StringArrayVar(&f.options, "option", nil, "an option for the target, such as a pass (default: found by trying)")
-	cmd.Flags().IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "how many tests to run at once")
+	cmd.Flags().StringArrayVar(&f.options, "option", nil, "an `OPTION` for the target, such as a pass (default: found by trying)")
+	cmd.Flag("timeout").Usage = "the CPU time after which a run counts as a hang; a TEST gets 10m unless this is given"
+	jobsFlag(cmd, &f.jobs, "how many tests to run at once")
 }
 
 // engine returns a search for modules that fail as m does. Path is where m came from.

@@ -50,6 +50,6 @@ func lowerCommand() *cobra.Command {
 	flags.BoolVar(&options.Records, "records", false, "turn vectors and matrices in structs and arrays into arrays of scalars")
 	flags.BoolVar(&options.MergeChains, "merge-chains", false, "merge nested access chains and remove unused ones")
 	flags.BoolVar(&options.Uniforms, "uniform-buffer-standard-layout", false, "lower uniform blocks too, for a device with this feature")
-	flags.BoolVar(&options.Uniforms, "scalar-block-layout", false, "the same, for a device with this feature")
+	flags.BoolVar(&options.Uniforms, "scalar-block-layout", false, "lower uniform blocks too, for a device with this feature")
 	return cmd
 }

@@ -16,8 +16,8 @@ import (
 
 func recheckCommand() *cobra.Command {
 	var (
-		tools targetFlags
-		junit string
+		tools           targetFlags
+		junit, compiler string
 	)
 	cmd := &cobra.Command{
 		Use:   "recheck DIR",
@@ -30,6 +30,13 @@ func recheckCommand() *cobra.Command {
 			summary, err := campaign.Read(args[0])
 			if err != nil {
 				return err
+			}
+			if compiler != "" {
+				for _, f := range summary.Findings {
+					if f.Target, err = target.WithProgram(f.Target, compiler); err != nil {
+						return err
+					}
+				}
 			}
 			defer tools.close()
 			rechecks, err := recheck(cmd, &tools, summary.Findings)
@@ -46,12 +53,15 @@ func recheckCommand() *cobra.Command {
 		},
 	}
 	tools.add(cmd)
-	cmd.Flags().StringVar(&junit, "junit", "", "also write the results to this file, as JUnit XML")
+	cmd.Flags().StringVar(&compiler, "compiler", "", "run each finding's own command with this `PROGRAM`, or a driver's with this manifest")
+	cmd.Flags().StringVar(&junit, "junit", "", "also write the results to `FILE`, as JUnit XML")
+	cmd.MarkFlagsMutuallyExclusive("compiler", "target")
 	return cmd
 }
 
 func recheck(cmd *cobra.Command, tools *targetFlags, findings []*triage.Finding) (rechecks []report.Recheck, err error) {
-	ctx := cmd.Context()
+	ctx, stop := interruptible(cmd)
+	defer stop()
 	oracle, targets, err := tools.open(ctx, false)
 	if err != nil {
 		return nil, err
@@ -59,7 +69,7 @@ func recheck(cmd *cobra.Command, tools *targetFlags, findings []*triage.Finding)
 	sortOf := func(name string) string { return strings.SplitN(name, "=", 2)[0] }
 	suits := func(t target.Target, f *triage.Finding) bool {
 		if len(tools.names) == 0 {
-			return t.Name() == f.Target
+			return t.Name() == target.Absolute(f.Target)
 		}
 		ownSort := func(f *triage.Finding) bool { return sortOf(f.Target) == sortOf(t.Name()) }
 		return ownSort(f) || !slices.ContainsFunc(findings, ownSort)

@@ -16,7 +16,6 @@ import (
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/source"
-	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/version"
 )
 
@@ -36,7 +35,9 @@ func NewRoot(name, short, long string) *cobra.Command {
 // Root returns the refract command.
 func Root() *cobra.Command {
 	root := NewRoot("refract", "Find bugs in shader compilers and GPU drivers",
-		"Refract finds bugs in shader compilers and GPU drivers. Start with: refract hunt")
+		"Refract finds bugs in shader compilers and GPU drivers. Start with: refract hunt\n\n"+
+			"A module may be a SPIR-V binary, assembly text, or GLSL or HLSL named for its stage, such as blur.comp.\n"+
+			"The exit status is 0 if nothing is wrong, 1 for findings, and 2 for bad usage or input.")
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {
@@ -123,23 +124,6 @@ func takes(names ...string) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-// outputFlag adds the -o flag that a command cannot do without.
-func outputFlag(cmd *cobra.Command, path *string, usage string) {
-	cmd.Flags().StringVarP(path, "output", "o", "", usage)
-	_ = cmd.MarkFlagRequired("output") // fails only for an unknown flag
-}
-
-// envFlag is the value of --target-env.
-type envFlag struct{ env *spv.Env }
-
-func (f envFlag) String() string { return string(*f.env) }
-func (f envFlag) Type() string   { return "ENV" }
-
-func (f envFlag) Set(name string) (err error) {
-	*f.env, err = spv.ParseEnv(name)
-	return err
 }
 
 // save writes an output, unless that would replace one of the inputs.

@@ -32,16 +32,14 @@ func rulesFlag(cmd *cobra.Command, env *spv.Env) {
 }
 
 func (f *targetFlags) addTools(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.names, "target", nil, "what to test, such as spirv-opt[=PATH] or 'cmd=mycc {in} -o {out}'; see \"refract targets\"")
-	cmd.Flags().StringVar(&f.validator, "spirv-val", "", "the validator (default: the newest one installed)")
-	cmd.Flags().DurationVar(&f.limits.Time, "timeout", f.limits.OrDefault().Time, "the CPU time after which a run counts as a hang")
+	cmd.Flags().StringArrayVar(&f.names, "target", nil, "the `TARGET` to test, such as spirv-opt[=PATH] or 'cmd=mycc {in} -o {out}'; see \"refract targets\"")
+	cmd.Flags().StringVar(&f.validator, "spirv-val", "", "the `PROGRAM` that judges validity (default: the newest one installed)")
+	f.limits.Time = f.limits.OrDefault().Time
+	cmd.Flags().Var(timeoutValue{&f.limits.Time}, "timeout", "the CPU time after which a run counts as a hang")
 }
 
 // open returns the oracle and the named targets. If there are none, orInstalled asks for the installed compilers.
 func (f *targetFlags) open(ctx context.Context, orInstalled bool) (oracle triage.Oracle, targets []target.Target, err error) {
-	if f.limits.Time <= 0 {
-		return oracle, nil, errors.New("--timeout must be more than 0")
-	}
 	for _, name := range f.names {
 		t, err := f.openTarget(ctx, name)
 		if err != nil {

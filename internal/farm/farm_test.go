@@ -163,7 +163,7 @@ func TestKilledWorkerAndCrashedDatabaseLoseNothing(t *testing.T) {
 	check(t, survivor.Wait())
 
 	pulled := t.TempDir()
-	l.run(1, "1 findings from 40 variants", "pull", "--out", pulled)
+	l.run(1, "1 finding from 40 variants", "pull", "--out", pulled)
 	got, err := campaign.Read(pulled)
 	check(t, err)
 	describe := func(s report.Summary) (text string) {

@@ -59,7 +59,7 @@ func (s Summary) HTML() ([]byte, error) {
 	slices.SortStableFunc(yields, func(a, b yield) int { return b.Findings - a.Findings })
 
 	var page bytes.Buffer
-	err := template.Must(template.New("page").Parse(pageTemplate)).Execute(&page, map[string]any{"Summary": s, "Rows": rows, "Yields": yields, "Curve": s.curve()})
+	err := template.Must(template.New("page").Funcs(template.FuncMap{"count": Count}).Parse(pageTemplate)).Execute(&page, map[string]any{"Summary": s, "Rows": rows, "Yields": yields, "Curve": s.curve()})
 	return page.Bytes(), err
 }
 

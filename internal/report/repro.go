@@ -14,6 +14,7 @@ import (
 
 const reproHead = `#!/bin/sh
 # Exits 1 while the bug is there, 0 once it is fixed, and 125 if it cannot tell.
+# Set COMPILER to test another build.
 here=$(CDPATH= cd -- "$(dirname -- "$0")" && pwd) || exit 125
 `
 
@@ -33,13 +34,12 @@ func Repro(f *triage.Finding, script, validator, refract string, limit time.Dura
 	// A shell cannot limit resident memory.
 	if script == "" || f.Symptom.Kind.NeedsInputs() || f.Symptom.Detail == target.OutOfMemory {
 		return []byte(reproHead + locate("REFRACT", "refract", refract) +
-			"\"$REFRACT\" recheck \"$here\" --timeout " + limit.String() + "\nstatus=$?\n[ $status -le 1 ] || exit 125\nexit $status\n")
+			`"$REFRACT" recheck "$here" --compiler "$COMPILER" --spirv-val "$SPIRV_VAL" --timeout ` + limit.String() + "\nstatus=$?\n[ $status -le 1 ] || exit 125\nexit $status\n")
 	}
 	parts := firstProgram().FindStringSubmatch(script)
 	seconds := int(math.Ceil(limit.Seconds()))
 	script = fmt.Sprintf(`ulimit -c 0; ulimit -t %d; %s"$program"%s`, seconds, parts[1], script[len(parts[0]):])
-	text := reproHead + `# Set COMPILER to test another build.
-work=$(mktemp -d) || exit 125
+	text := reproHead + `work=$(mktemp -d) || exit 125
 trap 'rm -rf "$work"' EXIT
 in=$here/reduced.spv out=$work/out.spv
 program=${COMPILER:-` + parts[2] + `}

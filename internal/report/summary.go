@@ -52,6 +52,14 @@ func Instructions(module []byte) int {
 	return 0
 }
 
+// Count returns "1 finding" or "2 findings".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
 // Table writes s for a terminal.
 func (s Summary) Table(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
@@ -62,7 +70,8 @@ func (s Summary) Table(w io.Writer) error {
 		fmt.Fprintf(table, "%s\t%.40s\t%s\t%d\t%d\t%d\t%.110s\n",
 			f.ID, oneLine(f.Target), oneLine(string(f.Symptom.Kind)), f.Hits, len(f.Steps), Instructions(f.Reduced), oneLine(f.Cause.String()))
 	}
-	fmt.Fprintf(table, "%d findings from %d variants in %.0f s; %d errors of Refract's own\n", len(s.Findings), s.Variants, s.Seconds, s.SelfErrors)
+	fmt.Fprintf(table, "%s from %s in %.0f s; %s of Refract's own\n",
+		Count(len(s.Findings), "finding"), Count(s.Variants, "variant"), s.Seconds, Count(s.SelfErrors, "error"))
 	return table.Flush()
 }
 

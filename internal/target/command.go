@@ -154,8 +154,25 @@ func absoluteIn(dir, name string) string {
 	case kind != "cmd":
 		return kind + "=" + words[0]
 	}
+	return commandName(words)
+}
+
+// WithProgram returns the name of a target that is another build of the named one.
+func WithProgram(name, program string) (string, error) {
+	switch kind, argument, _ := strings.Cut(name, "="); kind {
+	case "spirv-opt", "spirv-cross", "vulkan":
+		return kind + "=" + program, nil
+	case "cmd":
+		if words, _ := splitWords(argument); len(words) > 0 { // Open reports any error
+			return commandName(append([]string{program}, words[1:]...)), nil
+		}
+	}
+	return "", fmt.Errorf("target %q has no program to replace; give the other build with --target", name)
+}
+
+func commandName(words []string) string {
 	for i, word := range words {
-		if word == "" || strings.ContainsAny(word, " \t\n'\"") {
+		if word == "" || strings.ContainsAny(word, `'"`) || strings.ContainsFunc(word, unicode.IsSpace) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
 		}
 	}
