@@ -24,7 +24,7 @@ import (
 
 // runFlags say what a shader is run on, and how its results are shown.
 type runFlags struct {
-	on           string
+	on, entry    string
 	seed         uint64
 	groups       []int
 	frame        []int
@@ -55,6 +55,7 @@ func runCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.on, "on", onInterpreter, "the `TARGET` to run on: a driver, or a compiler whose output is interpreted")
+	flags.StringVar(&f.entry, "entry", "", "the `NAME` of the entry point (default: the first compute or fragment one)")
 	flags.Uint64Var(&f.seed, "seed", 0, "what the inputs are made from")
 	flags.IntSliceVar(&f.groups, "groups", []int{1, 1, 1}, "how many workgroups to dispatch, as `X,Y,Z`")
 	flags.IntSliceVar(&f.frame, "frame", []int{shaderio.DefaultFrame, shaderio.DefaultFrame}, "the size to draw, as an even `WIDTH,HEIGHT`")
@@ -81,6 +82,11 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	m := c.Module
+	if f.entry != "" {
+		if err := shaderio.ChooseEntry(m, f.entry); err != nil {
+			return files.Named(path, err)
+		}
+	}
 	var inputs *shaderio.Inputs
 	face, err := shaderio.Reflect(m)
 	if err == nil {

@@ -113,7 +113,7 @@ const (
 func EntryPoint(m *ir.Module) (ir.EntryPoint, error) {
 	err := errors.New("a module without an entry point")
 	for e := range m.EntryPoints() {
-		if e.Model() == spv.ExecutionModelGLCompute || e.Model() == spv.ExecutionModelFragment {
+		if runs(e) {
 			return e, nil
 		}
 		err = fmt.Errorf("the %v stage", e.Model())
@@ -138,8 +138,9 @@ func ReflectEntry(entry ir.EntryPoint) (*Interface, error) {
 		Interface: &Interface{Stage: entry.Model(), Entry: entry.Name(), LocalSize: LocalSize(entry, defaultValue)},
 		layouts:   NewLayouts(defaultValue),
 	}
+	own := ownVariables(entry)
 	for in := range m.Section(ir.Globals) {
-		if in.Op() == spv.OpVariable {
+		if in.Op() == spv.OpVariable && own(in) {
 			if err := r.variable(in, entry); err != nil {
 				return nil, err
 			}
@@ -151,6 +152,43 @@ func ReflectEntry(entry ir.EntryPoint) (*Interface, error) {
 	}
 	slices.SortFunc(r.Resources, func(a, b Resource) int { return a.Slot.Compare(b.Slot) })
 	return r.Interface, nil
+}
+
+// ownVariables returns a test for the variables that may be entry's. Among several
+// entry points each has only the resources that it uses, as others may have the same bindings.
+func ownVariables(entry ir.EntryPoint) func(ir.Inst) bool {
+	if len(slices.Collect(entry.Module().EntryPoints())) == 1 {
+		return func(ir.Inst) bool { return true }
+	}
+	used := map[ir.ID]bool{}
+	for in := range ir.WithCallees(entry.Main().Descendants()) {
+		for _, id := range in.IDArgs() {
+			used[id] = true
+		}
+	}
+	return func(v ir.Inst) bool { return used[v.ID()] || entry.Lists(v.ID()) }
+}
+
+// ChooseEntry makes the named entry point of m the one that Refract runs.
+func ChooseEntry(m *ir.Module, name string) error {
+	entries := slices.Collect(m.EntryPoints())
+	var names []string
+	for i, e := range entries {
+		if !runs(e) {
+			continue
+		}
+		if names = append(names, e.Name()); e.Name() == name {
+			if i > 0 {
+				entries[0].Before().Take(e.Inst)
+			}
+			return nil
+		}
+	}
+	return fmt.Errorf("its compute and fragment entry points are %q, and not %q", names, name)
+}
+
+func runs(e ir.EntryPoint) bool {
+	return e.Model() == spv.ExecutionModelGLCompute || e.Model() == spv.ExecutionModelFragment
 }
 
 // defaultValue returns a constant's value before specialisation, or zero for an expression.

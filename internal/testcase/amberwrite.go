@@ -36,6 +36,9 @@ func Amber(m *ir.Module, inputs *shaderio.Inputs, wrong *shaderio.Outputs) ([]by
 		if w.want = interp.Run(m, w.inputs, interp.Options{MaxSteps: 16 * interp.DefaultMaxSteps}); w.want.Status != interp.OK {
 			return nil, fmt.Errorf("a run that is not defined throughout (%s: %s)", w.want.Status, w.want.Reason)
 		}
+		if w.want.Uncertain {
+			return nil, errors.New("a run that depends on the implementation's choices, and may be undefined for some")
+		}
 	}
 	if err := cmp.Or(w.shaders(m), w.resources()); err != nil {
 		return nil, err

@@ -60,31 +60,10 @@ func needsCompany(in ir.Inst) bool {
 	return !isOrdinary(in) && in.Op().Class() != spv.ClassAtomic
 }
 
-// WithCallees returns the given code, and all that it calls directly or not.
-func WithCallees(code iter.Seq[ir.Inst]) iter.Seq[ir.Inst] {
-	return func(yield func(ir.Inst) bool) {
-		var seen map[ir.ID]bool
-		for pending := []iter.Seq[ir.Inst]{code}; len(pending) > 0; pending = pending[1:] {
-			for in := range pending[0] {
-				if !yield(in) {
-					return
-				}
-				if in.Op() == spv.OpFunctionCall && !seen[in.Arg(0)] {
-					if seen == nil {
-						seen = map[ir.ID]bool{}
-					}
-					seen[in.Arg(0)] = true
-					pending = append(pending, in.ArgDef(0).Descendants())
-				}
-			}
-		}
-	}
-}
-
 // Divergeable is the risk of letting invocations take different ways through code.
 func (s *State) Divergeable(code iter.Seq[ir.Inst]) error {
 	budget := 2000 // keeps a step's cost apart from the module's size
-	for in := range WithCallees(code) {
+	for in := range ir.WithCallees(code) {
 		if budget--; budget < 0 {
 			return Reason("there is too much code to tell whether it needs uniform control flow")
 		}
@@ -118,7 +97,7 @@ func (s *State) Callable(callee ir.Function) (refusal, risk error) {
 		return nil, nil
 	}
 	nowhere := s.Function(0)
-	for in := range WithCallees(callee.Descendants()) {
+	for in := range ir.WithCallees(callee.Descendants()) {
 		fragmentOnly := in.Is(spv.OpKill, spv.OpTerminateInvocation) || in.Op().Class() == spv.ClassDerivative
 		if fragmentOnly && !s.AllStages(spv.ExecutionModelFragment) {
 			return Reason("%v has an %v, which only fragment shaders may", callee.ID(), in.Op()), nil
