@@ -1,14 +1,16 @@
 package generate
 
 import (
+	"slices"
+
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
 
 // Floats start as small multiples of a half and go through only a few operations,
-// so they stay exact however a compiler rearranges them. Only a division rounds,
-// and its result goes nowhere but to an output.
+// so they stay exact however a compiler rearranges them. Only divisions and
+// functions round, and their results go nowhere but to an output.
 
 func (g *generator) floatConstant(k kind, choices ...float64) value {
 	return g.drawn(k, func() uint64 { return shaderio.FloatBits(oneOf(g, choices...), k.Width) })
@@ -47,13 +49,24 @@ func (g *generator) floatArithmetic(x value) value {
 
 func (g *generator) floatFunction(x value) value {
 	a, b := g.shuffled(x, g.floatPartner(x))
-	switch g.IntN(6) {
+	switch g.IntN(9) {
 	case 0:
 		return g.extended(spv.GLSLFMix, x.kind, a, b, g.floatConstant(x.kind, 0, 1, 0, 1, 0.5))
 	case 1:
 		return g.extended(spv.GLSLFma, x.kind, a, b, g.floatPartner(x))
 	case 2:
 		return g.extended(oneOf(g, spv.GLSLFClamp, spv.GLSLNClamp), x.kind, x, g.floatConstant(x.kind, -3, -1, 0, 1), g.floatConstant(x.kind, 1, 2, 4))
+	case 4:
+		return g.op(spv.OpSelect, x.kind, g.compare(g.leaf(g.anyInteger(x.lanes))), a, b)
+	case 5: // only the result that comes through the pointer is used
+		whole := g.local(g.typeOf(x.kind))
+		g.extended(spv.GLSLModf, x.kind, x, value{id: whole})
+		return g.load(x.kind, whole)
+	case 6:
+		wider := x.kind
+		if wider.Width = slices.Max(g.floatWidths); wider != x.kind {
+			return g.op(spv.OpFConvert, x.kind, g.op(spv.OpFConvert, wider, x))
+		}
 	case 3:
 		return g.extended(oneOf(g, spv.GLSLFMin, spv.GLSLFMax, spv.GLSLNMin, spv.GLSLNMax, spv.GLSLStep), x.kind, a, b)
 	}
@@ -88,7 +101,7 @@ func (g *generator) linear(x value) value {
 		return g.op(spv.OpVectorTimesScalar, other, g.floatPartner(value{kind: other}), x)
 	}
 	var matrix ir.ID // has a column like other for each of x's lanes
-	switch typ := g.matrixType(other, x.lanes); g.IntN(8) {
+	switch typ := g.matrixType(other, x.lanes); g.IntN(11) {
 	case 0, 1:
 		a, b := g.shuffled(x, oneOf(g, g.floatPartner, func(x value) value { return g.floatConstant(x.kind, 0, 0, 1) })(x))
 		return g.op(spv.OpDot, x.scalar(), a, b)
@@ -98,6 +111,13 @@ func (g *generator) linear(x value) value {
 		matrix = g.raw(spv.OpTranspose, typ, uint32(g.matrix(x.kind, other.lanes)))
 	case 5:
 		matrix = g.raw(spv.OpMatrixTimesScalar, typ, uint32(g.matrix(other, x.lanes)), uint32(g.floatConstant(x.scalar(), 0, 1, -1, 2).id))
+	case 6:
+		matrix = g.raw(spv.OpOuterProduct, typ, uint32(g.floatConstant(other, 0, 1, -1, 2).id), uint32(g.floatConstant(x.kind, 0, 1, -1, 0.5).id))
+	case 7:
+		if x.lanes == 3 {
+			return g.extended(spv.GLSLCross, x.kind, x, g.floatPartner(x))
+		}
+		fallthrough
 	default:
 		matrix = g.matrix(other, x.lanes)
 	}
@@ -118,12 +138,32 @@ func (g *generator) quotients(k kind) value {
 	return x
 }
 
+// approximation applies a function that rounds, to numbers well inside its domain.
+func (g *generator) approximation(lanes int) value {
+	k := floatKind.withLanes(lanes)
+	x, y := g.floatConstant(k, 0.75, 1.5, 2.5, 3), g.floatConstant(k, 0.5, 1.25, 2)
+	if g.chance(40) {
+		x = g.op(spv.OpFAdd, k, g.extended(spv.GLSLFAbs, k, g.smallFloat(k)), y)
+	}
+	switch g.IntN(4) {
+	case 0:
+		return g.extended(spv.GLSLPow, k, x, y)
+	case 1: // the divisor keeps the quotient clear of whole numbers
+		return g.op(oneOf(g, spv.OpFMod, spv.OpFRem), k, g.op(spv.OpFMul, k, x, g.floatConstant(k, 1, -1)), g.floatConstant(k, 1.0625, -1.0625))
+	}
+	return g.extended(oneOf(g, spv.GLSLSqrt, spv.GLSLInverseSqrt, spv.GLSLExp, spv.GLSLExp2, spv.GLSLLog, spv.GLSLLog2), k, x)
+}
+
 // floatStatement computes with floats, and keeps the result as an output, or as
 // an integer or a boolean if it is exact.
 func (g *generator) floatStatement() {
-	k := kind{spv.Number{Encoding: spv.Float, Width: oneOf(g, g.floatWidths...)}, g.anyLanes()}
-	if g.chance(20) {
+	k := kind{Number: spv.Number{Encoding: spv.Float, Width: oneOf(g, g.floatWidths...)}, lanes: g.anyLanes()}
+	switch {
+	case g.chance(20):
 		g.observe(g.quotients(k))
+		return
+	case g.chance(10):
+		g.observe(g.approximation(k.lanes))
 		return
 	}
 	x, relaxed := g.smallFloat(k), k.Width == 32 && g.chance(g.relaxed)

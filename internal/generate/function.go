@@ -12,7 +12,8 @@ import (
 type function struct {
 	ir.Function
 	block      ir.Block // where code goes
-	result     kind     // zero for main
+	result     kind     // zero if it has none
+	isMain     bool
 	invocation value
 	budget     int // how many more statements to write
 	loopDepth  int // how many more loops may nest
@@ -23,6 +24,7 @@ type function struct {
 	aggregates []aggregate
 	loops      *loop     // the innermost
 	breakable  *junction // the end of the innermost loop or switch
+	continuing bool      // in a continue construct, which has only one way out
 }
 
 // A result is an integer that has to be used or observed before its scope ends.
@@ -31,7 +33,7 @@ type result struct {
 	used bool
 }
 
-// A variable is an integer that statements assign to. It lives in memory, as a
+// A variable is something that statements assign to. It lives in memory, as a
 // front end would leave it, or else in SSA form, and then phis merge its values.
 type variable struct {
 	value         // the current one, in SSA form
@@ -39,15 +41,22 @@ type variable struct {
 	counter bool  // of a loop, which alone may assign it
 }
 
-// A helper is a function that main may call. A parameter is an integer or points to one.
+// A helper is a function that later ones may call. A parameter is a value or points to one.
 type helper struct {
 	id     ir.ID
 	result kind
 	params []variable
 }
 
-func (g *generator) beginFunction(result ir.ID, params []variable, loopDepth int) ir.ID {
-	types := []uint32{uint32(result)}
+func (g *generator) resultType(k kind) ir.ID {
+	if k == (kind{}) {
+		return g.Intern(spv.OpTypeVoid, 0)
+	}
+	return g.typeOf(k)
+}
+
+func (g *generator) beginFunction(result kind, params []variable, loopDepth int) ir.ID {
+	types := []uint32{uint32(g.resultType(result))}
 	for _, p := range params {
 		types = append(types, uint32(cmp.Or(p.pointer, g.typeOf(p.kind))))
 	}
@@ -55,13 +64,13 @@ func (g *generator) beginFunction(result ir.ID, params []variable, loopDepth int
 	if params != nil {
 		control = oneOf(g, control, control, control, spv.FunctionControlInline, spv.FunctionControlDontInline)
 	}
-	declared := g.End(ir.Functions).Add(ir.Raw(spv.OpFunction, result, g.Fresh(), uint32(control), uint32(g.Intern(spv.OpTypeFunction, 0, types...))))
-	g.function = &function{Function: ir.Function{Inst: declared}, loopDepth: loopDepth}
+	declared := g.End(ir.Functions).Add(ir.Raw(spv.OpFunction, ir.ID(types[0]), g.Fresh(), uint32(control), uint32(g.Intern(spv.OpTypeFunction, 0, types...))))
+	g.function = &function{Function: ir.Function{Inst: declared}, result: result, loopDepth: loopDepth, variables: slices.Clone(g.globals)}
 	for i, p := range params {
 		if p.id = declared.End().Add(ir.Make(spv.OpFunctionParameter, ir.ID(types[1+i]), g.Fresh())).ID(); p.pointer != 0 {
 			p.pointer = p.id
 		}
-		g.variables = append(g.variables, &p)
+		g.introduce(&p)
 	}
 	declared.End().Add(ir.Make(spv.OpFunctionEnd, 0, 0))
 	g.enter(g.Fresh())
@@ -75,8 +84,11 @@ func (g *generator) enter(label ir.ID) { g.block = g.BeforeEnd().AddBlock(label)
 func (g *generator) body(statements int) {
 	g.budget = statements
 	g.scope(func() {
-		for range 1 + g.IntN(3) {
-			g.declare(g.leaf(g.anyInteger(g.anyLanes())))
+		k := g.anyInteger(g.anyLanes())
+		for range 1 + g.IntN(4) {
+			if g.declare(g.anyValue(k, g.leaf)); g.chance(60) {
+				k = g.anyKind()
+			}
 		}
 		for g.budget > 0 {
 			g.statement()
@@ -85,69 +97,125 @@ func (g *generator) body(statements int) {
 }
 
 func (g *generator) addHelper() {
-	h := helper{result: g.anyInteger(g.anyLanes()), params: make([]variable, 1+g.IntN(3))}
+	h := helper{result: oneOf(g, g.anyKind(), g.anyKind(), g.anyKind(), kind{}), params: make([]variable, 1+g.IntN(3))}
 	for i := range h.params {
-		if h.params[i].kind = g.anyInteger(g.anyLanes()); g.chance(g.inMemory) {
+		if h.params[i].kind = g.anyKind(); g.chance(g.inMemory) {
 			h.params[i].pointer = g.Pointer(spv.StorageClassFunction, g.typeOf(h.params[i].kind))
 		}
 	}
-	h.id = g.beginFunction(g.typeOf(h.result), h.params, 1)
-	g.result = h.result
+	h.id = g.beginFunction(h.result, h.params, 1)
+	g.name(h.id)
 	if g.chance(70) { // the others fold away when their arguments are constants
 		g.body(1 + g.IntN(4))
 	}
-	g.leave()
+	if g.chance(20) {
+		g.leaveEitherWay()
+	} else {
+		g.leave()
+	}
 	g.helpers = append(g.helpers, h)
 }
 
 func (g *generator) leave() {
-	if g.result.lanes == 0 {
+	if g.result == (kind{}) {
 		g.do(spv.OpReturn)
 	} else {
-		g.do(spv.OpReturnValue, g.chain(g.result).id)
+		g.do(spv.OpReturnValue, g.reused(g.result, g.chain).id)
 	}
 }
 
+// leaveEitherWay returns on both sides of a branch, so that nothing reaches its merge block.
+func (g *generator) leaveEitherWay() {
+	condition, merge, sides := g.condition(), g.junction(), []*junction{g.junction(), g.junction()}
+	g.selectionMerge(merge)
+	g.do(spv.OpBranchConditional, condition.id, g.toward(sides[0]), g.toward(sides[1]))
+	for _, side := range sides {
+		g.arrive(side)
+		g.nested()
+		g.leave()
+	}
+	g.enter(merge.label)
+	g.do(spv.OpUnreachable)
+}
+
+// reused is anyValue, except that it often takes what a variable holds.
+func (g *generator) reused(k kind, integer func(kind) value) value {
+	if v := g.variableOf(k); v != nil && g.chance(35) {
+		return value{g.current(v).id, k}
+	}
+	return g.anyValue(k, integer)
+}
+
+// variableOf returns a variable of kind k, or nil.
+func (g *generator) variableOf(k kind) *variable {
+	for _, i := range g.Perm(len(g.variables)) {
+		if g.variables[i].kind == k {
+			return g.variables[i]
+		}
+	}
+	return nil
+}
+
 func (g *generator) call() {
-	if g.helpers == nil || g.result.lanes != 0 && g.loops != nil {
+	if g.helpers == nil || !g.isMain && g.repeats() {
 		g.compute()
 		return
 	}
 	h, argument := oneOf(g, g.helpers...), oneOf(g, g.leaf, g.leaf, g.constant)
 	args := []value{{id: h.id}}
 	for _, p := range h.params {
-		v := argument(p.kind)
+		v := g.reused(p.kind, argument)
 		if p.pointer != 0 {
 			own := &variable{value: v, pointer: g.local(g.typeOf(p.kind))}
 			g.assign(own, v)
-			g.variables, v.id = append(g.variables, own), own.pointer
+			g.introduce(own)
+			v.id = own.pointer
 		}
 		args = append(args, v)
 	}
-	g.remember(g.op(spv.OpFunctionCall, h.result, args...))
-}
-
-func (g *generator) local(typ ir.ID) ir.ID {
-	pointer := g.Pointer(spv.StorageClassFunction, typ)
-	return g.Entry().Start().Add(ir.Raw(spv.OpVariable, pointer, g.Fresh(), uint32(spv.StorageClassFunction))).ID()
-}
-
-// storage returns a new variable, which the caller must initialise.
-func (g *generator) storage(typ ir.ID) ir.ID {
-	if g.chance(15) {
-		return g.global(spv.StorageClassPrivate, typ)
+	if id := g.raw(spv.OpFunctionCall, g.resultType(h.result), wordsOf(args)...); h.result != (kind{}) {
+		g.remember(g.integerOf(value{id, h.result}))
 	}
-	return g.local(typ)
+}
+
+// repeats reports whether the code being written is in a loop.
+func (f *function) repeats() bool { return f.loops != nil || f.continuing }
+
+func (g *generator) local(typ ir.ID, initializer ...ir.ID) ir.ID {
+	return g.name(g.Entry().Start().Add(g.variableIn(spv.StorageClassFunction, typ, initializer)).ID())
+}
+
+// storage returns a new variable. Without an initializer, the caller must store to it.
+func (g *generator) storage(typ ir.ID, initializer ...ir.ID) ir.ID {
+	if g.chance(15) {
+		return g.global(spv.StorageClassPrivate, typ, initializer...)
+	}
+	return g.local(typ, initializer...)
+}
+
+// holding returns a new variable that holds v or, if it is to have an initializer, a constant.
+func (g *generator) holding(v value) ir.ID {
+	if g.chance(g.initialized) {
+		return g.storage(g.typeOf(v.kind), g.fixed(v.kind).id)
+	}
+	pointer := g.storage(g.typeOf(v.kind))
+	g.do(spv.OpStore, pointer, v.id)
+	return pointer
 }
 
 func (g *generator) declare(first value) *variable {
 	v := &variable{value: first}
 	if g.chance(g.inMemory) {
-		v.pointer = g.storage(g.typeOf(first.kind))
+		v.pointer = g.holding(first)
 	}
-	g.assign(v, first)
-	g.variables = append(g.variables, v)
+	g.introduce(v)
 	return v
+}
+
+func (g *generator) introduce(v *variable) {
+	if g.variables = append(g.variables, v); v.pointer != 0 && v.shape != nil {
+		g.aggregates = append(g.aggregates, aggregate{v.shape, v.pointer})
+	}
 }
 
 func (g *generator) assign(v *variable, x value) {
@@ -165,7 +233,10 @@ func (g *generator) current(v *variable) value {
 	return v.value
 }
 
-func (g *generator) remember(v value) { g.values = append(g.values, &result{value: v}) }
+func (g *generator) remember(v value) {
+	g.name(v.id)
+	g.values = append(g.values, &result{value: v})
+}
 
 // recall returns some integer that is in scope.
 func (g *generator) recall() value {
@@ -175,7 +246,7 @@ func (g *generator) recall() value {
 		g.values[i].used = g.values[i].used || g.chance(50)
 		return g.values[i].value
 	case i < len(g.values)+len(g.variables):
-		return g.current(g.variables[i-len(g.values)])
+		return g.integerOf(g.current(g.variables[i-len(g.values)]))
 	}
 	return g.invocation
 }

@@ -49,6 +49,9 @@ func (g *generator) leaf(k kind) value {
 		return g.read(k)
 	}
 	v := g.recall()
+	if g.chance(2) {
+		v = g.op(spv.OpCopyObject, v.kind, v)
+	}
 	switch {
 	case v.lanes == k.lanes:
 		return g.cast(v, k)
@@ -320,7 +323,11 @@ func (g *generator) logical(b value) value {
 // condition returns a scalar boolean.
 func (g *generator) condition() value {
 	var b value
-	switch k := g.anyInteger(g.anyLanes()); {
+	switch k, flag := g.anyInteger(g.anyLanes()), g.variableOf(boolKind); {
+	case g.loops != nil && g.chance(30):
+		b = g.onSomeTrips()
+	case flag != nil && g.chance(30):
+		b = g.current(flag)
 	case g.chance(30): // as likely true as false, which comparisons with boundaries are not
 		b = g.op(spv.OpIEqual, boolKind, g.masked(g.leaf(k.scalar()), 1), g.splat(k.scalar(), 0))
 	case g.chance(50):
@@ -339,5 +346,6 @@ func (g *generator) below(n int) value {
 	if g.chance(20) {
 		return g.splat(oneOf(g, uintKind, intKind), g.Uint64N(uint64(n)))
 	}
-	return g.op(spv.OpUMod, uintKind, g.leaf(uintKind), g.splat(uintKind, uint64(n)))
+	index := g.op(spv.OpUMod, uintKind, g.leaf(uintKind), g.splat(uintKind, uint64(n)))
+	return g.cast(index, oneOf(g, uintKind, uintKind, g.anyInteger(1)))
 }

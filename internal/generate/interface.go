@@ -14,8 +14,16 @@ type output struct {
 	used     int
 }
 
-func (g *generator) global(storage spv.StorageClass, typ ir.ID) ir.ID {
-	return g.Declare(ir.Raw(spv.OpVariable, g.Pointer(storage, typ), g.Fresh(), uint32(storage))).ID()
+func (g *generator) variableIn(storage spv.StorageClass, typ ir.ID, initializer []ir.ID) spv.Instruction {
+	return ir.Raw(spv.OpVariable, g.Pointer(storage, typ), g.Fresh(), append([]uint32{uint32(storage)}, ir.Words(initializer...)...)...)
+}
+
+func (g *generator) global(storage spv.StorageClass, typ ir.ID, initializer ...ir.ID) ir.ID {
+	return g.Declare(g.variableIn(storage, typ, initializer)).ID()
+}
+
+func (g *generator) decorateMember(id ir.ID, member int, decoration spv.Decoration, args ...uint32) {
+	g.End(ir.Annotations).Add(ir.Raw(spv.OpMemberDecorate, 0, 0, append([]uint32{uint32(id), uint32(member), uint32(decoration)}, args...)...))
 }
 
 // buffer declares a storage buffer that holds one array.
@@ -23,19 +31,23 @@ func (g *generator) buffer(binding uint32, k kind, length int) ir.ID {
 	array := g.Declare(ir.Make(spv.OpTypeArray, 0, g.Fresh(), g.typeOf(k), g.Index(length))).ID()
 	g.Decorate(array, spv.DecorationArrayStride, 4)
 	block := g.Declare(ir.Make(spv.OpTypeStruct, 0, g.Fresh(), array)).ID()
-	decorateMember := func(args ...uint32) {
-		g.End(ir.Annotations).Add(ir.Raw(spv.OpMemberDecorate, 0, 0, append([]uint32{uint32(block), 0}, args...)...))
-	}
-	decorateMember(uint32(spv.DecorationOffset), 0)
+	g.decorateMember(block, 0, spv.DecorationOffset, 0)
 	if binding == 0 {
-		decorateMember(uint32(spv.DecorationNonWritable))
+		g.decorateMember(block, 0, spv.DecorationNonWritable)
 	}
+	return g.storageBuffer(binding, block)
+}
+
+func (g *generator) storageBuffer(binding uint32, block ir.ID) ir.ID {
 	storage, decoration := spv.StorageClassStorageBuffer, spv.DecorationBlock
 	if g.Version() < spv.V1_3 {
 		storage, decoration = spv.StorageClassUniform, spv.DecorationBufferBlock
 	}
 	g.Decorate(block, decoration)
-	v := g.global(storage, block)
+	return g.bound(binding, g.global(storage, block))
+}
+
+func (g *generator) bound(binding uint32, v ir.ID) ir.ID {
 	g.Decorate(v, spv.DecorationDescriptorSet, 0)
 	g.Decorate(v, spv.DecorationBinding, binding)
 	return v
@@ -93,16 +105,22 @@ func (g *generator) read(k kind) value {
 	})
 }
 
-// write adds a scalar to the next place of an output. A place that may be written
-// more than once accumulates, so that no result is lost.
-func (g *generator) write(o *output, v value) {
+// next returns a pointer to the next place of an output.
+func (g *generator) next(o *output) ir.ID {
 	path := []ir.ID{g.Index(o.used % o.size)}
 	if !g.fragment {
 		row := g.splat(uintKind, uint64(o.used%o.size*g.invocations))
 		path = []ir.ID{g.Index(0), g.op(spv.OpIAdd, uintKind, g.invocation, row).id}
 	}
-	place := g.element(g.typeOf(o.kind), o.variable, path...)
-	switch once := o.used < o.size && g.loops == nil && g.result.lanes == 0; {
+	o.used++
+	return g.element(g.typeOf(o.kind), o.variable, path...)
+}
+
+// write adds a scalar to the next place of an output. A place that may be written
+// more than once accumulates, so that no result is lost.
+func (g *generator) write(o *output, v value) {
+	place := g.next(o)
+	switch once := o.used <= o.size && !g.repeats() && g.isMain; {
 	case once:
 	case o.kind == floatKind:
 		v = g.op(spv.OpFAdd, floatKind, g.load(floatKind, place), v)
@@ -110,12 +128,16 @@ func (g *generator) write(o *output, v value) {
 		v = g.op(spv.OpIAdd, uintKind, g.op(spv.OpIMul, uintKind, g.load(uintKind, place), g.splat(uintKind, 31)), v)
 	}
 	g.do(spv.OpStore, place, v.id)
-	o.used++
 }
 
-// observe makes every bit of v reach an output.
+// observe makes every bit of v reach an output, or of an aggregate a few parts.
 func (g *generator) observe(v value) {
 	switch to := uintKind.withLanes(v.lanes); {
+	case v.shape != nil:
+		for range 2 {
+			g.observe(g.anyPart(v))
+		}
+		return
 	case v.Width == 0:
 		v = g.op(spv.OpSelect, to, v, g.splat(to, 1), g.splat(to, 0))
 	case v.Encoding == spv.Float && v.Width != 32:

@@ -8,8 +8,15 @@ import (
 
 const maxTrips = 6
 
-// A loop has the blocks that break and continue lead to.
-type loop struct{ merge, next *junction }
+// A loop is the state of writing one.
+type loop struct {
+	induction
+	header      ir.ID
+	merge, next *junction // where break and continue lead
+	counter     *variable
+	limit       value
+	phis        []ir.Inst // by variable
+}
 
 // An induction is how a loop counts.
 type induction struct {
@@ -57,72 +64,105 @@ func (g *generator) anyInduction() induction {
 	}
 }
 
+// startLoop declares a counter, and returns the loop that it will count.
+func (g *generator) startLoop() *loop {
+	l := &loop{merge: g.junction(), next: g.junction(), header: g.Fresh(), induction: g.anyInduction()}
+	l.limit = g.splat(l.kind, l.bound)
+	if g.chance(30) { // a trip count that is only known at run time
+		l.induction = induction{kind: l.kind, step: 1, advance: spv.OpIAdd, test: oneOf(g, spv.OpULessThan, spv.OpSLessThan, spv.OpSLessThanEqual), testLast: l.testLast}
+		l.limit = g.masked(g.leaf(l.kind), 3)
+	}
+	l.counter = g.declare(g.splat(l.kind, l.first))
+	if l.counter.counter = true; g.initialized > 0 { // it may have been given any constant
+		g.assign(l.counter, g.splat(l.kind, l.first))
+	}
+	l.phis = g.loopHeader(l.header)
+	return l
+}
+
 func (g *generator) loopStatement() {
 	if g.loopDepth == 0 {
 		g.assignment()
 		return
 	}
-	c := g.anyInduction()
-	bound := g.splat(c.kind, c.bound)
-	if g.chance(30) { // a trip count that is only known at run time
-		c = induction{kind: c.kind, step: 1, advance: spv.OpIAdd, test: oneOf(g, spv.OpULessThan, spv.OpSLessThan, spv.OpSLessThanEqual), testLast: c.testLast}
-		bound = g.masked(g.leaf(c.kind), 3)
-	}
-	counter := g.declare(g.splat(c.kind, c.first))
-	counter.counter = true
-	l, header, body := &loop{g.junction(), g.junction()}, g.Fresh(), g.junction()
-	test := func() ir.ID {
-		a, b := g.current(counter), bound
-		if c.boundFirst {
-			a, b = b, a
-		}
-		return g.op(c.test, boolKind, a, b).id
-	}
-	branch := func(condition, stay ir.ID) {
-		if leave := g.toward(l.merge); c.exitIfTrue {
-			g.do(spv.OpBranchConditional, condition, leave, stay)
-		} else {
-			g.do(spv.OpBranchConditional, condition, stay, leave)
-		}
-	}
-
-	phis := g.loopHeader(header)
+	l, body := g.startLoop(), g.junction()
 	switch {
-	case c.testLast:
+	case l.testLast && g.chance(30): // all in one block
+		l.next.label = l.header
+		g.scope(oneOf(g, g.assignment, g.swap, g.memoryStatement))
+		g.endLoop(l)
+		return
+	case l.testLast:
 		g.loopMerge(l)
 		g.jump(body)
-	case g.chance(50):
-		condition := test()
+	case g.chance(40):
+		condition := g.loopTest(l)
 		g.loopMerge(l)
-		branch(condition, g.toward(body))
+		g.stayIf(l, condition, g.toward(body))
 	default: // as glslang writes it
 		own := g.junction()
 		g.loopMerge(l)
 		g.jump(own)
-		g.arrive(own)
-		branch(test(), g.toward(body))
+		if g.arrive(own); g.chance(25) {
+			g.scope(oneOf(g, g.assignment, g.call))
+		}
+		g.stayIf(l, g.loopTest(l), g.toward(body))
 	}
 
+	outer := *g.function
 	g.arrive(body)
-	outerLoop, outerBreak := g.loops, g.breakable
 	g.loops, g.breakable, g.loopDepth = l, l.merge, g.loopDepth-1
 	g.nested()
-	g.loops, g.breakable, g.loopDepth = outerLoop, outerBreak, g.loopDepth+1
 	g.jump(l.next)
-
 	g.arrive(l.next)
-	g.assign(counter, g.op(c.advance, c.kind, g.current(counter), g.splat(c.kind, c.step)))
-	for i, phi := range phis {
+	if g.loops, g.breakable, g.continuing = nil, nil, true; g.chance(20) {
+		g.nested()
+	}
+	g.loops, g.breakable, g.continuing, g.loopDepth = outer.loops, outer.breakable, outer.continuing, outer.loopDepth
+	g.endLoop(l)
+}
+
+// endLoop advances the counter, writes the back edge, and starts the merge block.
+func (g *generator) endLoop(l *loop) {
+	g.assign(l.counter, g.op(l.advance, l.kind, g.current(l.counter), g.splat(l.kind, l.step)))
+	for i, phi := range l.phis {
 		if phi.Exists() {
 			phi.AppendArgs(g.variables[i].id, g.block.ID())
 		}
 	}
-	if c.testLast {
-		branch(test(), header)
+	if l.testLast {
+		condition := g.loopTest(l)
+		if l.next.label == l.header {
+			g.loopMerge(l)
+		}
+		g.stayIf(l, condition, l.header)
 	} else {
-		g.do(spv.OpBranch, header)
+		g.do(spv.OpBranch, l.header)
 	}
 	g.arrive(l.merge)
+}
+
+func (g *generator) loopTest(l *loop) ir.ID {
+	a, b := g.current(l.counter), l.limit
+	if l.boundFirst {
+		a, b = b, a
+	}
+	return g.op(l.test, boolKind, a, b).id
+}
+
+func (g *generator) stayIf(l *loop, test, stay ir.ID) {
+	if leave := g.toward(l.merge); l.exitIfTrue {
+		g.do(spv.OpBranchConditional, test, leave, stay)
+	} else {
+		g.do(spv.OpBranchConditional, test, stay, leave)
+	}
+}
+
+// onSomeTrips compares the innermost counter with a number near its start, as peeling looks for.
+func (g *generator) onSomeTrips() value {
+	l := g.loops
+	a, b := g.shuffled(g.current(l.counter), g.splat(l.kind, (l.first+g.Uint64N(7)-3)&l.kind.ones()))
+	return g.op(oneOf(g, comparisons()...), boolKind, a, b)
 }
 
 // loopHeader starts a header, and returns the phi of each variable in SSA form.

@@ -29,7 +29,7 @@ type features struct {
 	maxLanes    int
 
 	// Each is a chance in percent.
-	inMemory, constants, specialized, mixedSigns, relaxed int
+	inMemory, initialized, otherKinds, constants, specialized, mixedSigns, relaxed, named, lines int
 
 	links      []weighted[link]
 	statements []weighted[func(*generator)]
@@ -41,12 +41,16 @@ type generator struct {
 	features
 	*function // the one being written
 
-	glsl           ir.ID
-	input, builtIn ir.ID
-	words, floats  output
-	helpers        []helper
-	specIDs        uint32
-	lastConstant   uint64
+	glsl              ir.ID
+	input, builtIn    ir.ID
+	words, floats     output
+	helpers           []helper
+	globals           []*variable // which every function may use
+	shapes            []*shape
+	uniforms, records *aggregate // declared when first needed
+	file              ir.ID
+	specIDs           uint32
+	lastConstant      uint64
 	// While specializing, operations are declared as OpSpecConstantOp.
 	specializing bool
 }
@@ -59,8 +63,15 @@ func Program(seed uint64) *ir.Module {
 	g.chooseFeatures()
 	g.glsl = g.End(ir.Imports).Add(ir.Raw(spv.OpExtInstImport, 0, g.Fresh(), spv.AppendString(nil, "GLSL.std.450")...)).ID()
 	g.End(ir.Modes).Add(ir.Raw(spv.OpMemoryModel, 0, 0, uint32(spv.AddressingModelLogical), uint32(spv.MemoryModelGLSL450)))
+	if g.lines > 0 {
+		g.file = g.End(ir.Debug).Add(ir.Raw(spv.OpString, 0, g.Fresh(), spv.AppendString(nil, "generated")...)).ID()
+	}
 	g.declareInterface()
-	for range g.IntN(3) {
+	for range oneOf(g, 0, 0, 1, 2) {
+		k := g.anyKind()
+		g.globals = append(g.globals, &variable{value: value{kind: k}, pointer: g.global(spv.StorageClassPrivate, g.typeOf(k), g.fixed(k).id)})
+	}
+	for range g.IntN(4) {
 		g.addHelper()
 	}
 	g.addEntryPoint(g.addMain())
@@ -72,20 +83,22 @@ func (g *generator) chooseFeatures() {
 		fragment: g.chance(15), invocations: oneOf(g, 1, 4, 4, 8),
 		widths: []uint8{32, 32}, floatWidths: []uint8{32, 32}, maxLanes: oneOf(g, 1, 2, 4, 4),
 		inMemory: oneOf(g, 0, 50, 100), constants: oneOf(g, 5, 15, 50), specialized: oneOf(g, 0, 0, 0, 15),
-		mixedSigns: oneOf(g, 0, 0, 20), relaxed: oneOf(g, 0, 0, 0, 30),
+		mixedSigns: oneOf(g, 0, 0, 20), relaxed: oneOf(g, 0, 0, 0, 30), initialized: oneOf(g, 0, 0, 40), otherKinds: oneOf(g, 0, 20, 50),
+		named: oneOf(g, 0, 0, 0, 0, 40), lines: oneOf(g, 0, 0, 0, 0, 50),
 	}
 	g.require(spv.CapabilityShader)
+	portable := g.chance(55) // many drivers have only 32 bits
 	allow := func(widths *[]uint8, width uint8, c spv.Capability, percent int) {
-		if g.chance(percent) {
+		if !portable && g.chance(percent) {
 			*widths = append(*widths, width)
 			g.require(c)
 		}
 	}
-	allow(&g.widths, 8, spv.CapabilityInt8, 15)
-	allow(&g.widths, 16, spv.CapabilityInt16, 20)
-	allow(&g.widths, 64, spv.CapabilityInt64, 30)
-	allow(&g.floatWidths, 16, spv.CapabilityFloat16, 10)
-	allow(&g.floatWidths, 64, spv.CapabilityFloat64, 15)
+	allow(&g.widths, 8, spv.CapabilityInt8, 30)
+	allow(&g.widths, 16, spv.CapabilityInt16, 40)
+	allow(&g.widths, 64, spv.CapabilityInt64, 55)
+	allow(&g.floatWidths, 16, spv.CapabilityFloat16, 20)
+	allow(&g.floatWidths, 64, spv.CapabilityFloat64, 30)
 	g.links, g.statements = thinned(g, allLinks()), thinned(g, allStatements())
 }
 
@@ -96,13 +109,20 @@ func (g *generator) require(c spv.Capability) {
 }
 
 func (g *generator) addMain() ir.ID {
-	main := g.beginFunction(g.Intern(spv.OpTypeVoid, 0), nil, 2)
+	main := g.beginFunction(kind{}, nil, 2)
+	g.isMain = true
 	if g.fragment {
 		for _, o := range []output{g.words, g.floats} {
 			g.do(spv.OpStore, o.variable, g.splat(o.kind.withLanes(4), 0).id)
 		}
 	}
-	g.body(6 + g.IntN(16))
+	if !g.fragment && g.chance(12) {
+		g.exchange()
+	}
+	g.body(5 + g.IntN(14))
+	for _, v := range g.globals {
+		g.observe(g.current(v))
+	}
 	g.do(spv.OpReturn)
 	return main
 }

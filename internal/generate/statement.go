@@ -1,6 +1,8 @@
 package generate
 
 import (
+	"slices"
+
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
 )
@@ -14,6 +16,9 @@ func allStatements() []weighted[func(*generator)] {
 		{2, (*generator).insertions},
 		{3, (*generator).memoryStatement},
 		{3, (*generator).call},
+		{2, (*generator).swap},
+		{2, (*generator).bufferStatement},
+		{1, (*generator).atomicStatement},
 		{1, (*generator).subgroupStatement},
 		{4, (*generator).ifStatement},
 		{2, (*generator).switchStatement},
@@ -24,20 +29,54 @@ func allStatements() []weighted[func(*generator)] {
 
 func (g *generator) statement() {
 	g.budget--
+	g.line()
 	draw(g, g.statements)(g)
 }
 
 func (g *generator) compute() { g.remember(g.chain(g.anyInteger(g.anyLanes()))) }
 
 func (g *generator) assignment() {
-	v := oneOf(g, g.variables...)
-	switch {
+	switch v := oneOf(g, g.variables...); {
 	case v.counter:
 		g.compute()
-	case g.chance(50):
-		g.assign(v, draw(g, g.links)(g, g.current(v)))
+	case g.chance(50) || v.Encoding == spv.Float: // floats stay exact only if they start afresh
+		g.assign(v, g.reused(v.kind, oneOf(g, g.chain, g.leaf, g.constant)))
+	case v.shape != nil:
+		g.assign(v, g.altered(g.current(v)))
+	case v.Width == 0:
+		g.assign(v, g.logical(g.current(v)))
 	default:
-		g.assign(v, oneOf(g, g.chain, g.leaf, g.constant)(v.kind))
+		g.assign(v, draw(g, g.links)(g, g.current(v)))
+	}
+}
+
+// swap exchanges two variables, which in a loop makes phis read each other. Or it
+// keeps what one held from before an assignment.
+func (g *generator) swap() {
+	v := oneOf(g, g.variables...)
+	old, w := g.current(v), g.variableOf(v.kind)
+	switch {
+	case v.counter:
+	case w != v && !w.counter:
+		g.assign(v, g.current(w))
+		g.assign(w, old)
+		return
+	default:
+		g.assign(v, g.anyValue(v.kind, g.leaf))
+	}
+	g.remember(g.integerOf(old))
+}
+
+// atomicStatement changes a word that is the invocation's own.
+func (g *generator) atomicStatement() {
+	if g.fragment {
+		g.compute()
+		return
+	}
+	op := oneOf(g, spv.OpAtomicIAdd, spv.OpAtomicISub, spv.OpAtomicSMin, spv.OpAtomicUMin, spv.OpAtomicSMax, spv.OpAtomicUMax, spv.OpAtomicOr, spv.OpAtomicXor)
+	scope, relaxed := value{id: g.Index(int(spv.ScopeDevice))}, value{id: g.Index(0)}
+	if old := g.op(op, uintKind, value{id: g.next(&g.words)}, scope, relaxed, g.leaf(uintKind)); g.invocations == 1 {
+		g.remember(old)
 	}
 }
 
@@ -72,7 +111,7 @@ func (g *generator) nested() {
 			g.statement()
 		}
 		if g.chance(75) {
-			g.assignment()
+			oneOf(g, g.assignment, g.assignment, g.assignment, g.swap)()
 		}
 	})
 }
@@ -139,7 +178,7 @@ func (g *generator) ifStatement() {
 	g.arrive(merge)
 }
 
-// earlyExit breaks, continues or returns under a condition.
+// earlyExit breaks, continues, returns or discards under a condition.
 func (g *generator) earlyExit() {
 	var targets []*junction
 	if g.breakable != nil {
@@ -148,18 +187,28 @@ func (g *generator) earlyExit() {
 	if g.loops != nil {
 		targets = append(targets, g.loops.merge, g.loops.next)
 	}
+	if targets == nil && g.continuing {
+		g.compute()
+		return
+	}
 	condition, exit, merge := g.condition(), g.junction(), g.junction()
-	returns := targets == nil || g.chance(20)
-	if returns && g.result.lanes == 0 { // leaving main hides all that follows, so make it rare
+	returns := targets == nil || !g.continuing && g.chance(20)
+	discards := returns && g.fragment && g.chance(40)
+	if returns && g.isMain || discards { // that hides all that follows, so make it rare
 		rare := g.op(spv.OpIEqual, boolKind, g.masked(g.invocation, 3), g.splat(uintKind, 3))
 		condition = g.op(spv.OpLogicalAnd, boolKind, condition, rare)
 	}
 	g.selectionMerge(merge)
 	g.do(spv.OpBranchConditional, condition.id, g.toward(exit), g.toward(merge))
 	g.arrive(exit)
-	if g.nested(); returns {
+	switch g.nested(); {
+	case discards && g.Version() >= spv.V1_6:
+		g.do(spv.OpTerminateInvocation)
+	case discards:
+		g.do(spv.OpKill)
+	case returns:
 		g.leave()
-	} else {
+	default:
 		g.jump(oneOf(g, targets...))
 	}
 	g.arrive(merge)
@@ -183,7 +232,7 @@ func (g *generator) switchStatement() {
 	g.selectionMerge(merge)
 	g.block.End().Add(ir.Raw(spv.OpSwitch, 0, 0, args...))
 	if fallback != merge {
-		cases = append(cases, fallback)
+		cases = slices.Insert(cases, oneOf(g, len(cases), g.IntN(len(cases)+1)), fallback)
 	}
 	outer := g.breakable
 	g.breakable = merge

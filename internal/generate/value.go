@@ -8,20 +8,21 @@ import (
 	"github.com/refract/refract/internal/spv"
 )
 
-// A kind is a scalar or vector type. Booleans have the zero Number.
+// A kind is a scalar or vector type, or else has a shape. Booleans have the zero Number.
 type kind struct {
 	spv.Number
 	lanes int
+	shape *shape
 }
 
 var (
 	boolKind  = kind{lanes: 1}
-	uintKind  = kind{spv.Number{Encoding: spv.Unsigned, Width: 32}, 1}
-	intKind   = kind{spv.Number{Encoding: spv.Signed, Width: 32}, 1}
-	floatKind = kind{spv.Number{Encoding: spv.Float, Width: 32}, 1}
+	uintKind  = kind{Number: spv.Number{Encoding: spv.Unsigned, Width: 32}, lanes: 1}
+	intKind   = kind{Number: spv.Number{Encoding: spv.Signed, Width: 32}, lanes: 1}
+	floatKind = kind{Number: spv.Number{Encoding: spv.Float, Width: 32}, lanes: 1}
 )
 
-func (k kind) withLanes(lanes int) kind { return kind{k.Number, lanes} }
+func (k kind) withLanes(lanes int) kind { return kind{Number: k.Number, lanes: lanes} }
 func (k kind) scalar() kind             { return k.withLanes(1) }
 func (k kind) boolean() kind            { return kind{lanes: k.lanes} }
 func (k kind) ones() uint64             { return math.MaxUint64 >> (64 - k.Width) }
@@ -38,6 +39,8 @@ type value struct {
 
 func (g *generator) typeOf(k kind) ir.ID {
 	switch {
+	case k.shape != nil:
+		return k.shape.id
 	case k.lanes > 1:
 		return g.Intern(spv.OpTypeVector, 0, uint32(g.typeOf(k.scalar())), uint32(k.lanes))
 	case k.Encoding == spv.Float:
@@ -58,7 +61,57 @@ func (g *generator) anyLanes() int {
 }
 
 func (g *generator) anyInteger(lanes int) kind {
-	return kind{spv.Number{Encoding: oneOf(g, spv.Signed, spv.Unsigned), Width: oneOf(g, g.widths...)}, lanes}
+	return kind{Number: spv.Number{Encoding: oneOf(g, spv.Signed, spv.Unsigned), Width: oneOf(g, g.widths...)}, lanes: lanes}
+}
+
+// anyKind is mostly an integer.
+func (g *generator) anyKind() kind {
+	if !g.chance(g.otherKinds) {
+		return g.anyInteger(g.anyLanes())
+	}
+	return oneOf(g, boolKind, boolKind.withLanes(g.anyLanes()), floatKind.withLanes(g.anyLanes()), g.commonShape().whole(), g.commonShape().whole())
+}
+
+// anyValue returns a value of any kind, with integers from the given source.
+func (g *generator) anyValue(k kind, integer func(kind) value) value {
+	switch {
+	case k.shape != nil:
+		return value{g.filled(k.shape, integer), k}
+	case k.IsInteger():
+		return integer(k)
+	case k.Encoding == spv.Float:
+		return g.smallFloat(k)
+	case g.chance(25):
+		return g.fixed(k)
+	}
+	return g.compare(integer(g.anyInteger(k.lanes)))
+}
+
+// fixed returns a constant of any kind.
+func (g *generator) fixed(k kind) value {
+	switch {
+	case k.shape != nil:
+		return value{g.assembled(k.shape, g.fixed), k}
+	case k.IsInteger():
+		return g.constant(k)
+	case k.Encoding == spv.Float:
+		return g.smallConstant(k)
+	}
+	return g.drawn(k, func() uint64 { return g.Uint64N(2) })
+}
+
+// integerOf returns an integer that depends on a value of any kind.
+func (g *generator) integerOf(v value) value {
+	switch {
+	case v.shape != nil:
+		return g.integerOf(g.anyPart(v))
+	case v.IsInteger():
+		return v
+	case v.Encoding == spv.Float:
+		v = g.op(spv.OpFOrdLessThan, v.boolean(), v, g.floatConstant(v.kind, 0.25, -1.25, 2.25))
+	}
+	k := g.anyInteger(v.lanes)
+	return g.op(spv.OpSelect, k, v, g.constant(k), g.constant(k))
 }
 
 // raw emits an instruction whose operands are given as words.
@@ -94,7 +147,11 @@ func (g *generator) load(k kind, pointer ir.ID) value {
 // element returns a pointer to a part of a variable.
 func (g *generator) element(typ, variable ir.ID, path ...ir.ID) ir.ID {
 	pointer := g.Pointer(g.TypeOf(variable).Storage(), typ)
-	return g.Emit(g.block.End(), spv.OpAccessChain, pointer, append([]ir.ID{variable}, path...)...)
+	op := spv.OpAccessChain
+	if g.chance(5) {
+		op = spv.OpInBoundsAccessChain
+	}
+	return g.Emit(g.block.End(), op, pointer, append([]ir.ID{variable}, path...)...)
 }
 
 func (g *generator) component(v value, i int) value {
@@ -174,25 +231,6 @@ func (g *generator) boundary(k kind) uint64 {
 
 func (g *generator) constant(k kind) value {
 	return g.drawn(k, func() uint64 { return g.boundary(k) })
-}
-
-// specConstant returns an integer that only specialisation settles.
-func (g *generator) specConstant(k kind) value {
-	v := g.build(k, func() value {
-		id := g.Declare(ir.Raw(spv.OpSpecConstant, g.typeOf(k.scalar()), g.Fresh(), k.AppendLiteral(nil, g.boundary(k))...)).ID()
-		g.Decorate(id, spv.DecorationSpecId, g.specIDs)
-		g.specIDs++
-		return value{id, k.scalar()}
-	})
-	if g.chance(50) {
-		v = g.constant(k)
-	}
-	g.specializing = true
-	for range g.IntN(3) {
-		v = oneOf(g, (*generator).additive, (*generator).multiplicative, (*generator).bitwise, (*generator).shift)(g, v)
-	}
-	g.specializing = false
-	return v
 }
 
 // cast converts an integer to another integer kind with as many lanes.

@@ -1,0 +1,127 @@
+package generate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+)
+
+// bufferStatement reads a uniform buffer, or changes the invocation's record in a storage buffer.
+func (g *generator) bufferStatement() {
+	if g.fragment || g.chance(50) {
+		if g.uniforms == nil {
+			block := g.block32(std140, g.bufferShape(), g.bufferShape())
+			g.Decorate(block.id, spv.DecorationBlock)
+			g.uniforms = &aggregate{block, g.bound(3, g.global(spv.StorageClassUniform, block.id))}
+		}
+		if i := g.IntN(2); g.chance(30) {
+			part := g.uniforms.parts[i]
+			g.keepPart(g.loadWhole(g.place(g.copyOf(aggregate{part, g.element(part.id, g.uniforms.pointer, g.Index(i))}))))
+		} else {
+			g.keepPart(g.loadWhole(g.place(*g.uniforms)))
+		}
+		return
+	}
+	if g.records == nil {
+		block := g.block32(oneOf(g, std140, std430), g.arrayShape(g.bufferShape(), g.invocations))
+		g.records = &aggregate{block, g.storageBuffer(4, block.id)}
+	}
+	record := g.records.parts[0].parts[0]
+	g.change(aggregate{record, g.element(record.id, g.records.pointer, g.Index(0), g.invocation.id)})
+}
+
+// bufferShape has only what every driver can keep in a buffer. Its floats may be
+// anything, but nothing computes with the parts of an aggregate.
+func (g *generator) bufferShape() *shape {
+	return g.anyShape(1+g.IntN(2), func() kind { return oneOf(g, uintKind, intKind, uintKind, floatKind).withLanes(g.anyLanes()) })
+}
+
+// The least alignments of arrays and structs.
+const std140, std430 = 16, 4
+
+// A layout is the rules for one buffer.
+type layout struct {
+	leastAlignment int
+	rowMajor       bool
+}
+
+// An extent is the room that a shape takes. A matrix, or an array of them, has a stride too.
+type extent struct{ size, alignment, matrixStride int }
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+
+func vectorExtent(lanes int) extent {
+	return extent{size: 4 * lanes, alignment: 4 * [...]int{1: 1, 2, 4, 4}[lanes]}
+}
+
+// block32 declares a struct with a layout, whose scalars all have 32 bits.
+func (g *generator) block32(leastAlignment int, members ...*shape) *shape {
+	block, _ := g.laidOut(&shape{parts: members}, layout{leastAlignment, g.chance(40)})
+	return block
+}
+
+// laidOut declares a twin of s that has offsets and strides.
+func (g *generator) laidOut(s *shape, l layout) (*shape, extent) {
+	switch {
+	case s.parts == nil:
+		return s, vectorExtent(s.kind.lanes)
+	case g.Def(s.id).Op() == spv.OpTypeMatrix:
+		vectors, lanes := len(s.parts), s.parts[0].kind.lanes
+		if l.rowMajor {
+			vectors, lanes = lanes, vectors
+		}
+		stride := max(vectorExtent(lanes).alignment, l.leastAlignment)
+		return s, extent{vectors * stride, stride, stride}
+	case s.isArray:
+		part, e := g.laidOut(s.parts[0], l)
+		e.alignment = max(e.alignment, l.leastAlignment)
+		id, stride := g.Declare(ir.Make(spv.OpTypeArray, 0, g.Fresh(), part.id, g.Index(len(s.parts)))).ID(), roundUp(e.size, e.alignment)
+		g.Decorate(id, spv.DecorationArrayStride, uint32(stride))
+		e.size = stride * len(s.parts)
+		return &shape{id: id, parts: slices.Repeat([]*shape{part}, len(s.parts)), isArray: true, plain: s}, e
+	}
+	return g.laidOutStruct(s, l)
+}
+
+func (g *generator) laidOutStruct(s *shape, l layout) (*shape, extent) {
+	twin, members, extents := &shape{plain: s}, make([]ir.ID, len(s.parts)), make([]extent, len(s.parts))
+	for i, member := range s.parts {
+		member, extents[i] = g.laidOut(member, l)
+		twin.parts, members[i] = append(twin.parts, member), member.id
+	}
+	twin.id = g.Declare(ir.Make(spv.OpTypeStruct, 0, g.Fresh(), members...)).ID()
+	order := spv.DecorationColMajor
+	if l.rowMajor {
+		order = spv.DecorationRowMajor
+	}
+	whole := extent{alignment: l.leastAlignment}
+	for i, e := range extents {
+		offset := roundUp(whole.size, e.alignment)
+		if g.decorateMember(twin.id, i, spv.DecorationOffset, uint32(offset)); e.matrixStride != 0 {
+			g.decorateMember(twin.id, i, order)
+			g.decorateMember(twin.id, i, spv.DecorationMatrixStride, uint32(e.matrixStride))
+		}
+		whole.size, whole.alignment = offset+e.size, max(whole.alignment, e.alignment)
+	}
+	whole.size = roundUp(whole.size, whole.alignment)
+	return twin, whole
+}
+
+func (s *shape) withoutLayout() *shape { return cmp.Or(s.plain, s) }
+
+// unpacked returns a value of shape s as one of s.withoutLayout.
+func (g *generator) unpacked(s *shape, whole ir.ID) ir.ID {
+	switch {
+	case s.plain == nil:
+		return whole
+	case g.Version() >= spv.V1_4 && g.chance(70):
+		return g.raw(spv.OpCopyLogical, s.plain.id, uint32(whole))
+	}
+	parts := make([]ir.ID, len(s.parts))
+	for i, part := range s.parts {
+		parts[i] = g.unpacked(part, g.extract(part, whole, uint32(i)).id)
+	}
+	return g.composite(s.plain.id, parts)
+}

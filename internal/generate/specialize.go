@@ -1,0 +1,48 @@
+package generate
+
+import (
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+)
+
+// specConstant returns an integer that only specialisation settles.
+func (g *generator) specConstant(k kind) value {
+	v := g.constant(k)
+	if g.chance(50) {
+		v = g.build(k, func() value {
+			id := g.Declare(ir.Raw(spv.OpSpecConstant, g.typeOf(k.scalar()), g.Fresh(), k.AppendLiteral(nil, g.boundary(k))...)).ID()
+			g.Decorate(id, spv.DecorationSpecId, g.specIDs)
+			g.specIDs++
+			return value{id, k.scalar()}
+		})
+	}
+	g.specializing = true
+	for range g.IntN(3) {
+		v = oneOf(g, g.additive, g.multiplicative, g.bitwise, g.shift, g.specSelection, g.specLanes, g.specConversion)(v)
+	}
+	g.specializing = false
+	return v
+}
+
+// These links keep to the operations that OpSpecConstantOp allows.
+
+func (g *generator) specSelection(x value) value {
+	return g.op(spv.OpSelect, x.kind, g.logical(g.compare(x)), x, g.constant(x.kind))
+}
+
+func (g *generator) specLanes(x value) value {
+	v := g.constant(x.withLanes(2 + g.IntN(3)))
+	v.id = g.raw(spv.OpCompositeInsert, g.typeOf(v.kind), uint32(g.component(x, g.IntN(x.lanes)).id), uint32(v.id), g.Uint32N(uint32(v.lanes)))
+	if x.lanes == 1 {
+		return g.component(v, g.IntN(v.lanes))
+	}
+	return g.shuffle(v, x.lanes)
+}
+
+func (g *generator) specConversion(x value) value {
+	k := g.anyInteger(x.lanes)
+	if k.Width == x.Width {
+		return x
+	}
+	return g.op(spv.OpSConvert, x.kind, g.op(spv.OpSConvert, k, x))
+}

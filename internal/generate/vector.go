@@ -1,0 +1,57 @@
+package generate
+
+import (
+	"github.com/refract/refract/internal/spv"
+)
+
+// rearranged puts x's components through shuffles, insertions and extractions.
+func (g *generator) rearranged(x value) value {
+	v := x
+	if x.lanes == 1 {
+		v = g.build(x.withLanes(2+g.IntN(3)), func() value { return oneOf(g, g.partner, func(x value) value { return x })(x) })
+	}
+	for range 1 + g.IntN(2) {
+		switch g.IntN(6) {
+		case 5:
+			v = g.fromUndefined(v)
+		case 0, 1:
+			v = g.shuffle(v, 2+g.IntN(3))
+		case 2:
+			v.id = g.raw(spv.OpCompositeInsert, g.typeOf(v.kind), uint32(g.leaf(x.scalar()).id), uint32(v.id), g.Uint32N(uint32(v.lanes)))
+		case 3:
+			v = g.op(spv.OpVectorInsertDynamic, v.kind, v, g.leaf(x.scalar()), g.below(v.lanes))
+		default: // a construction may take vectors as well as scalars
+			a, b := g.shuffled(g.shuffle(v, 2), g.leaf(x.withLanes(1+g.IntN(2))))
+			v = g.op(spv.OpCompositeConstruct, x.withLanes(a.lanes+b.lanes), a, b)
+		}
+	}
+	switch {
+	case x.lanes == 1 && g.chance(25):
+		return g.op(spv.OpVectorExtractDynamic, x.kind, v, g.below(v.lanes))
+	case g.chance(50) || x.lanes == 1:
+		return g.build(x.kind, func() value { return g.component(v, g.IntN(v.lanes)) })
+	}
+	return g.shuffle(v, x.lanes)
+}
+
+func (g *generator) shuffle(v value, lanes int) value {
+	other := v
+	if g.chance(70) {
+		other = oneOf(g, g.constant, g.leaf)(v.withLanes(2 + g.IntN(3)))
+	}
+	a, b := g.shuffled(v, other)
+	args := []uint32{uint32(a.id), uint32(b.id)}
+	for range lanes {
+		args = append(args, g.Uint32N(uint32(a.lanes+b.lanes)))
+	}
+	return value{g.raw(spv.OpVectorShuffle, g.typeOf(v.withLanes(lanes)), args...), v.withLanes(lanes)}
+}
+
+// fromUndefined returns v's components in another order, put one by one into an undefined vector.
+func (g *generator) fromUndefined(v value) value {
+	id := g.Intern(spv.OpUndef, g.typeOf(v.kind))
+	for from, to := range g.Perm(v.lanes) {
+		id = g.raw(spv.OpCompositeInsert, g.typeOf(v.kind), uint32(g.component(v, from).id), uint32(id), uint32(to))
+	}
+	return value{id, v.kind}
+}
