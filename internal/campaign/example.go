@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/target"
@@ -24,6 +25,7 @@ type Files map[string][]byte
 const (
 	findingFile   = "finding.json"
 	referenceFile = "reference.spv"
+	factsFile     = "reference.facts" // for "refract replay" alone
 	stepsFile     = "steps.transformations"
 	reducedFile   = "reduced.spv"
 	inputsFile    = "inputs.json"
@@ -44,6 +46,11 @@ func exampleOf(f *triage.Finding, more ...file) (Files, error) {
 	example := Files{
 		findingFile: finding, referenceFile: f.Reference, stepsFile: record.Encode(f.Steps), inputsFile: inputs,
 		reducedFile: f.Reduced, logFile: []byte(f.Symptom.Log[:min(len(f.Symptom.Log), mostLog)]),
+	}
+	if reference, _ := ir.Decode(f.Reference); reference != nil && len(f.Steps) > 0 {
+		if facts := triage.Facts(reference, f.Inputs); facts != nil {
+			example[factsFile] = facts
+		}
 	}
 	for _, file := range more {
 		example[file.name] = file.data

@@ -9,116 +9,100 @@ import (
 	"github.com/refract/refract/internal/triage"
 )
 
-type sight struct {
-	target string
-	kind   triage.Kind
-	rule   string
-}
-
-// A sighting counts a symptom, and remembers the finding that it was last taken for.
-type sighting struct {
-	count int
-	id    string
-}
-
 // finishBudget bounds the work on one finding, so that hunting goes on.
 const finishBudget = 12 * time.Second
 
-// routine counts a symptom as another hit of the finding that it was last time,
-// unless there is time to look closer. It may have another cause.
-func (h *hunt) routine(key sight) (seen *sighting, counted bool) {
-	const alwaysLookAt = 3
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if seen = h.sightings[key]; seen == nil {
-		seen = &sighting{}
-		h.sightings[key] = seen
-	}
-	seen.count++
-	if seen.id == "" || key.kind != triage.Hang && (h.hasTime(key.kind) || seen.count <= alwaysLookAt) {
-		return seen, false
-	}
-	h.tally.Hits = append(h.tally.Hits, seen.id)
-	return seen, true
-}
-
-// hasTime reports whether a closer look at a known symptom is affordable. A wrong
-// result has no message to tell it by, so it gets most of that time.
-func (h *Hunter) hasTime(kind triage.Kind) bool {
-	share := h.busy / 3
-	if kind != triage.WrongResult {
-		share /= 3
-	}
-	return h.optional < share
-}
-
-// sighted takes a symptom that a valid module showed, and makes a finding of it if it is new.
+// sighted takes a symptom that a valid module showed, and counts it as a hit of a
+// finding, which it makes if the cause is new.
 func (h *hunt) sighted(ctx context.Context, t target.Target, r *reference, steps []transform.Step, job target.Job, s *triage.Symptom) error {
-	seen, counted := h.routine(sight{t.Name(), s.Kind, s.Rule})
-	if counted {
-		return nil
-	}
-	start := time.Now()
-	cause, err := h.Oracle.Blame(ctx, t, job, s, false)
-	if err != nil {
-		return err
+	if h.Triaging != nil {
+		defer h.Triaging()()
 	}
 	f := &triage.Finding{
-		Target: t.Name(), Symptom: *s, Cause: cause,
+		Target: t.Name(), Symptom: *s,
 		TargetVersion: t.Version(), ValidatorVersion: h.Oracle.Validator.Version, Env: job.Env, Options: job.Options,
 		Origin: r.name, Reference: r.module, Steps: steps, Reduced: job.Module, Inputs: job.Inputs,
 	}
-	entries, err := h.store.Entries(ctx, f.Target)
-	if err != nil {
-		return err
+	id, err := h.recognize(ctx, t, f)
+	if id == "" && err == nil {
+		id, err = h.investigate(ctx, t, f)
 	}
-	known := twinOf(entries, EntryOf(f))
-	if known == nil {
-		return h.confirm(ctx, t, f, seen)
-	}
-	h.mu.Lock()
-	closer := known.Cause.Reduced && cause.Kind.NeedsInputs() && h.hasTime(cause.Kind)
-	h.mu.Unlock()
-	// Only a reduced module tells one wrong result from another of the same pass.
-	if closer {
-		err = h.Oracle.Finish(ctx, finishBudget/2, t, f, func() error { return nil })
-	}
-	// The shape of a half-reduced module says little.
-	filing := Filing{ID: known.ID}
-	if err == nil && f.Finished {
-		filing, err = h.file(ctx, t, f)
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.optional += time.Since(start); err == nil {
-		seen.id, h.tally.Hits = known.ID, append(h.tally.Hits, filing.ID)
+	if id != "" {
+		h.tally.Hits = append(h.tally.Hits, id)
+		h.courses[t].hit(s, id)
 	}
 	return err
 }
 
+// recognize returns the finding that f is taken for at little cost, or "".
+func (h *hunt) recognize(ctx context.Context, t target.Target, f *triage.Finding) (id string, err error) {
+	c := h.courses[t]
+	if f.Symptom.Kind.NeedsInputs() {
+		entries, err := h.store.Entries(ctx, f.Target)
+		if err != nil {
+			return "", err
+		}
+		for _, known := range c.commonestFirst(entries) {
+			if explains, err := h.Oracle.Explains(ctx, t, known.Cause, f); err != nil {
+				return "", err
+			} else if explains {
+				return known.ID, nil
+			}
+		}
+	}
+	return c.routine(&f.Symptom), nil
+}
+
+// investigate finds f's cause, and returns the finding that has it, or "" if f does not repeat.
+func (h *hunt) investigate(ctx context.Context, t target.Target, f *triage.Finding) (id string, err error) {
+	start, c := time.Now(), h.courses[t]
+	if f.Cause, err = h.Oracle.Blame(ctx, t, f.Job(), &f.Symptom, false); err != nil {
+		return "", err
+	}
+	entries, err := h.store.Entries(ctx, f.Target)
+	if err != nil {
+		return "", err
+	}
+	known := twinOf(entries, EntryOf(f))
+	if known == nil {
+		if id = c.outcomeOf(f.Cause); id == "" {
+			return h.confirm(ctx, t, f)
+		}
+		known = &Entry{ID: id}
+	}
+	filing := Filing{ID: known.ID}
+	if known.Cause.Reduced && (f.Cause.NeedsShape() || f.Cause.Gravity() > known.Cause.Gravity()) && c.hasTime(f.Cause.Kind) {
+		err = h.Oracle.Finish(ctx, finishBudget/2, t, f, func() error { return nil })
+		if err == nil && f.Finished { // the shape of a half-reduced module says little
+			filing, err = h.file(ctx, t, f)
+		}
+	}
+	if !filing.New {
+		c.wasted(time.Since(start))
+	}
+	return filing.ID, err
+}
+
 // confirm files a finding that repeats, and then finishes it.
-func (h *hunt) confirm(ctx context.Context, t target.Target, f *triage.Finding, seen *sighting) error {
+func (h *hunt) confirm(ctx context.Context, t target.Target, f *triage.Finding) (id string, err error) {
 	repeats := 2 // a flaky target may well fail twice running
 	if f.Symptom.Kind == triage.Hang {
 		repeats = 1
 	}
 	for range repeats {
 		if again, err := h.Oracle.Shows(ctx, t, f.Job(), &f.Symptom); again == nil {
-			return err
+			return "", err
 		}
 	}
 	filing, err := h.file(ctx, t, f)
 	if err != nil {
-		return err
+		return "", err
 	}
-	h.mu.Lock()
-	seen.id, h.tally.Hits = filing.ID, append(h.tally.Hits, filing.ID)
-	h.mu.Unlock()
-	if !filing.New || h.Postpone {
-		return nil
+	h.courses[t].filed(f.Cause, filing.ID)
+	if f.ID = filing.ID; filing.New && !h.Postpone {
+		err = h.Finish(ctx, finishBudget, t, f)
 	}
-	f.ID = filing.ID
-	return h.Finish(ctx, finishBudget, t, f)
+	return filing.ID, err
 }
 
 // Finish shrinks and reduces a finding of the store's, and files it after each stage.

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"os"
 	"sync"
-	"time"
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/mutate"
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/transform/record"
 	"github.com/refract/refract/internal/triage"
 )
@@ -23,6 +23,9 @@ type Plan struct {
 	// Generate adds new programs to the sources.
 	Generate bool
 	Env      spv.Env // or "" for what each reference implies
+	// Supply, if set, makes all the variants, so that another fuzzer can be measured
+	// with the same targets and triage. They must be valid, and are never run.
+	Supply func(number uint64) (source int, steps []transform.Step, variant []byte)
 }
 
 // Tools are what one machine hunts with.
@@ -31,6 +34,8 @@ type Tools struct {
 	Oracle  triage.Oracle
 	Limits  proc.Limits
 	Warn    func(string)
+	// Triaging, if set, is told when work on a symptom begins, and when it is done.
+	Triaging func() (done func())
 }
 
 // A Hunter tries variants, and files what they show in a store. Its methods are
@@ -38,7 +43,8 @@ type Tools struct {
 type Hunter struct {
 	Plan
 	Tools
-	// ShareTime lets a slow target miss variants, so that it does not hold up the others.
+	// ShareTime lets a slow target miss variants, so that it does not hold up the
+	// others, and draws less often the options that keep meeting known bugs.
 	ShareTime bool
 	// Postpone leaves it to the caller to [Hunter.Finish] new findings.
 	Postpone bool
@@ -50,18 +56,18 @@ type Hunter struct {
 	donors     []mutate.Donor
 
 	mu        sync.Mutex
-	fruitless int           // draws in a row that gave no variant
-	busy      time.Duration // spent on all variants
-	optional  time.Duration // of that, on telling apart what is probably known
-	spent     map[target.Target]time.Duration
-	sightings map[sight]*sighting
+	fruitless int // draws in a row that gave no variant
+	courses   map[target.Target]*course
 }
 
 // NewHunter returns a hunter that is of use until ctx ends.
 func NewHunter(ctx context.Context, plan Plan, tools Tools, store Store) *Hunter {
 	h := &Hunter{
 		Plan: plan, Tools: tools, store: store, donors: mutate.BuiltinDonors(),
-		spent: map[target.Target]time.Duration{}, sightings: map[sight]*sighting{},
+		courses: map[target.Target]*course{},
+	}
+	for _, t := range tools.Targets {
+		h.courses[t] = newCourse()
 	}
 	h.Refract, _ = os.Executable() // the script does without
 	for _, source := range plan.Sources {
@@ -69,7 +75,7 @@ func NewHunter(ctx context.Context, plan Plan, tools Tools, store Store) *Hunter
 		h.references = append(h.references, prepared)
 		h.donors = append(h.donors, func() *ir.Module {
 			if r := prepared(); r != nil {
-				return r.state.Module.Clone()
+				return r.plain.Clone()
 			}
 			return nil
 		})
@@ -110,7 +116,7 @@ var ErrNothingToDo = errors.New("no target can use any of the shaders")
 // Try gives the variant of that number to the targets. It counts no variant if
 // none of them takes its reference. After an error only the hits are counted.
 func (h *Hunter) Try(ctx context.Context, number uint64) (Tally, error) {
-	start, one := time.Now(), &hunt{Hunter: h}
+	one := &hunt{Hunter: h}
 	steps, tried, err := one.tryVariant(ctx, number)
 	if err != nil {
 		return Tally{Hits: one.tally.Hits}, err
@@ -121,7 +127,6 @@ func (h *Hunter) Try(ctx context.Context, number uint64) (Tally, error) {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.busy += time.Since(start)
 	if h.fruitless++; tried {
 		h.fruitless, one.tally.Variants = 0, 1
 	}

@@ -41,11 +41,12 @@ func Builtin() (sources []Source) {
 type reference struct {
 	name   string
 	module []byte
-	state  *transform.State // only ever cloned
+	plain  *ir.Module // only ever cloned
 	env    spv.Env
-	trials []trial // none if it cannot be interpreted
+	trials []trial // one without inputs if it cannot be interpreted
 
 	generated bool
+	fault     atomic.Pointer[string] // Refract's own, until it has been counted
 
 	// blindInputs are for drivers alone, where the interpreter declines the module.
 	blindInputs *shaderio.Inputs
@@ -59,6 +60,11 @@ type reference struct {
 type trial struct {
 	inputs   *shaderio.Inputs
 	expected *interp.Result
+	state    func() *transform.State // with what is known of the inputs; only ever cloned
+}
+
+func (r *reference) newTrial(inputs *shaderio.Inputs, expected *interp.Result) trial {
+	return trial{inputs, expected, sync.OnceValue(func() *transform.State { return triage.StateOn(r.plain.Clone(), inputs) })}
 }
 
 // prepare returns nil for a source that is of no use, and says why.
@@ -83,6 +89,9 @@ func (h *hunt) generated(seed uint64) *reference {
 	m := generate.Program(seed)
 	r := newReference(fmt.Sprint("generated program ", seed), &testcase.Case{Module: m}, seed, 1)
 	r.generated, r.env = true, m.Version().Vulkan()
+	if r.trials[0].expected == nil {
+		r.fault.Store(new("the interpreter does not find it defined"))
+	}
 	if h.Env.Version() >= m.Version() {
 		r.env = h.Env
 	}
@@ -91,27 +100,39 @@ func (h *hunt) generated(seed uint64) *reference {
 
 func newReference(name string, c *testcase.Case, seed, inputSets uint64) *reference {
 	m := c.Module
-	r := &reference{name: name, module: m.Encode(), accepts: map[target.Target]bool{}}
+	r := &reference{name: name, module: m.Encode(), plain: m, accepts: map[target.Target]bool{}}
 	for i := range inputSets {
 		inputs, expected := triage.CompleteInputs(c, seed+i)
 		if expected == nil {
 			break
 		}
-		r.trials = append(r.trials, trial{inputs, expected})
+		r.trials = append(r.trials, r.newTrial(inputs, expected))
 	}
-	if len(r.trials) == 0 {
-		r.blindInputs = beyondInterpreter(c, seed)
+	if len(r.trials) > 0 {
+		return r
 	}
-	r.state = transform.NewState(m)
+	r.trials = []trial{r.newTrial(nil, nil)}
+	switch inputs, run := anyRun(c, seed); {
+	case run.IllFormed:
+		r.fault.Store(&run.Reason)
+	case run.Status == interp.Unsupported:
+		r.blindInputs = inputs
+	}
 	return r
 }
 
-func (r *reference) trial(random *rand.Rand) trial {
-	if len(r.trials) == 0 {
-		return trial{}
+// anyRun returns inputs for a case and what the interpreter makes of them, or nil and nothing.
+func anyRun(c *testcase.Case, seed uint64) (inputs *shaderio.Inputs, run *interp.Result) {
+	if shape, _ := shaderio.Reflect(c.Module); shape != nil {
+		inputs, _ = c.Inputs(shape, seed, shaderio.Settings{})
 	}
-	return r.trials[random.IntN(len(r.trials))]
+	if inputs == nil {
+		return nil, &interp.Result{}
+	}
+	return inputs, interp.Run(c.Module, inputs, interp.Options{MaxSteps: 1 << 20})
 }
+
+func (r *reference) trial(random *rand.Rand) trial { return r.trials[random.IntN(len(r.trials))] }
 
 // accepted tries r as it is on t, and reports whether its variants are worth
 // trying. A target that turns r down is taken to be too old for it.

@@ -45,7 +45,7 @@ type Filing struct {
 }
 
 // Place decides where f belongs: in its own place, or in a new one, or with another
-// of the same cause. Of two such, the smaller reduced example stays.
+// of the same cause. Of two such, the better reduced example stays.
 func Place(entries []Entry, f Entry) Filing {
 	filed := slices.ContainsFunc(entries, func(e Entry) bool { return e.ID == f.ID })
 	twin := twinOf(entries, f)
@@ -56,11 +56,19 @@ func Place(entries []Entry, f Entry) Filing {
 	case twin == nil:
 		return Filing{New: true, Write: true}
 	}
-	filing := Filing{ID: twin.ID, Write: reduced && f.Bytes < twin.Bytes && f.Steps <= twin.Steps}
+	filing := Filing{ID: twin.ID, Write: reduced && f.outdoes(*twin)}
 	if filed {
 		filing.Merge = f.ID
 	}
 	return filing
+}
+
+// outdoes reports whether e's example is graver than other's, or as grave and smaller.
+func (e Entry) outdoes(other Entry) bool {
+	if own, theirs := e.Cause.Gravity(), other.Cause.Gravity(); own != theirs {
+		return own > theirs
+	}
+	return e.Bytes < other.Bytes && e.Steps <= other.Steps
 }
 
 func twinOf(entries []Entry, f Entry) *Entry {

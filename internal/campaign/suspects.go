@@ -7,10 +7,8 @@ import (
 	"path/filepath"
 	"reflect"
 
-	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/target"
-	"github.com/refract/refract/internal/testcase"
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/triage"
 )
@@ -21,19 +19,6 @@ import (
 
 // mostSuspects is how many a folder keeps.
 const mostSuspects = 20
-
-// beyondInterpreter returns inputs for a case that the interpreter declines, or nil.
-func beyondInterpreter(c *testcase.Case, seed uint64) *shaderio.Inputs {
-	shape, _ := shaderio.Reflect(c.Module)
-	if shape == nil {
-		return nil
-	}
-	inputs, _ := c.Inputs(shape, seed, shaderio.Settings{})
-	if inputs == nil || interp.Run(c.Module, inputs, interp.Options{MaxSteps: 1 << 20}).Status != interp.Unsupported {
-		return nil
-	}
-	return inputs
-}
 
 // compareWithReference keeps a variant that gives other outputs on a driver than its reference does.
 func (h *hunt) compareWithReference(ctx context.Context, t target.Target, r *reference, steps []transform.Step, job target.Job) error {

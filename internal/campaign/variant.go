@@ -1,7 +1,6 @@
 package campaign
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,94 +8,125 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/refract/refract/internal/generate"
 	"github.com/refract/refract/internal/interp"
+	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/mutate"
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/triage"
 )
 
+// A variant is a reference after some steps, as a job without options.
+type variant struct {
+	target.Job
+	of       *reference
+	steps    []transform.Step
+	expected *interp.Result // nil if it is not to be run
+	fault    string         // what Refract got wrong in it, if anything
+}
+
 // tryVariant makes the variant of the given number, which with the campaign's
 // seed and sources decides it, and gives it to the targets whose turn it is.
 func (h *hunt) tryVariant(ctx context.Context, number uint64) (steps []transform.Step, tried bool, err error) {
 	random := rand.New(rand.NewPCG(h.Seed, number))
-	r, settings := h.draw(random)
+	r, build := h.draw(random, number)
 	if r == nil {
 		return nil, false, ctx.Err()
 	}
-	var targets []target.Target
-	for _, t := range h.due() {
-		// A generated program is used once, so it is checked only if its variant is turned down.
-		ok, err := h.timed(t, func() (bool, error) {
-			if r.generated {
-				return true, nil
-			}
-			return h.accepted(ctx, r, t)
-		})
-		if err != nil {
-			return nil, false, err
-		}
-		if ok {
-			targets = append(targets, t)
-		}
+	if fault := r.fault.Swap(nil); fault != nil {
+		return nil, true, h.selfError(ctx, r, nil, target.Job{Module: r.module}, *fault)
 	}
-	if len(targets) == 0 {
-		return nil, false, nil
+	targets, err := h.takers(ctx, r)
+	if len(targets) == 0 || err != nil {
+		return nil, false, err
 	}
-
-	variant, trial := r.state.Clone(), r.trial(random)
-	var fault string
-	if settings != nil {
-		steps, fault = vary(variant, *settings)
-	}
-	job := target.Job{Module: variant.Encode(), Env: r.env, Inputs: trial.inputs}
-	// The variant's own result, as its steps may have changed what is the implementation's choice.
-	expected := trial.expected
-	if fault == "" && len(steps) > 0 {
-		if expected, err = triage.ExpectOfVariant(variant.Module, trial.inputs, expected); err != nil {
-			fault = err.Error()
-		}
-	}
+	v := build()
 	// Any variant that shows something is validated. A sample of the rest is too.
 	const sampled = 8
-	if fault == "" && number%sampled == 0 {
-		fault = h.invalidity(ctx, job)
+	if v.fault == "" && number%sampled == 0 {
+		v.fault = h.invalidity(ctx, v.Job)
 	}
-	if fault != "" {
-		return steps, true, h.selfError(ctx, r, steps, job, fault)
+	if v.fault != "" {
+		return v.steps, true, h.selfError(ctx, r, v.steps, v.Job, v.fault)
 	}
-
 	optionSeed := random.Uint64()
 	for _, t := range targets {
 		random := rand.New(rand.NewPCG(optionSeed, 0)) // a target's options do not depend on the other targets
+		var last []string
 		for round := range optionSets {
-			if job.Options = t.Options(random); round > 0 && job.Options == nil {
+			if v.Options = h.options(t, random); round > 0 && slices.Equal(v.Options, last) {
 				break
 			}
-			if err := h.tryJob(ctx, t, r, steps, job, expected); err != nil {
-				return steps, true, err
+			if err := h.tryJob(ctx, t, v); err != nil {
+				return v.steps, true, err
 			}
+			last = v.Options
 		}
 	}
-	return steps, true, nil
+	return v.steps, true, nil
 }
 
 // optionSets is how many times a target with options gets each variant.
 const optionSets = 2
 
-// draw returns a reference and how to vary it, or nil settings to take it as it is.
-func (h *hunt) draw(random *rand.Rand) (*reference, *mutate.Settings) {
-	settings := &mutate.Settings{Seed: random.Uint64(), Steps: 80 + random.IntN(520), Donors: h.donors}
-	if !h.Generate || random.IntN(3) == 0 {
-		return h.references[random.IntN(len(h.references))](), settings
+// takers returns the targets whose turn it is, if they take r.
+func (h *hunt) takers(ctx context.Context, r *reference) (targets []target.Target, err error) {
+	for _, t := range h.due() {
+		// A generated program is used once, so it is checked only if its variant is turned down.
+		ok := r.generated
+		if !ok {
+			if ok, err = h.accepted(ctx, r, t); err != nil {
+				return nil, err
+			}
+		}
+		if ok {
+			targets = append(targets, t)
+		}
 	}
-	// Steps put values out of the optimiser's sight, which hides what a program was made to provoke.
-	if settings.Steps = random.IntN(200) - 100; settings.Steps <= 0 {
-		settings = nil
+	return targets, nil
+}
+
+// draw returns a reference, or nil, and what makes its variant.
+func (h *hunt) draw(random *rand.Rand, number uint64) (r *reference, build func() variant) {
+	if h.Supply != nil {
+		source, steps, module := h.Supply(number)
+		r = h.references[source]()
+		return r, func() variant { return variant{Job: target.Job{Module: module, Env: r.env}, of: r, steps: steps} }
 	}
-	return h.generated(uint64(random.Uint32())), settings
+	settings := mutate.Settings{Seed: random.Uint64(), Steps: 80 + random.IntN(520), Donors: h.donors}
+	if h.Generate {
+		seed := random.Uint64()
+		if donor := func() *ir.Module { return generate.Program(seed) }; seed%2 == 0 {
+			settings.Donors = []mutate.Donor{donor}
+		}
+	}
+	if !h.Generate || random.IntN(4) == 0 {
+		r = h.references[random.IntN(len(h.references))]()
+	} else {
+		// Steps put values out of the optimiser's sight, which hides what a program was made to provoke.
+		r, settings.Steps = h.generated(uint64(random.Uint32())), random.IntN(300)-150
+	}
+	return r, func() variant { return r.variant(r.trial(random), settings) }
+}
+
+// variant takes steps on r, if settings ask for any.
+func (r *reference) variant(on trial, settings mutate.Settings) variant {
+	v := variant{Job: target.Job{Module: r.module, Env: r.env, Inputs: on.inputs}, of: r, expected: on.expected}
+	if settings.Steps <= 0 {
+		return v
+	}
+	s := on.state().Clone()
+	v.steps, v.fault = vary(s, settings)
+	if v.Module = s.Encode(); v.fault == "" {
+		// The variant's own result, as its steps may have changed what is the implementation's choice.
+		var err error
+		if v.expected, err = triage.ExpectOfVariant(s.Module, on.inputs, on.expected); err != nil {
+			v.fault = err.Error()
+		}
+	}
+	return v
 }
 
 // vary is mutate.Run, with a panic as a fault to keep.
@@ -117,51 +147,29 @@ func (h *hunt) invalidity(ctx context.Context, job target.Job) string {
 	return ""
 }
 
-// due returns the targets that have not had much more than their share of the
-// time, so that a slow one does not hold up the others.
-func (h *hunt) due() []target.Target {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if !h.ShareTime || h.fruitless > 0 {
-		return h.Targets
+func (h *hunt) tryJob(ctx context.Context, t target.Target, v variant) error {
+	s, err := h.examine(ctx, t, v.Job, v.expected)
+	if misread, ok := errors.AsType[*triage.Misread](err); ok {
+		v.Module = misread.Module
+		return h.selfError(ctx, v.of, v.steps, v.Job, misread.Error())
 	}
-	least := h.spent[slices.MinFunc(h.Targets, func(a, b target.Target) int { return cmp.Compare(h.spent[a], h.spent[b]) })]
-	return slices.DeleteFunc(slices.Clone(h.Targets), func(t target.Target) bool { return h.spent[t] > least+time.Second/4 })
-}
-
-func (h *hunt) timed(t target.Target, run func() (bool, error)) (bool, error) {
-	start := time.Now()
-	defer func() {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.spent[t] += time.Since(start)
-	}()
-	return run()
-}
-
-func (h *hunt) tryJob(ctx context.Context, t target.Target, r *reference, steps []transform.Step, job target.Job, expected *interp.Result) error {
-	_, err := h.timed(t, func() (bool, error) {
-		s, err := h.Oracle.Examine(ctx, t, job, expected)
-		if err != nil {
-			return false, err
-		}
-		if s == nil {
-			return false, h.compareWithReference(ctx, t, r, steps, job)
-		}
-		if fault := h.invalidity(ctx, job); fault != "" {
-			return false, h.selfError(ctx, r, steps, job, fault)
-		}
-		if r.generated && s.Kind == triage.RejectsValid {
-			if ok, err := h.accepted(ctx, r, t); !ok {
-				return false, err
-			}
-		}
-		return true, h.sighted(ctx, t, r, steps, job, s)
-	})
-	if errors.Is(err, triage.ErrUnsupported) {
+	switch {
+	case errors.Is(err, triage.ErrUnsupported):
 		return nil
+	case err != nil:
+		return err
+	case s == nil:
+		return h.compareWithReference(ctx, t, v.of, v.steps, v.Job)
 	}
-	return err
+	if fault := h.invalidity(ctx, v.Job); fault != "" {
+		return h.selfError(ctx, v.of, v.steps, v.Job, fault)
+	}
+	if v.of.generated && s.Kind == triage.RejectsValid {
+		if ok, err := h.accepted(ctx, v.of, t); !ok {
+			return err
+		}
+	}
+	return h.sighted(ctx, t, v.of, v.steps, v.Job, s)
 }
 
 // selfError counts a variant that Refract got wrong, and keeps the first few.
@@ -177,7 +185,7 @@ func (h *hunt) selfError(ctx context.Context, r *reference, steps []transform.St
 	}
 	where, err := h.store.KeepSelfError(ctx, example)
 	if where != "" && err == nil {
-		h.Warn(fmt.Sprintf("Refract made a bad variant of %s, kept in %s: %s", r.name, where, first))
+		h.Warn(fmt.Sprintf("Refract went wrong on a variant of %s, kept in %s: %s", r.name, where, first))
 	}
 	return err
 }

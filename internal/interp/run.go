@@ -50,6 +50,9 @@ type Result struct {
 	Status Status
 	Reason string // of any other status
 	Steps  int64
+	// IllFormed says that the status is Unsupported because the code made no sense
+	// to the interpreter. If the module is valid, that is the interpreter's fault.
+	IllFormed bool
 
 	// Outputs are those of the execution that the interpreter followed.
 	Outputs shaderio.Outputs
@@ -79,6 +82,7 @@ func Run(module *ir.Module, inputs *shaderio.Inputs, options Options) (result *R
 			// ir does not check operand types, and checking them all here would be a
 			// second validator. Ill-typed code indexes out of range instead.
 			result.Status, result.Reason = Unsupported, fmt.Sprintf("ill-formed code (%v)%s", cause, m.location())
+			result.IllFormed = true
 		default:
 			panic(cause)
 		}

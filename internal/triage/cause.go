@@ -5,16 +5,13 @@ import (
 	"cmp"
 	"context"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
-	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/target"
-	"github.com/refract/refract/internal/transform"
 )
 
 // varying matches the parts of a message that differ between sights of one bug:
@@ -23,10 +20,16 @@ var varying = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`'?\b\d+\[%\w+\]'?|%\w+|'[^' ]*\d[^' ]*'|' [^']*'|\b_?\w*_\d+\w*\b|\b0x[0-9a-f]+\b|-?\b\d+\b`)
 })
 
+// endless is the rule of an output that does not end. As it differs from that of a
+// wrong value, reduction cannot slide from the one to the other.
+const endless = "the output does not end"
+
 func ruleOf(kind Kind, detail string) string {
 	const most = 160
 	line, _, _ := strings.Cut(detail, "\n")
 	switch {
+	case kind == WrongResult && strings.HasPrefix(line, endless):
+		return endless
 	case kind.NeedsInputs():
 		return ""
 	case kind == Crash && !strings.Contains(line, " after: ") && !strings.Contains(line, "Assertion") && !strings.Contains(line, "what()") && !strings.HasPrefix(line, "panic"),
@@ -46,21 +49,38 @@ type Cause struct {
 	Pass string `json:"pass,omitempty"` // the culprit, if the target can show its work
 	Kind Kind   `json:"kind"`
 	Rule string `json:"rule,omitempty"`
-	// Shape lists the operations that the culprit rewrote in a reduced module. It
-	// stands in for a rule where there is no message.
-	Shape   []string `json:"shape,omitempty"`
-	Reduced bool     `json:"reduced"` // whether the example has had its turn at reduction
+	// Shape tells apart the faults of a pass that has many jobs, or of a whole compiler.
+	Shape   Shape `json:"shape,omitzero"`
+	Reduced bool  `json:"reduced"` // whether the example has had its turn at reduction
 }
 
-// Same reports whether two causes are taken for one. Reduction may leave a few
-// operations too many, so a shape matches any that holds it.
+// Same reports whether two causes are taken for one. One miscompilation may give a
+// wrong value, an endless loop or undefined behaviour, as the code around it decides.
 func (c Cause) Same(other Cause) bool {
-	holds := func(a, b []string) bool {
-		return !slices.ContainsFunc(b, func(op string) bool { return !slices.Contains(a, op) })
-	}
 	// A fault in code that passes share shows in each of them.
-	shared := c.Kind == Crash && strings.Contains(c.Rule, "+0x") || folds(c.Pass) && folds(other.Pass)
-	return (c.Pass == other.Pass || shared) && c.Kind == other.Kind && sameRule(c.Rule, other.Rule) && (holds(c.Shape, other.Shape) || holds(other.Shape, c.Shape))
+	samePass := c.Pass == other.Pass || folds(c.Pass) && folds(other.Pass)
+	switch {
+	case c.Kind.NeedsInputs() && other.Kind.NeedsInputs():
+		return samePass && c.Shape.matches(other.Shape)
+	case samePass && c.Shape.Constant && c.Shape.equals(other.Shape) && (c.Kind == Crash) == (other.Kind == Crash):
+		return true // the message depends on what goes on to use the operation
+	}
+	anyPass := c.Pass == "" || other.Pass == "" || c.Kind == Crash && strings.Contains(c.Rule, "+0x")
+	return (samePass || anyPass) && c.Kind == other.Kind && sameRule(c.Rule, other.Rule)
+}
+
+// NeedsShape reports whether only a reduced module can tell c from others like it.
+func (c Cause) NeedsShape() bool { return c.Kind.NeedsInputs() && (c.Pass == "" || folds(c.Pass)) }
+
+// Gravity ranks the ways in which one miscompilation shows, by how well each makes the case.
+func (c Cause) Gravity() int {
+	switch {
+	case c.Kind != WrongResult:
+		return 0
+	case c.Rule == endless:
+		return 1
+	}
+	return 2
 }
 
 // sameRule takes two faults a few instructions apart, and so most likely in one function, for one.
@@ -77,7 +97,10 @@ func sameRule(a, b string) bool {
 func folds(pass string) bool { return pass == "ccp" || pass == "simplify-instructions" }
 
 func (c Cause) String() string {
-	text := cmp.Or(c.Rule, strings.Join(c.Shape, ", "), string(c.Kind))
+	text := cmp.Or(c.Rule, string(c.Kind))
+	if c.Kind.NeedsInputs() {
+		text = cmp.Or(c.Shape.String(), text)
+	}
 	if c.Pass != "" {
 		return c.Pass + ": " + text
 	}
@@ -88,6 +111,9 @@ func (c Cause) String() string {
 func (o Oracle) Blame(ctx context.Context, t target.Target, job target.Job, s *Symptom, reduced bool) (Cause, error) {
 	cause := Cause{Kind: s.Kind, Rule: s.Rule, Reduced: reduced}
 	before, after := job.Module, []byte(nil)
+	if pass := o.spoiler(ctx, t, job, s, reduced); pass != "" {
+		return Cause{Pass: pass, Kind: Crash, Rule: "a later pass fails, but only in the same run", Reduced: true}, nil
+	}
 	if tracer, ok := t.(target.Tracer); ok {
 		stages, err := tracer.Trace(ctx, job)
 		if err != nil {
@@ -99,10 +125,34 @@ func (o Oracle) Blame(ctx context.Context, t target.Target, job target.Job, s *S
 			}
 		}
 	}
-	if reduced && cause.Kind.NeedsInputs() {
-		cause.Shape = rewritten(before, after)
+	switch {
+	case !reduced:
+	case cause.NeedsShape():
+		cause.Shape = shapeOf(before, after)
+	case folds(cause.Pass), cause.Pass == "" && cause.Kind == InvalidOutput:
+		cause.Shape = seedOf(before)
 	}
 	return cause, ctx.Err()
+}
+
+// spoiler returns the pass before the last of a minimal list if the last one
+// crashes only in the same process. It has then left stale what it should have
+// updated, and any later pass may trip over that.
+func (o Oracle) spoiler(ctx context.Context, t target.Target, job target.Job, s *Symptom, minimal bool) string {
+	last := len(job.Options) - 1
+	if !minimal || last < 1 || s.Kind != Crash {
+		return ""
+	}
+	first, rest := job, job
+	first.Options, rest.Options = job.Options[:last], job.Options[last:]
+	between, _ := t.Run(ctx, first) // without an output, nothing is shown
+	if rest.Module = between.Output; rest.Module == nil || o.Validator.Validate(ctx, rest.Module, job.Env) != nil {
+		return ""
+	}
+	if alone, err := t.Run(ctx, rest); err != nil || alone.Status != target.Done {
+		return ""
+	}
+	return strings.TrimLeft(job.Options[last-1], "-")
 }
 
 // culprit returns the stage at which things went wrong for good, or -1. A pass
@@ -133,55 +183,4 @@ func (o Oracle) culprit(ctx context.Context, job target.Job, stages []target.Sta
 		return -1
 	}
 	return at
-}
-
-// rewritten returns the sorts of computation whose results a module has and a
-// later form of it lacks or computes otherwise, or all sorts if there is no later form.
-func rewritten(before, after []byte) (shape []string) {
-	kept := computations(after)
-	for text, name := range computations(before) {
-		if kept[text] == "" {
-			shape = append(shape, name)
-		}
-	}
-	if len(shape) == 0 {
-		return []string{"control flow or memory"}
-	}
-	slices.Sort(shape)
-	shape = slices.Compact(shape)
-	// These mostly just carry a result to an output.
-	carries := func(op string) bool { return op == "OpBitcast" || op == "OpCompositeExtract" }
-	if core := slices.DeleteFunc(slices.Clone(shape), carries); len(core) > 0 {
-		return core
-	}
-	return shape
-}
-
-// computations names each operation of a module, under a text that holds the
-// opcodes of its operands but no ids, as those change from pass to pass.
-func computations(module []byte) map[string]string {
-	m, err := ir.Decode(module)
-	if err != nil {
-		return nil
-	}
-	names := map[string]string{}
-	for in := range m.All() {
-		name := in.Op().String()
-		switch glsl := transform.GLSLOp(in); {
-		case !m.IsUsed(in.ID()): // a pass may fold an operation and leave it standing
-			continue
-		case glsl != 0:
-			name = in.ExtSet().InstName(uint32(glsl))
-		case in.Op() == spv.OpSpecConstantOp:
-			name = spv.Op(in.Word(0)).String()
-		case !transform.IsPure(in.Op()) || in.IsPlainChain() || in.Is(spv.OpUndef, spv.OpCopyObject):
-			continue
-		}
-		text := in.Op().String() + name
-		for i := range in.IDArgs() {
-			text += in.ArgDef(i).Op().String()
-		}
-		names[text] = name
-	}
-	return names
 }

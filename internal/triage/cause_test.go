@@ -22,7 +22,12 @@ func TestSightsOfOneBugHaveOneRule(t *testing.T) {
 }
 
 func TestCausesAreGrouped(t *testing.T) {
-	wrong := func(pass string, shape ...string) Cause { return Cause{Pass: pass, Kind: WrongResult, Shape: shape} }
+	wrong := func(pass string, shape ...string) Cause {
+		return Cause{Pass: pass, Kind: WrongResult, Shape: Shape{Sorts: shape}}
+	}
+	folding := func(kind Kind, rule, sort string) Cause {
+		return Cause{Pass: "ccp", Kind: kind, Rule: rule, Shape: Shape{[]string{sort}, true}}
+	}
 	crash := func(pass, rule string) Cause { return Cause{Pass: pass, Kind: Crash, Rule: rule} }
 	for _, c := range []struct {
 		a, b Cause
@@ -32,6 +37,11 @@ func TestCausesAreGrouped(t *testing.T) {
 		{wrong("ccp", "SMin"), wrong("ccp", "OpSDiv"), false},
 		{wrong("ccp", "OpIAdd"), wrong("loop-unroll", "OpIAdd"), false},
 		{wrong("ccp", "SMin"), wrong("ccp"), true},
+		{wrong("loop-unroll"), Cause{Pass: "loop-unroll", Kind: IntroducesUndefined}, true},
+		{folding(WrongResult, "", "OpSDiv"), wrong("ccp", "OpSDiv", "OpSNegate"), false},
+		{folding(WrongResult, "", "OpSMod"), folding(InvalidOutput, "negative index", "OpSMod"), true},
+		{folding(WrongResult, "", "OpSMod"), folding(Crash, "aborted", "OpSMod"), false},
+		{folding(Crash, "bus error at cc+0x10", "OpDot"), folding(Crash, "bus error at cc+0x999", "OpDot"), true},
 		{crash("vector-dce", "bus error at cc+0x10"), crash("loop-unroll", "bus error at cc+0x10"), true},
 		{crash("ccp", "bus error at cc+0x1091e5"), crash("ccp", "bus error at cc+0x1091f4"), true},
 		{crash("ccp", "bus error at cc+0x1091e5"), crash("ccp", "bus error at cc+0x10c2ec"), false},

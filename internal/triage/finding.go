@@ -77,7 +77,7 @@ func (o Oracle) Finish(ctx context.Context, budget time.Duration, t target.Targe
 		f.Cause, err = o.Blame(ctx, t, f.Job(), s, true)
 	}
 	if f.Finished = err == nil && !cutShort; !f.Finished {
-		f.Cause.Shape = nil // that of a half-reduced module says little
+		f.Cause.Shape = Shape{} // that of a half-reduced module says little
 	}
 	return err
 }
@@ -115,7 +115,7 @@ func (o Oracle) shrinkSteps(ctx context.Context, t target.Target, f *Finding) er
 		return err
 	}
 	engine := &search.Engine{Test: o.Test(t, f.Job(), &f.Symptom)}
-	_, err = shrink.Run(ctx, transform.NewState(reference), f.Steps, engine, func(steps []transform.Step, variant []byte) error {
+	_, err = shrink.Run(ctx, StateOn(reference, f.Inputs), f.Steps, engine, func(steps []transform.Step, variant []byte) error {
 		if f.Steps = steps; len(variant) < len(f.Reduced) { // it may have been reduced before
 			f.Reduced = variant
 		}

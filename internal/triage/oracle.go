@@ -93,6 +93,16 @@ func CompleteInputs(c *testcase.Case, seed uint64) (*shaderio.Inputs, *interp.Re
 // ErrUnsupported says that a target declined a module, which is no bug.
 var ErrUnsupported = errors.New("not supported")
 
+// A Misread is a target's valid output that the interpreter could make no sense of.
+// That is Refract's fault, and leaves the target as unjudged as [ErrUnsupported] does.
+type Misread struct {
+	Module []byte
+	Reason string
+}
+
+func (e *Misread) Error() string { return "the interpreter takes a valid module for " + e.Reason }
+func (e *Misread) Unwrap() error { return ErrUnsupported }
+
 // maxHangSize is the largest module on which running out of time counts as a
 // hang. A larger one may just be slow to compile.
 const maxHangSize = 128 << 10
@@ -171,10 +181,12 @@ func (o Oracle) examineOutput(ctx context.Context, job target.Job, outcome targe
 	limit := slack*expected.Steps + maxSteps
 	actual := interp.Run(m, job.Inputs, interp.Options{MaxSteps: limit})
 	switch kind, detail := differs(expected, actual); {
+	case actual.IllFormed:
+		return nil, &Misread{outcome.Output, actual.Reason}
 	case kind != "":
 		return symptom(kind, detail, outcome), nil
 	case !expected.Uncertain && !actual.Uncertain && actual.Status == interp.Limit && actual.Steps >= limit:
-		return symptom(WrongResult, fmt.Sprintf("it ends after %d steps, but the output had not after %d", expected.Steps, limit), outcome), nil
+		return symptom(WrongResult, fmt.Sprintf("%s within %d steps, and the input takes %d", endless, limit, expected.Steps), outcome), nil
 	}
 	return nil, nil
 }
@@ -200,6 +212,9 @@ func ExpectOfVariant(variant *ir.Module, inputs *shaderio.Inputs, reference *int
 	actual := interp.Run(variant, inputs, interp.Options{MaxSteps: maxSteps})
 	if kind, detail := differs(reference, actual); kind != "" {
 		return nil, errors.New(detail)
+	}
+	if actual.IllFormed {
+		return nil, errors.New(actual.Reason)
 	}
 	if actual.Status != interp.OK {
 		return nil, nil
