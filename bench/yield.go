@@ -7,120 +7,142 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/refract/refract/internal/campaign"
 	"github.com/refract/refract/internal/proc"
-	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/report"
+	"github.com/refract/refract/internal/testcase"
+	"github.com/refract/refract/internal/transform"
+	"github.com/refract/refract/internal/transform/record"
 	"github.com/refract/refract/internal/triage"
 )
 
-// yield runs a campaign of each tool for each seed, and plots distinct causes against CPU time.
+// The campaigns are kept in this folder, for inspection. One that is there is not run again.
+const yieldDir = "yield-out"
+
+// yield gives each tool the same hunting time for each seed, on the same targets
+// with the same triage, and plots findings against that time.
 func (b *bench) yield() {
-	var plot strings.Builder
+	var curves []curve
 	for seed := b.seed; seed < b.seed+uint64(b.count); seed++ {
-		for _, tool := range []struct {
-			name, colour string
-			campaign     func(uint64) []*triage.Finding
-		}{{"Refract", "#2f6fdb", b.ownCampaign}, {"spirv-fuzz", "#d9730d", b.peerCampaign}} {
-			findings := tool.campaign(seed)
-			fmt.Printf("%s, seed %d: %d findings\n", tool.name, seed, len(findings))
-			slices.SortFunc(findings, func(x, y *triage.Finding) int { return cmp.Compare(x.FoundAt, y.FoundAt) })
-			fmt.Fprintf(&plot, `<path fill="none" stroke-width="2" stroke="%s" d="M40 320`, tool.colour)
-			for i, f := range findings {
-				fmt.Printf("  %4.0f s  %s  %s  %.120v\n", f.FoundAt, f.Target, f.Symptom.Kind, f.Cause)
-				fmt.Fprintf(&plot, " H%.0f V%d", 40+600*min(1, f.FoundAt/b.budget.Seconds()), 320-5*(i+1))
-			}
-			fmt.Fprintf(&plot, ` H640"/><text x="645" y="%d" fill="%s">%s: %d</text>`+"\n", 324-5*len(findings), tool.colour, tool.name, len(findings))
+		curves = append(curves, b.campaign("Refract", campaign.Plan{Seed: seed, Sources: campaign.Builtin(), Generate: true}))
+		if b.peer != "" {
+			curves = append(curves, b.campaign("spirv-fuzz", b.peerPlan(seed)))
 		}
 	}
-	page := fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 350" font-family="sans-serif" font-size="13">
-<path fill="none" stroke="#888" d="M40 10V320H640"/><text x="45" y="20" fill="#888">distinct causes</text>
-<text x="640" y="340" text-anchor="end" fill="#888">time, to %v</text>
-%s</svg>
-`, b.budget, &plot)
-	must(0, os.WriteFile("yield.svg", []byte(page), 0o666))
-	fmt.Println("wrote yield.svg")
+	must(0, os.WriteFile(filepath.Join(yieldDir, "yield.svg"), plot(curves, b.budget), 0o666))
 }
 
-// ownCampaign is refract hunt as it is, so its time includes its shrinking and reducing.
-func (b *bench) ownCampaign(seed uint64) []*triage.Finding {
-	dir := filepath.Join(must(os.MkdirTemp("", "yield-")), "hunt") // kept, for inspection
-	args := []string{filepath.Join(b.bin, "refract"), "hunt", "--jobs=1", "--out", dir, "--for=1000h", fmt.Sprint("--seed=", seed)}
-	for _, name := range b.targets {
-		args = append(args, "--target", name)
+// peerPlan has spirv-fuzz make the variants, and drops those that are invalid.
+// It has no oracle for results, so they are never run.
+func (b *bench) peerPlan(seed uint64) campaign.Plan {
+	plan, paths := campaign.Plan{Seed: seed}, slices.Concat(b.sets...)
+	for _, path := range paths {
+		plan.Sources = append(plan.Sources, campaign.Source{Name: path, Load: func() (*testcase.Case, error) { return testcase.Load(context.Background(), path) }})
 	}
-	must(proc.Command{Args: args, Limits: proc.Limits{Time: b.budget, Memory: math.MaxInt64}}.Run(context.Background()))
-	summary := must(campaign.Read(dir))
-	fmt.Printf("%d variants, %d errors of Refract's own, in %s\n", summary.Variants, summary.SelfErrors, dir)
-	for _, f := range summary.Findings {
-		f.FoundAt *= b.budget.Seconds() / summary.Seconds // from the clock's time
-	}
-	return summary.Findings
-}
-
-// cpuTime returns what this process and the children that it has waited for have used.
-func cpuTime() (total time.Duration) {
-	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
-		var usage syscall.Rusage
-		must(0, syscall.Getrusage(who, &usage))
-		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-	}
-	return total
-}
-
-// peerCampaign gives spirv-fuzz's valid variants to the same targets, with the
-// same options, verdicts and grouping. It has no oracle for results, so nothing is
-// run. Nothing is shrunk, and the time for finding causes is not counted.
-func (b *bench) peerCampaign(seed uint64) (findings []*triage.Finding) {
-	ctx, random := context.Background(), rand.New(rand.NewPCG(seed, 0))
-	oracle := triage.Oracle{Validator: must(target.OpenValidator(ctx, filepath.Join(b.tools, "spirv-val")))}
-	defer oracle.Validator.Close()
-	var targets []target.Target
-	for _, name := range b.targets {
-		t := must(target.Open(ctx, target.Absolute(name), proc.Limits{}))
-		defer t.Close()
-		targets = append(targets, t)
-	}
-	start, blamed, valid := cpuTime(), map[string]int{}, 0
-	defer func() { fmt.Println(valid, "valid variants") }()
-	for _, r := range b.peerRuns(int(seed) << 20) {
-		if cpuTime()-start > b.budget {
-			break
-		}
-		job := target.Job{Module: must(os.ReadFile(r.variant)), Env: "vulkan1.1"}
-		if oracle.Validator.Validate(ctx, job.Module, job.Env) != nil {
-			continue
-		}
-		valid++
-		for _, t := range targets {
-			for round := range 2 {
-				if job.Options = t.Options(random); round > 0 && job.Options == nil {
-					break
-				}
-				s, _ := oracle.Examine(ctx, t, job, nil) // an error is a module that it does not support
-				if s == nil {
-					continue
-				}
-				const mostBlamed = 40
-				if blamed[t.Name()+s.Rule]++; blamed[t.Name()+s.Rule] > mostBlamed {
-					continue
-				}
-				f := &triage.Finding{Target: t.Name(), Symptom: *s, FoundAt: (cpuTime() - start).Seconds()}
-				paused := cpuTime()
-				f.Cause = must(oracle.Blame(ctx, t, job, s, false))
-				start += cpuTime() - paused
-				if !slices.ContainsFunc(findings, func(other *triage.Finding) bool { return other.Target == f.Target && other.Cause.Same(f.Cause) }) {
-					findings = append(findings, f)
-				}
+	next := int(seed) << 20
+	plan.Supply = func(uint64) (source int, steps []transform.Step, variant []byte) {
+		for used, r := range b.peerRuns(next) {
+			if next = used + 1; run(time.Minute, filepath.Join(b.tools, "spirv-val"), "--target-env", "vulkan1.1", r.variant).ok {
+				return slices.Index(paths, r.input), must(record.Load(r.list)), must(os.ReadFile(r.variant))
 			}
 		}
+		panic("the peer's runs have no end")
 	}
-	return findings
+	return plan
+}
+
+// campaign hunts with one job until the budget has gone on things other than triage.
+func (b *bench) campaign(tool string, plan campaign.Plan) curve {
+	dir := filepath.Join(yieldDir, fmt.Sprint(tool, "-", plan.Seed))
+	c, measured := readCurve(dir)
+	if !measured {
+		must(0, os.RemoveAll(dir))
+		oracle, targets, closeAll := b.openTools(proc.Limits{})
+		defer closeAll()
+		ctx, stop := context.WithCancel(context.Background())
+		defer stop()
+		m := &meter{start: now()}
+		summary := must(campaign.Hunt(ctx, campaign.Config{
+			Plan: plan, Dir: dir, For: math.MaxInt64 / 4, Jobs: 1, Found: func(*triage.Finding) {},
+			Tools: campaign.Tools{Oracle: oracle, Targets: targets, Warn: func(text string) { fmt.Println(text) }, Triaging: m.triaging},
+			Progress: func(s report.Summary) {
+				if m.sample(s.Seconds) >= b.budget {
+					stop()
+				}
+			},
+		}))
+		c = m.curve(tool, summary)
+		c.write(dir)
+	}
+	fmt.Printf("%s, seed %d: %d findings from %d variants, in %s\n", tool, plan.Seed, len(c.Findings), c.Variants, dir)
+	fmt.Printf("  hunting %.0f s, %.0f%% of it in Refract's process; triage %.0f s; %d errors of Refract's own\n", c.Hunting, 100*c.Own/c.Hunting, c.Triage, c.SelfErrors)
+	return c
+}
+
+// A usage is CPU time: in all, and of that in this process.
+type usage struct{ all, own time.Duration }
+
+func now() usage {
+	var self syscall.Rusage
+	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &self))
+	return usage{proc.CPUTime(), time.Duration(self.Utime.Nano() + self.Stime.Nano())}
+}
+
+func (u usage) minus(v usage) usage { return usage{u.all - v.all, u.own - v.own} }
+
+// A meter is a stopwatch for hunting, which stands still during triage.
+type meter struct {
+	mu      sync.Mutex
+	start   usage // moved on by each pause
+	paused  *usage
+	triage  time.Duration
+	samples []sample
+}
+
+// A sample is the meter's reading at a time on the campaign's clock.
+type sample struct {
+	seconds float64
+	hunting usage
+	triage  time.Duration
+}
+
+func (m *meter) triaging() (done func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.paused = new(now())
+	return func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		pause := now().minus(*m.paused)
+		m.start, m.paused, m.triage = usage{m.start.all + pause.all, m.start.own + pause.own}, nil, m.triage+pause.all
+	}
+}
+
+// sample returns the time spent hunting.
+func (m *meter) sample(seconds float64) time.Duration {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	hunting := cmp.Or(m.paused, new(now())).minus(m.start)
+	m.samples = append(m.samples, sample{seconds, hunting, m.triage})
+	return hunting.all
+}
+
+func (m *meter) curve(tool string, s report.Summary) curve {
+	last := m.samples[len(m.samples)-1]
+	c := curve{
+		Tool: tool, Variants: s.Variants, SelfErrors: s.SelfErrors,
+		Hunting: last.hunting.all.Seconds(), Own: last.hunting.own.Seconds(), Triage: m.triage.Seconds(),
+	}
+	for _, f := range s.Findings {
+		at := m.samples[slices.IndexFunc(m.samples, func(s sample) bool { return s.seconds >= f.FoundAt })]
+		c.Findings = append(c.Findings, point{f.ID, at.hunting.all.Seconds(), at.triage.Seconds()})
+	}
+	return c
 }

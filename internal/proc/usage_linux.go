@@ -52,3 +52,9 @@ func usageOf(pid, leader int, backstop *unix.Rlimit) (cpu time.Duration, residen
 	}
 	return cpu, resident
 }
+
+// CPUTime returns what this process has used with all its descendants, live or waited for.
+func CPUTime() time.Duration {
+	cpu, _ := usageOf(os.Getpid(), os.Getpid(), nil)
+	return cpu
+}

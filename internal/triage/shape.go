@@ -150,7 +150,7 @@ func sortOf(in ir.Inst) string {
 		return "atomic extremum"
 	case op >= spv.OpAtomicLoad && op <= spv.OpAtomicXor:
 		return op.String()
-	case !transform.IsPure(op) || transform.IsChain(in) || in.Is(spv.OpUndef, spv.OpCopyObject):
+	case !transform.IsPure(op) || in.IsPlainChain() || in.Is(spv.OpUndef, spv.OpCopyObject):
 		return ""
 	case in.NumArgs() == 2 && in.Type().Lanes() == in.ArgDef(1).Type().Lanes() && (isPartlyNull(in.ArgDef(0)) || isPartlyNull(in.ArgDef(1))):
 		return "operation on a partly null vector"
