@@ -85,14 +85,8 @@ func (h *hunt) investigate(ctx context.Context, t target.Target, f *triage.Findi
 
 // confirm files a finding that repeats, and then finishes it.
 func (h *hunt) confirm(ctx context.Context, t target.Target, f *triage.Finding) (id string, err error) {
-	repeats := 2 // a flaky target may well fail twice running
-	if f.Symptom.Kind == triage.Hang {
-		repeats = 1
-	}
-	for range repeats {
-		if again, err := h.Oracle.Shows(ctx, t, f.Job(), &f.Symptom); again == nil {
-			return "", err
-		}
+	if repeats, err := h.Oracle.Repeats(ctx, t, f); !repeats {
+		return "", err
 	}
 	filing, err := h.file(ctx, t, f)
 	if err != nil {

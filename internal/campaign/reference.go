@@ -149,9 +149,11 @@ func (h *hunt) accepted(ctx context.Context, r *reference, t target.Target) (ok 
 	}()
 	first := r.trial(rand.New(rand.NewPCG(0, 0)))
 	job := target.Job{Module: r.module, Env: r.env, Options: t.Options(nil), Inputs: first.inputs}
-	s, err := h.Oracle.Examine(ctx, t, job, first.expected)
-
-	if s != nil && s.Kind == triage.RejectsValid {
+	var s *triage.Symptom
+	for range 3 { // a target may be out of order for a moment
+		if s, err = h.Oracle.Examine(ctx, t, job, first.expected); s == nil || s.Kind != triage.RejectsValid {
+			break
+		}
 		err = fmt.Errorf("%w: %s", triage.ErrUnsupported, s.Detail)
 	}
 	switch {

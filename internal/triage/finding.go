@@ -49,6 +49,24 @@ func (f *Finding) Job() target.Job {
 	return target.Job{Module: f.Reduced, Env: f.Env, Options: f.Options, Inputs: f.Inputs}
 }
 
+// Repeats reports whether f shows each time that it is tried again. A refusal may
+// also come from a target that is out of order, for a while or now and then, so
+// each must be followed by its taking the reference.
+func (o Oracle) Repeats(ctx context.Context, t target.Target, f *Finding) (bool, error) {
+	for range cmp.Or(map[Kind]int{Hang: 1, RejectsValid: 10}[f.Symptom.Kind], 2) {
+		if again, err := o.Shows(ctx, t, f.Job(), &f.Symptom); again == nil {
+			return false, err
+		}
+		if f.Symptom.Kind != RejectsValid {
+			continue
+		}
+		if control, err := t.Run(ctx, target.Job{Module: f.Reference, Env: f.Env, Options: t.Options(nil)}); err != nil || control.Status == target.Rejected {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
 // Finish makes f's example as small as it can before budget ends, and finds its
 // cause again. After each stage it calls save, with f whole and reproducing.
 func (o Oracle) Finish(ctx context.Context, budget time.Duration, t target.Target, f *Finding, save func() error) error {

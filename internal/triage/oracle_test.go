@@ -1,6 +1,7 @@
 package triage_test
 
 import (
+	"bytes"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/shaders"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/target/services"
@@ -121,5 +123,34 @@ func TestFactsAreOfUniformBuffersOnly(t *testing.T) {
 	const offset = 16 + 16 + 4 // of b[1].y
 	if last, want := known[4], inputs.Buffers[shaderio.Slot{}].Get(offset, m.Number(known[4].Type)); !slices.Equal(last.Element.Path, []uint32{1, 1, 1}) || uint64(last.Words[0]) != want {
 		t.Errorf("got %+v, want %d", last, want)
+	}
+}
+
+// A moody compiler refuses a module when its mood says so.
+type moody struct {
+	mistaker
+	runs    int
+	refuses func(run int, module []byte) bool
+}
+
+func (c *moody) Run(_ context.Context, job target.Job) (target.Outcome, error) {
+	if c.runs++; c.refuses(c.runs, job.Module) {
+		return target.Outcome{Status: target.Rejected, Message: "no"}, nil
+	}
+	return target.Outcome{}, nil
+}
+
+func TestOnlyARefusalOfTheVariantRepeats(t *testing.T) {
+	o := triage.Oracle{Validator: tooltest.Validator(t)}
+	reference, variant := shaders.Read("bit_mixer.spv"), shaders.Read("bit_mixer.opt.spv")
+	for name, refuses := range map[string]func(int, []byte) bool{
+		"variant": func(_ int, module []byte) bool { return bytes.Equal(module, variant) },
+		"outage":  func(int, []byte) bool { return true },
+		"flaky":   func(run int, _ []byte) bool { return run%4 != 0 },
+	} {
+		f := &triage.Finding{Symptom: triage.Symptom{Kind: triage.RejectsValid, Rule: "no"}, Env: "vulkan1.1", Reference: reference, Reduced: variant}
+		if repeats, err := o.Repeats(t.Context(), &moody{refuses: refuses}, f); repeats != (name == "variant") {
+			t.Errorf("%s: got %v, %v", name, repeats, err)
+		}
 	}
 }
