@@ -14,6 +14,7 @@ import (
 
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/target/vulkan"
 	"github.com/refract/refract/internal/target/worker"
 )
@@ -150,7 +151,7 @@ func (d *driver) Run(ctx context.Context, job Job) (Outcome, error) {
 	o := judge(r)
 	switch {
 	case o.Status == Crashed:
-		return withStack(o)
+		return withStack(r, o)
 	case o.Status == Rejected && strings.Contains(o.Message, "DEVICE_LOST"):
 		o.Status = Crashed
 	case o.Status == Done && answer.Unsupported != "":
@@ -162,12 +163,14 @@ func (d *driver) Run(ctx context.Context, job Job) (Outcome, error) {
 }
 
 // withStack names the frames in a crashed worker's log, and adds the first to the message.
-func withStack(o Outcome) (Outcome, error) {
+func withStack(r proc.Result, o Outcome) (Outcome, error) {
 	const namedFrames = 2
 	log, frames := worker.CutStack(o.Log)
 	if len(frames) > 0 && frames[0].InRefract() || strings.HasPrefix(log, "panic: ") {
 		return Outcome{}, fmt.Errorf("a fault in Refract's own worker: %s", o.Log)
 	}
+	r.Stderr = []byte(log) // the stack is not the driver's last words
+	o = judge(r)
 	var top []string
 	for i, frame := range frames {
 		if frame.InRefract() {
