@@ -122,5 +122,6 @@ func claim(dir string) (unlock func(), err error) {
 	} else if !locked {
 		return nil, fmt.Errorf("%s: another hunt is using it; give this one its own --out", dir)
 	}
+	files.RemoveDrafts(dir)
 	return func() { _ = lock.Unlock() }, nil // the lock ends with the process anyway
 }

@@ -49,7 +49,20 @@ type draft struct {
 	temporary, final string
 }
 
+const draftPrefix = ".refract-draft-"
+
 var drafted atomic.Uint64
+
+// RemoveDrafts deletes what a killed process was writing in dir, or two folders
+// below it. Nothing else may be writing there.
+func RemoveDrafts(dir string) {
+	for _, below := range []string{"", "*/*/"} {
+		left, _ := fs.Glob(os.DirFS(dir), below+draftPrefix+"*") // the pattern is well formed
+		for _, name := range left {
+			_ = os.Remove(filepath.Join(dir, name)) // it does no harm if it stays
+		}
+	}
+}
 
 func (f File) draft() (draft, error) {
 	d := draft{File: f, final: f.Path}
@@ -68,7 +81,7 @@ func (f File) draft() (draft, error) {
 		linked, _ := filepath.EvalSymlinks(f.Path) // a rename would replace the link itself
 		d.final = cmp.Or(linked, f.Path)
 	}
-	d.temporary = filepath.Join(filepath.Dir(d.final), fmt.Sprintf(".%d-%d.tmp", os.Getpid(), drafted.Add(1)))
+	d.temporary = filepath.Join(filepath.Dir(d.final), fmt.Sprintf(draftPrefix+"%d-%d", os.Getpid(), drafted.Add(1)))
 	err := os.WriteFile(d.temporary, f.Data, mode)
 	if err == nil && absent == nil {
 		_ = os.Chmod(d.temporary, mode) // for the bits that the umask took, where files have any
