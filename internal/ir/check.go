@@ -239,6 +239,9 @@ func checkDominance(b Block) error {
 			if def.node().parent == b.s && in.Op() != spv.OpPhi && def.node().order < in.node().order {
 				continue
 			}
+			if home := (Block{Inst{b.m, def.node().parent}}); home.Op() == spv.OpLabel && home != b && home.Dominates(b) {
+				continue // the usual case, which for a phi covers every predecessor
+			}
 			if def.Function() != b.Function() {
 				return fault(in, "%v belongs to another function", id)
 			}

@@ -16,12 +16,12 @@ func (m *mutator) freshRange(count int) transform.Range {
 }
 
 func (m *mutator) lower(variable ir.Inst) {
-	const mostIDs = 1500
-	if t := (aggregate.Lower{Variable: variable.ID()}); m.allows(t) && t.Check(m.State) == nil {
-		if count := aggregate.Needs(t, m.State); count <= mostIDs {
-			t.Fresh = m.freshRange(count)
-			m.try(t)
-		}
+	// How many ids it takes is known only afterwards. It takes them in order, so the range can then be cut to fit.
+	t := aggregate.Lower{Variable: variable.ID(), Fresh: transform.Range{First: m.next, Last: m.next + spv.MaxBound/8}}
+	if t.Code(m.State) <= 2*maxCopied && m.try(t) {
+		m.next = max(m.next, m.Bound())
+		t.Fresh.Last = m.next - 1
+		m.steps[len(m.steps)-1], m.taken = t, m.next
 	}
 }
 

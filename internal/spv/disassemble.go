@@ -17,7 +17,11 @@ const opcodeColumn = 15
 
 // Disassemble returns m in the text form of spirv-dis.
 func Disassemble(m *Module, style Style) ([]byte, error) {
-	p := printer{text: make([]byte, 0, 48*len(m.Insts)+256)}
+	size := 256 // on the generous side, as memory that is never touched costs nothing
+	for i := range m.Insts {
+		size += 48 + 10*len(m.Insts[i].Args)
+	}
+	p := printer{text: make([]byte, 0, size)}
 	if !style.NoHeader {
 		p.header(m.Header)
 	}

@@ -8,6 +8,7 @@ package spv
 
 import (
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"sync"
@@ -41,8 +42,8 @@ func termByValue(terms []term, value uint32) *term {
 	if int(value) < len(terms) && terms[value].value == value {
 		return &terms[value]
 	}
-	i, found := slices.BinarySearchFunc(terms, value, func(t term, v uint32) int { return int(int64(t.value) - int64(v)) })
-	if !found {
+	i := sort.Search(len(terms), func(i int) bool { return terms[i].value >= value })
+	if i == len(terms) || terms[i].value != value {
 		return nil
 	}
 	return &terms[i]

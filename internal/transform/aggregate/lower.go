@@ -27,6 +27,14 @@ func (t Lower) plan(s *transform.State) (*lower.Plan, error) {
 	return plan, transform.Require(plan.Code <= maxCode, "lowering %v takes too much code", t.Variable)
 }
 
+// Code estimates how many instructions t adds.
+func (t Lower) Code(s *transform.State) int {
+	if plan, _ := t.plan(s); plan != nil {
+		return plan.Code
+	}
+	return 0
+}
+
 func (t Lower) Check(s *transform.State) error {
 	_, err := t.plan(s)
 	shared := s.TypeOf(t.Variable).Pointee().Has(ir.HasBlock)
