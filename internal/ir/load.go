@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/refract/refract/internal/spv"
 )
@@ -26,9 +25,9 @@ func Load(flat *spv.Module) (*Module, error) {
 	for i := range flat.Insts {
 		words += 1 + len(flat.Insts[i].Args)
 	}
-	m.nodes = slices.Grow(m.nodes, len(flat.Insts))
-	m.words, m.links = slices.Grow(m.words, words), slices.Grow(m.links, words)
-	m.ids = slices.Grow(m.ids, min(int(flat.Bound), 2*len(flat.Insts)))
+	m.nodes = withRoom(m.nodes, len(flat.Insts))
+	m.words, m.links = withRoom(m.words, words), withRoom(m.links, words)
+	m.ids = withRoom(m.ids, min(int(flat.Bound), 2*len(flat.Insts)))
 
 	l := loader{m: m, section: Capabilities}
 	for i := range flat.Insts {

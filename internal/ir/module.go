@@ -122,7 +122,15 @@ func (m *Module) Clone() *Module {
 
 // copyWithRoom spares a clone's first edits from copying everything again.
 func copyWithRoom[T any](memory, s []T) []T {
-	return append(slices.Grow(memory[:0], len(s)+len(s)/8+256), s...)
+	return append(withRoom(memory[:0], len(s)+len(s)/8+256), s...)
+}
+
+// withRoom is slices.Grow, but does not touch the new memory, which most short runs never use.
+func withRoom[T any](s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return append(make([]T, 0, len(s)+n), s...)
 }
 
 var released = sync.Pool{New: func() any { return new(Module) }}
@@ -137,8 +145,8 @@ func (m *Module) Release() {
 // Grow makes room for so many more instructions of the usual size.
 func (m *Module) Grow(instructions int) {
 	const wordsEach = 4
-	m.nodes, m.ids = slices.Grow(m.nodes, instructions), slices.Grow(m.ids, 2*instructions)
-	m.words, m.links = slices.Grow(m.words, wordsEach*instructions), slices.Grow(m.links, wordsEach*instructions)
+	m.nodes, m.ids = withRoom(m.nodes, instructions), withRoom(m.ids, 2*instructions)
+	m.words, m.links = withRoom(m.words, wordsEach*instructions), withRoom(m.links, wordsEach*instructions)
 }
 
 // Version returns the module's SPIR-V version.

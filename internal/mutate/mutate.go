@@ -43,7 +43,7 @@ func Run(s *transform.State, settings Settings) []transform.Step {
 		m.budget = 80 + m.below(320)
 	}
 	m.steps = make([]transform.Step, 0, m.budget)
-	s.Grow(3 * min(m.budget, 10_000))
+	s.Expect(m.budget)
 	m.index = spareIndexes.Get().(*index)
 	defer m.release()
 	m.update(s)

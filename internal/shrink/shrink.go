@@ -77,6 +77,7 @@ func (r *replayer) build(kept []int) (search.Candidate, bool) {
 		at = marks[len(marks)-1]
 	}
 	s, applied, risks := at.state.Clone(), append([]int{}, at.applied...), at.risks
+	defer func() { s.Release() }()
 	overflow := r.overflow
 	s.Overflow = overflow
 	interval := max(32, len(kept)/checkpoints)
@@ -96,6 +97,7 @@ func (r *replayer) build(kept []int) (search.Candidate, bool) {
 	r.mu.Unlock()
 
 	if s.Overflow != overflow { // the candidate must be what its own list replays to
+		s.Release()
 		s = r.reference.Clone()
 		replay := s.Replay(r.pick(applied))
 		if len(replay.Skipped) > 0 {

@@ -73,11 +73,11 @@ func (o *options) run(ctx context.Context, warn func(string)) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(
-		files.Write(files.Beside(o.output, ".transformations"), record.Encode(steps)),
-		files.Write(files.Beside(o.output, ".transformations_json"), record.EncodeJSON(steps)),
-		files.Write(o.output, s.Encode()),
-		o.validate(ctx, o.output, s))
+	err = files.WriteAll(
+		files.File{Path: files.Beside(o.output, ".transformations"), Data: record.Encode(steps)},
+		files.File{Path: files.Beside(o.output, ".transformations_json"), Data: record.EncodeJSON(steps)},
+		files.File{Path: o.output, Data: s.Encode()})
+	return cmp.Or(err, o.validate(ctx, o.output, s))
 }
 
 // validate runs spirv-val, if the options ask for that.

@@ -27,6 +27,7 @@ func (s *State) Replay(steps []Step) Replay {
 
 // Resume is Replay for a later part of a list. It leaves Overflow as it is.
 func (s *State) Resume(steps []Step) Replay {
+	s.Expect(len(steps))
 	r := Replay{Applied: make([]Step, 0, len(steps))}
 	for i, step := range steps {
 		refusal, risk := s.Play(step)

@@ -89,6 +89,9 @@ func (s *State) Clone() *State {
 	return &clone
 }
 
+// Expect makes room for what so many steps usually add.
+func (s *State) Expect(steps int) { s.Grow(6 * min(steps, 5000)) }
+
 // Release is [ir.Module.Release] for the facts too.
 func (s *State) Release() {
 	s.Module.Release()

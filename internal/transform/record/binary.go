@@ -85,11 +85,14 @@ func Decode(data []byte) ([]transform.Step, error) {
 var errNotSteps = errors.New("truncated, or not a list of steps")
 
 func decodeBinary(data []byte) (steps []transform.Step, err error) {
+	// A step is decoded into a variable of its kind, and then copied out of that.
+	variables := map[*form]reflect.Value{}
+	steps = make([]transform.Step, 0, len(data)/16)
 	for list := (reader{data: data}); err == nil && len(list.data) > 0; {
 		var step transform.Step
 		if !list.next() || list.number != 1 || list.wire != protowire.BytesType {
 			err = errNotSteps
-		} else if step, err = decodeStep(list.contents); err == nil {
+		} else if step, err = decodeStep(list.contents, variables); err == nil {
 			steps = append(steps, step)
 		}
 	}
@@ -99,7 +102,7 @@ func decodeBinary(data []byte) (steps []transform.Step, err error) {
 	return steps, nil
 }
 
-func decodeStep(message []byte) (step transform.Step, err error) {
+func decodeStep(message []byte, variables map[*form]reflect.Value) (step transform.Step, err error) {
 	for r := (reader{data: message}); step == nil || len(r.data) > 0; {
 		if !r.next() {
 			return nil, errNotSteps
@@ -108,8 +111,12 @@ func decodeStep(message []byte) (step transform.Step, err error) {
 		if form == nil {
 			return nil, fmt.Errorf("kind %d is unknown; a newer Refract may have written it", r.number)
 		}
-		v := form.zero()
-		if !form.field().decode(v, &r) {
+		v, made := variables[form]
+		if !made {
+			v = form.zero()
+			variables[form] = v
+		}
+		if v.SetZero(); !form.field().decode(v, &r) {
 			return nil, errNotSteps
 		}
 		step = v.Interface().(transform.Step)
