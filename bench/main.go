@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 // Bench measures Refract beside its peers, in CPU time.
 //
@@ -10,6 +10,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -22,6 +23,9 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
+	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/target/services"
 )
 
@@ -43,7 +47,7 @@ func main() {
 	flag.StringVar(&b.tools, "tools", ".tools/bin", "the folder with the current SPIRV-Tools")
 	corpus := flag.String("corpus", "internal/shaders/data", "folders of .spv files, separated by commas")
 	flag.IntVar(&b.count, "count", 100, "how many variants or runs")
-	flag.Uint64Var(&b.seed, "seed", 0, "for yield: the first seed")
+	flag.Uint64Var(&b.seed, "seed", 0, "the first seed")
 	flag.DurationVar(&b.budget, "budget", 8*time.Minute, "for yield: the CPU time of one campaign")
 	targets := flag.String("targets", "spirv-opt,spirv-cross", "for yield: the targets, separated by commas")
 	flag.Parse()
@@ -89,7 +93,8 @@ func (b *bench) file(name string) string { return filepath.Join(b.scratch, name)
 // A cost is what a process and its children used.
 type cost struct {
 	cpu    time.Duration
-	memory int64 // the peak, in the system's unit
+	own    time.Duration // without its children
+	memory int64         // the peak, in the system's unit
 	ok     bool
 }
 
@@ -99,12 +104,29 @@ func run(limit time.Duration, args ...string) cost {
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	err := cmd.Run()
-	if cmd.ProcessState == nil {
-		log.Panic(err)
-	}
+	must(0, cmd.Start())
+	own := ownTime(cmd.Process.Pid)
+	err := cmd.Wait()
 	state := cmd.ProcessState
-	return cost{state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss, err == nil}
+	return cost{cpu: state.UserTime() + state.SystemTime(), own: own, memory: state.SysUsage().(*syscall.Rusage).Maxrss, ok: err == nil}
+}
+
+// ownTime waits for a process to end, and reads its CPU clock before it is reaped.
+func ownTime(pid int) time.Duration {
+	for errors.Is(unix.Waitid(unix.P_PID, pid, nil, unix.WEXITED|unix.WNOWAIT, nil), unix.EINTR) {
+		continue
+	}
+	var spent unix.Timespec
+	must(0, unix.ClockGettime(int32(^pid<<3|2), &spent)) // as clock_getcpuclockid spells it
+	return time.Duration(spent.Nano())
+}
+
+// output returns a path that nothing has yet, as replacing files costs every tool more.
+func (b *bench) output(name string) string {
+	for _, old := range must(filepath.Glob(files.Beside(b.file(name), "*"))) {
+		must(0, os.RemoveAll(old))
+	}
+	return b.file(name)
 }
 
 func compare(what string, ours, theirs time.Duration) {

@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 package main
 
@@ -45,7 +45,7 @@ func (b *bench) peerRuns(firstSeed int) iter.Seq2[int, peerRun] {
 	return func(yield func(int, peerRun) bool) {
 		donors := b.donorList()
 		for seed := firstSeed; ; seed++ {
-			r := peerRun{input: b.module(seed), variant: b.file("peer.spv"), list: b.file("peer.transformations")}
+			r := peerRun{input: b.module(seed), variant: b.output("peer.spv"), list: b.file("peer.transformations")}
 			r.cost = run(time.Minute, b.peer, r.input, "-o", r.variant, "--donors="+donors, fmt.Sprint("--seed=", seed))
 			if !r.ok {
 				continue
@@ -62,8 +62,8 @@ func (b *bench) fuzz() {
 	var peer, batch cost
 	var peerTimes, ourTimes []time.Duration
 	steps, inputs := 0, map[string]int{}
-	for seed, r := range b.peerRuns(0) {
-		own := run(time.Minute, filepath.Join(b.bin, "spirv-fuzz"), r.input, "-o", b.file("own.spv"), "--donors="+b.file("donors"), fmt.Sprint("--seed=", seed))
+	for seed, r := range b.peerRuns(int(b.seed)) {
+		own := run(time.Minute, filepath.Join(b.bin, "spirv-fuzz"), r.input, "-o", b.output("own.spv"), "--donors="+b.file("donors"), fmt.Sprint("--seed=", seed))
 		peer.add(r.cost)
 		inputs[r.input]++
 		if steps, peerTimes, ourTimes = steps+r.steps, append(peerTimes, r.cpu), append(ourTimes, own.cpu); len(peerTimes) == b.count {
@@ -73,7 +73,7 @@ func (b *bench) fuzz() {
 	const scale = 10 // more variants, so that the batch is long enough to time
 	each := steps / b.count
 	for input, count := range inputs {
-		batch.add(run(time.Hour, filepath.Join(b.bin, "refract"), "mutate", input, "-o", b.file("batch"), "--seed=0", fmt.Sprint("--count=", scale*count), fmt.Sprint("--steps=", each)))
+		batch.add(run(time.Hour, filepath.Join(b.bin, "refract"), "mutate", input, "-o", b.output("batch"), "--seed=0", fmt.Sprint("--count=", scale*count), fmt.Sprint("--steps=", each)))
 	}
 	ours, theirs := float64(scale*b.count*each)/batch.cpu.Seconds(), float64(steps)/peer.cpu.Seconds()
 	fmt.Printf("steps a second, at %d a variant: Refract %.0f, peer %.0f, ratio %.1f\n", each, ours, theirs, ours/theirs)
@@ -83,7 +83,7 @@ func (b *bench) fuzz() {
 
 // longRuns yields so many of the peer's runs that have 1,000 steps or more, and replay.
 func (b *bench) longRuns(count int, each func(peerRun)) {
-	for _, r := range b.peerRuns(0) {
+	for _, r := range b.peerRuns(int(b.seed)) {
 		if r.steps >= 1000 && run(time.Minute, filepath.Join(b.tools, "spirv-val"), r.variant).ok {
 			if each(r); count == 1 {
 				return
@@ -95,17 +95,22 @@ func (b *bench) longRuns(count int, each func(peerRun)) {
 
 func (b *bench) replay() {
 	var ours, theirs cost
-	b.longRuns(max(1, b.count/10), func(r peerRun) {
-		theirs.add(run(time.Hour, b.peer, r.input, "-o", b.file("a.spv"), "--replay="+r.list))
-		ours.add(run(time.Hour, filepath.Join(b.bin, "spirv-fuzz"), r.input, "-o", b.file("b.spv"), "--replay="+r.list))
+	var ourTimes, peerTimes []time.Duration
+	b.longRuns(max(1, b.count/5), func(r peerRun) {
+		peer := run(time.Hour, b.peer, r.input, "-o", b.output("again.spv"), "--replay="+r.list)
+		own := run(time.Hour, filepath.Join(b.bin, "spirv-fuzz"), r.input, "-o", b.output("again.spv"), "--replay="+r.list)
+		theirs.add(peer)
+		ours.add(own)
+		ourTimes, peerTimes = append(ourTimes, own.cpu), append(peerTimes, peer.cpu)
 	})
-	compare("replaying lists of 1,000 steps or more", ours.cpu, theirs.cpu)
+	compare(fmt.Sprint("replaying ", len(ourTimes), " lists of 1,000 steps or more"), ours.cpu, theirs.cpu)
+	compare("the median list", median(ourTimes), median(peerTimes))
 }
 
 // agree replays the peer's valid variants, and has the peer replay Refract's.
 func (b *bench) agree() {
 	valid, same, returned := 0, 0, 0
-	for seed, r := range b.peerRuns(0) {
+	for seed, r := range b.peerRuns(int(b.seed)) {
 		if !run(time.Minute, filepath.Join(b.tools, "spirv-val"), "--target-env", "vulkan1.1", r.variant).ok {
 			continue
 		}
@@ -144,7 +149,9 @@ func disagreement(input, list, variant string) string {
 
 // shrink gives both tools one test: that the variant still has three instructions that late steps made.
 func (b *bench) shrink() {
-	b.longRuns(max(1, b.count/25), func(r peerRun) {
+	var calls [2]int
+	var own [2]time.Duration
+	b.longRuns(max(1, b.count/40), func(r peerRun) {
 		var pattern []string
 		for in := range must(ir.Decode(must(os.ReadFile(r.variant)))).All() {
 			if in.Block().Exists() && in.IsValue() {
@@ -157,17 +164,15 @@ func (b *bench) shrink() {
 			b.file("calls"), must(filepath.Abs(filepath.Join(b.bin, "refract"))), pattern[n-1][10:], pattern[n*7/8][10:], pattern[n*3/4][10:])
 		must(0, os.WriteFile(b.file("test"), []byte(test), 0o700))
 		fmt.Printf("shrinking %d steps:", r.steps)
-		for _, tool := range []string{filepath.Join(b.bin, "spirv-fuzz"), b.peer} {
+		for i, tool := range []string{filepath.Join(b.bin, "spirv-fuzz"), b.peer} {
 			must(0, os.WriteFile(b.file("calls"), nil, 0o600))
-			whole := run(time.Hour, tool, r.input, "-o", b.file("small.spv"), "--shrink="+r.list, "--shrinker-step-limit=100000", "--shrinker-temp-file-prefix="+b.file("try"), "--", b.file("test"))
-			calls := len(must(os.ReadFile(b.file("calls"))))
-			var tests cost // timed again, to take them out
-			for _, candidate := range must(filepath.Glob(b.file("try*"))) {
-				tests.add(run(time.Minute, "sh", "-c", b.file("test")+" "+candidate))
-				must(0, os.Remove(candidate))
-			}
-			fmt.Printf(" to %d in %d calls and %.2f s of its own;", len(must(record.Load(b.file("small.transformations")))), calls, (whole.cpu - tests.cpu).Seconds())
+			whole := run(time.Hour, tool, r.input, "-o", b.file("small.spv"), "--shrink="+r.list, "--shrinker-step-limit=100000", "--shrinker-temp-file-prefix="+b.output("try"), "--", b.file("test"))
+			tests := len(must(os.ReadFile(b.file("calls"))))
+			calls[i], own[i] = calls[i]+tests, own[i]+whole.own
+			fmt.Printf(" to %d in %d calls and %.2f s of its own;", len(must(record.Load(b.file("small.transformations")))), tests, whole.own.Seconds())
 		}
 		fmt.Println(" Refract first")
 	})
+	fmt.Printf("shrinking, calls in all: Refract %d, peer %d, ratio %.1f\n", calls[0], calls[1], float64(calls[1])/float64(calls[0]))
+	compare("shrinking, own time in all", own[0], own[1])
 }
