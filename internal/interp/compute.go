@@ -222,6 +222,8 @@ func (m *machine) componentwise(in instruction, k kernel) {
 					dst[l] = k.nary(gather(values, x, l))
 				}
 			})
+		} else if k.sweep != nil {
+			m.emit(func() { k.sweep(dst, x[0], x[1], m.active) })
 		} else {
 			m.emitBinary(k.binary, dst, x[0], x[len(x)-1])
 		}

@@ -71,7 +71,7 @@ func formatOf(width uint8, relaxed bool, fault note) *format {
 	if width == 16 || relaxed && width == 32 {
 		return &format{width, 11, 0x1p-10, 0x1p-14, 0x1p8, 0x1p14, fault}
 	}
-	return &format{width, 24, 0x1p-23, 0x1p-126, 0x1p60, 0x1p120, fault}
+	return &format{width, 24, singleULP, singleTiny, singleFactor, singleLimit, fault}
 }
 
 func (f *format) round(v float64) float64 {
@@ -265,4 +265,3 @@ func (f *format) asBits(a Value) Value {
 	}
 	return Value{bits: a.bits, note: max(x.note, unknown)}
 }
-

@@ -149,6 +149,9 @@ func (m *machine) attachments(entry ir.EntryPoint) (all []*attachment) {
 
 func (m *machine) collectColors(a *attachment) {
 	data, written := m.result.Outputs.Colors[a.place.Location], m.result.written[a.place]
+	if written == nil {
+		written = make([]element, 0, 16*len(quadsOf(m.inputs)))
+	}
 	for _, l := range m.all[:4*len(m.quads)] {
 		x, y := m.pixel(l)
 		state := m.states[l]

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"math/bits"
 
+	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -13,6 +14,7 @@ import (
 type kernel struct {
 	binary func(a, b Value) Value // a unary operation ignores b
 	nary   func(x []Value) Value
+	sweep  sweep // if set, it does what binary does, for many lanes
 	// trap, if set, names the undefined behaviour that the operands cause, or returns "".
 	trap func(a, b Value) string
 }
@@ -302,11 +304,11 @@ func floatKernel(op spv.Op, s signature) kernel {
 	}
 	switch f := s.operandFormat(); op {
 	case spv.OpFAdd:
-		return binary(func(a, b Value) Value { return f.pack(f.add(f.open(a), f.open(b))) })
-	case spv.OpFMul, spv.OpVectorTimesScalar, spv.OpMatrixTimesScalar:
-		return binary(func(a, b Value) Value { return f.pack(f.mul(f.open(a), f.open(b))) })
+		return f.swept(op, func(a, b Value) Value { return f.pack(f.add(f.open(a), f.open(b))) })
 	case spv.OpFSub:
-		return f.binary(f.sub)
+		return f.swept(op, func(a, b Value) Value { return f.pack(f.sub(f.open(a), f.open(b))) })
+	case spv.OpFMul, spv.OpVectorTimesScalar, spv.OpMatrixTimesScalar:
+		return f.swept(op, func(a, b Value) Value { return f.pack(f.mul(f.open(a), f.open(b))) })
 	case spv.OpFDiv:
 		return f.binary(f.div)
 	case spv.OpFNegate:
@@ -368,7 +370,13 @@ func conversion(op spv.Op, s signature) kernel {
 		return binary(func(a, _ Value) Value { return truncate(f.open(a), to, op == spv.OpConvertFToS, s.fault) })
 	case spv.OpConvertSToF, spv.OpConvertUToF:
 		f := s.resultFormat()
+		zero, short := f.pack(f.constant(0)), min(uint64(1)<<f.digits, 1<<(from-1))
 		return binary(func(a, _ Value) Value {
+			if a.bits == 0 {
+				return zero.tainted(a.note)
+			} else if a.bits < short { // the usual case
+				return Value{bits: shaderio.FloatBits(float64(int64(a.bits)), to)}.tainted(a.note)
+			}
 			negative := op == spv.OpConvertSToF && signed(a.bits, from) < 0
 			if negative {
 				a.bits = -a.bits & ones(from)
