@@ -2,7 +2,6 @@ package lower
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
@@ -87,8 +86,8 @@ func (r *rewriter) operands(whole []uint32, scoped spv.MemoryAccess) []uint32 {
 // fuseCopies turns each load of a large record that is only stored again into a
 // copy, which needs no temporary.
 func (r *rewriter) fuseCopies(f ir.Function) {
-	for _, store := range slices.Collect(f.Descendants()) {
-		if store.Op() != spv.OpStore || store.NumArgs() != 2 {
+	for _, store := range having(f, spv.OpStore) {
+		if store.NumArgs() != 2 {
 			continue
 		}
 		load := store.Prev()

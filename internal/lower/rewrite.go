@@ -73,13 +73,23 @@ func (p *Plan) start(b ir.Builder, derived func(id, from ir.ID)) (*rewriter, []i
 }
 
 func (r *rewriter) rewrite(f ir.Function) {
-	r.retype(slices.Collect(f.Descendants()))
+	r.retype(having(f, spv.OpVariable, spv.OpFunctionCall, spv.OpAccessChain, spv.OpInBoundsAccessChain, spv.OpCopyObject))
 	r.fuseCopies(f)
 	r.split = map[ir.ID]bool{}
-	r.expand(slices.Collect(f.Descendants()))
+	r.expand(having(f, spv.OpLoad, spv.OpStore, spv.OpCopyMemory, spv.OpAccessChain, spv.OpInBoundsAccessChain))
 	if len(r.split) > 0 {
 		r.mendBlocks(f)
 	}
+}
+
+// having returns the instructions of f that have one of the opcodes.
+func having(f ir.Function, ops ...spv.Op) (code []ir.Inst) {
+	for in := range f.Descendants() {
+		if in.Is(ops...) {
+			code = append(code, in)
+		}
+	}
+	return code
 }
 
 // retype gives the pointers in code their new types. In layout order, each comes

@@ -2,17 +2,13 @@ package reduce
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
 )
 
 func debugSites(b *base) []site {
-	return b.where(func(in ir.Inst) bool {
-		set := in.ExtSet()
-		return in.In(ir.Debug) || in.IsDebug() || set != nil && strings.HasPrefix(set.InstName(in.Word(1)), "Debug")
-	})
+	return b.where(func(in ir.Inst) bool { return in.In(ir.Debug) || in.IsDebug() })
 }
 
 // isOftenRequired reports whether in is a decoration that most modules would be

@@ -188,6 +188,7 @@ func (r *reducer) sweep(ctx context.Context, p pass, cascade bool, failed map[fa
 			// not let them make. That costs a candidate, never the work so far.
 			defer func() { ok = recover() == nil && ok }()
 			m := b.cut(p, sites, spared)
+			defer m.Release()
 			c.Content = m.Encode()
 			return c, b.outweighs(m) || bytes.Equal(c.Content, b.binary)
 		},

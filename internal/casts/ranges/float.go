@@ -1,6 +1,10 @@
 package ranges
 
-import "math"
+import (
+	"math"
+
+	"github.com/refract/refract/internal/shaderio"
+)
 
 // Bounds are float64s. Rounding a float64 sum, product, quotient or square root
 // to a narrower type gives what that type's own operation would, and rounding is
@@ -129,35 +133,10 @@ func (t Type) fromSigned(n int64) float64 {
 }
 
 // Decode returns the float that has these bits.
-func (t Type) Decode(bits uint64) float64 {
-	switch t.Bits {
-	case 64:
-		return math.Float64frombits(bits)
-	case 32:
-		return float64(math.Float32frombits(uint32(bits)))
-	}
-	// With its fields moved to those of a float32, a half is off only by the bias.
-	x := float64(math.Float32frombits(uint32(bits&0x8000<<16|bits&0x7fff<<13))) * 0x1p112
-	switch {
-	case bits&0x7fff > 0x7c00:
-		return math.NaN()
-	case bits&0x7fff == 0x7c00:
-		return math.Copysign(inf, x)
-	}
-	return x
-}
+func (t Type) Decode(bits uint64) float64 { return shaderio.FloatValue(bits, t.Bits) }
 
 // Encode returns the bits of x, which is a value of t other than NaN.
-func (t Type) Encode(x float64) uint64 {
-	switch t.Bits {
-	case 64:
-		return math.Float64bits(x)
-	case 32:
-		return uint64(math.Float32bits(float32(x)))
-	}
-	bits := uint64(math.Float32bits(float32(x * 0x1p-112)))
-	return bits>>16&0x8000 | min(bits&0x7fffffff>>13, 0x7c00)
-}
+func (t Type) Encode(x float64) uint64 { return shaderio.FloatBits(x, t.Bits) }
 
 func (op Op) float(x, y Range) Range {
 	t, nan := x.Type, x.NaN || y.NaN

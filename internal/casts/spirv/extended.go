@@ -36,7 +36,7 @@ func libraryName(in ir.Inst) string {
 }
 
 func (t *translator) extended(in ir.Inst, s *form.Shape) form.Lanes {
-	if isDebug(in) {
+	if in.IsDebug() {
 		return nil
 	}
 	name, args := libraryName(in), t.args(in, 2)

@@ -14,23 +14,15 @@ import (
 
 // An editor adds code at one point of a module, and declares what that needs.
 type editor struct {
-	m  *ir.Module
+	ir.Builder
 	at ir.Point
 }
 
 func (e *editor) emit(op spv.Op, typ ir.ID, args ...ir.ID) ir.ID {
-	var result ir.ID
 	if op.HasResult() {
-		result = e.m.Bound()
+		return e.Emit(e.at, op, typ, args...)
 	}
-	return e.at.Add(ir.Make(op, typ, result, args...)).ID()
-}
-
-func (e *editor) declare(op spv.Op, typ ir.ID, args ...uint32) ir.ID {
-	for found := range e.m.Matching(op, typ, args...) {
-		return found.ID()
-	}
-	return e.m.Declare(ir.Raw(op, typ, e.m.Bound(), args...)).ID()
+	return e.at.Add(ir.Make(op, typ, 0, args...)).ID()
 }
 
 // vector returns the type with as many lanes of scalar as like has.
@@ -38,22 +30,18 @@ func (e *editor) vector(scalar ir.ID, like ir.Type) ir.ID {
 	if !like.IsVector() {
 		return scalar
 	}
-	return e.declare(spv.OpTypeVector, 0, uint32(scalar), uint32(like.Lanes()))
+	return e.Intern(spv.OpTypeVector, 0, uint32(scalar), uint32(like.Lanes()))
 }
 
-func (e *editor) boolean() ir.ID { return e.declare(spv.OpTypeBool, 0) }
+func (e *editor) boolean() ir.ID { return e.Intern(spv.OpTypeBool, 0) }
 
 // constant returns a number or a vector that has these bits in each lane.
 func (e *editor) constant(typ ir.Type, bits uint64) ir.ID {
 	if !typ.IsVector() {
-		return e.declare(spv.OpConstant, typ.ID(), typ.Number().AppendLiteral(nil, bits&(1<<typ.Number().Width-1))...)
+		return e.Constant(typ.ID(), bits&(1<<typ.Number().Width-1))
 	}
 	lane := uint32(e.constant(typ.Scalar(), bits))
-	return e.declare(spv.OpConstantComposite, typ.ID(), slices.Repeat([]uint32{lane}, typ.Lanes())...)
-}
-
-func (e *editor) word(n uint32) ir.ID {
-	return e.constant(e.m.Type(e.declare(spv.OpTypeInt, 0, 32, 0)), uint64(n))
+	return e.Intern(spv.OpConstantComposite, typ.ID(), slices.Repeat([]uint32{lane}, typ.Lanes())...)
 }
 
 // compare returns the lanes of x compared with a number.
@@ -100,8 +88,8 @@ func (e *editor) passes(x ir.Inst, site form.Site, use form.Use[ir.Inst]) ir.ID 
 
 // saturate makes a conversion give the nearest integer that there is, and 0 for NaN.
 func (e *editor) saturate(in ir.Inst, site form.Site) {
-	if e.m.Has(spv.CapabilityKernel) {
-		e.m.Decorate(in.ID(), spv.DecorationSaturatedConversion)
+	if e.Has(spv.CapabilityKernel) {
+		e.Decorate(in.ID(), spv.DecorationSaturatedConversion)
 		return
 	}
 	x, typ := in.ArgDef(0), in.Type()
@@ -129,7 +117,7 @@ func (m *Module) Guard(sites []int, saturate bool) ([]byte, error) {
 			return nil, fmt.Errorf("cannot guard %v: only scalars and vectors of IEEE floats can be tested", in)
 		}
 	}
-	e := &editor{m: m.m}
+	e := &editor{Builder: ir.Builder{Module: m.m}}
 	if !saturate && len(sites) > 0 {
 		if m.m.Has(spv.CapabilityKernel) {
 			return nil, errors.New("an OpenCL module has no place for a buffer of failures; use --saturate, or guard its LLVM IR")
@@ -143,7 +131,7 @@ func (m *Module) Guard(sites []int, saturate bool) ([]byte, error) {
 			describe(m.m, n+1, site)
 			for _, use := range m.casts[i].uses {
 				e.at = use.Before.Before()
-				e.emit(spv.OpFunctionCall, record.TypeID(), record.ID(), e.passes(m.casts[i].ArgDef(0), site, use), e.word(uint32(n+1)))
+				e.emit(spv.OpFunctionCall, record.TypeID(), record.ID(), e.passes(m.casts[i].ArgDef(0), site, use), e.Index(n+1))
 			}
 		}
 	}

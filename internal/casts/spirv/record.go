@@ -64,7 +64,7 @@ func debugPoint(m *ir.Module, later ...spv.Op) ir.Point {
 
 // addBuffer declares the record at the first binding after all others of set 0.
 func (e *editor) addBuffer() ir.Inst {
-	m, binding := e.m, uint32(0)
+	m, binding := e.Module, uint32(0)
 	for v := range m.Section(ir.Globals) {
 		set, _ := m.Decoration(v.ID(), -1, spv.DecorationDescriptorSet)
 		if taken, bound := m.Decoration(v.ID(), -1, spv.DecorationBinding); bound && set == 0 {
@@ -75,9 +75,9 @@ func (e *editor) addBuffer() ir.Inst {
 	if m.Version() < spv.V1_3 {
 		storage, kind = spv.StorageClassUniform, spv.DecorationBufferBlock
 	}
-	word := m.TypeOf(e.word(0)).ID()
+	word := e.Unsigned(32)
 	block := m.Declare(ir.Make(spv.OpTypeStruct, 0, m.Bound(), word)).ID()
-	pointer := e.declare(spv.OpTypePointer, 0, uint32(storage), uint32(block))
+	pointer := e.Pointer(storage, block)
 	buffer := m.Declare(ir.Raw(spv.OpVariable, pointer, m.Bound(), uint32(storage)))
 	m.Decorate(block, kind)
 	m.End(ir.Annotations).Add(ir.Raw(spv.OpMemberDecorate, 0, 0, uint32(block), 0, uint32(spv.DecorationOffset), 0))
@@ -96,13 +96,13 @@ func (e *editor) addBuffer() ir.Inst {
 //
 //	void record(bool ok, uint site) { if (!ok) atomicCompSwap(first, 0, site); }
 func (e *editor) addRecorder() ir.Inst {
-	m, buffer, zero := e.m, e.addBuffer(), e.word(0)
-	void, word := e.declare(spv.OpTypeVoid, 0), m.TypeOf(zero).ID()
-	signature := e.declare(spv.OpTypeFunction, 0, ir.Words(void, e.boolean(), word)...)
-	pointer := e.declare(spv.OpTypePointer, 0, uint32(buffer.Type().Storage()), uint32(word))
-	scope := e.word(uint32(spv.ScopeDevice))
+	m, buffer, zero := e.Module, e.addBuffer(), e.Index(0)
+	void, word := e.Intern(spv.OpTypeVoid, 0), m.TypeOf(zero).ID()
+	signature := e.Intern(spv.OpTypeFunction, 0, ir.Words(void, e.boolean(), word)...)
+	pointer := e.Pointer(buffer.Type().Storage(), word)
+	scope := e.Index(int(spv.ScopeDevice))
 	if m.Has(spv.CapabilityVulkanMemoryModel) {
-		scope = e.word(uint32(spv.ScopeQueueFamily))
+		scope = e.Index(int(spv.ScopeQueueFamily))
 	}
 
 	f := m.End(ir.Functions).Add(ir.Raw(spv.OpFunction, void, m.Bound(), 0, uint32(signature)))

@@ -72,18 +72,13 @@ func text(in ir.Inst) string {
 	return spv.String(in.Args())
 }
 
-func isDebug(in ir.Inst) bool {
-	set := in.ExtSet()
-	return in.IsDebug() || set != nil && strings.HasPrefix(set.InstName(in.Word(1)), "Debug")
-}
-
 // flows returns the ways on for the result of def.
 func flows(def ir.Inst) (all []form.Flow[ir.Inst]) {
 	for use := range def.Module().Uses(def.ID()) {
 		user := use.User
 		flow := form.Flow[ir.Inst]{At: user, Through: isLanewise(user) && user.Type().Lanes() == def.Type().Lanes()}
 		switch {
-		case isDebug(user):
+		case user.IsDebug():
 			continue
 		case !user.Block().Exists():
 			flow.At = def

@@ -87,7 +87,7 @@ func translate(m *ir.Module, afterEach func(*translator, ir.Inst)) *Module {
 // isRoot reports whether f is exported, or named by anything but a call.
 func isRoot(f ir.Function) bool {
 	for use := range f.Module().Uses(f.ID()) {
-		if use.User.Op() != spv.OpFunctionCall && !isDebug(use.User) {
+		if use.User.Op() != spv.OpFunctionCall && !use.User.IsDebug() {
 			return true
 		}
 	}

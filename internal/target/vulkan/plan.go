@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
@@ -180,92 +179,4 @@ func constants(f *shaderio.Interface, inputs *shaderio.Inputs) map[uint32][]byte
 		}
 	}
 	return values
-}
-
-// measureWorkgroup finds the sizes that a device limits. Going past a limit is
-// the application's fault, so it must not reach the driver.
-func (p *Plan) measureWorkgroup(entry ir.EntryPoint, inputs *shaderio.Inputs) {
-	m := entry.Module()
-	value := specializer{inputs.SpecConstants, map[ir.ID]int{}}.value
-	p.LocalSize = shaderio.LocalSize(entry, value)
-	for in := range m.Section(ir.Globals) {
-		if in.Op() == spv.OpVariable && in.Type().Storage() == spv.StorageClassWorkgroup {
-			size, alignment := storageSize(shaderio.NewLayouts(value).Packed(in.Type().Pointee()))
-			p.SharedBytes = alignUp(p.SharedBytes, alignment) + size
-		}
-	}
-}
-
-func alignUp(n, alignment int) int { return (n + alignment - 1) / alignment * alignment }
-
-// storageSize lays a type out by the rules for storage buffers, which bound what
-// it takes of workgroup memory.
-func storageSize(l *shaderio.Layout) (size, alignment int) {
-	switch {
-	case l.Scalars == 0 || l.Scalars > shaderio.MaxBytes:
-		return l.Scalars, 1
-	case l.Type.IsVector():
-		size, alignment = storageSize(l.Elem)
-		return l.Count * size, alignment * (l.Count + l.Count%2)
-	case l.Elem != nil:
-		size, alignment = storageSize(l.Elem)
-		return l.Count * alignUp(size, alignment), alignment
-	case l.Members == nil:
-		size = cmp.Or(int(l.Number.Width)/8, 4)
-		return size, size
-	}
-	for _, member := range l.Members {
-		s, a := storageSize(member.Layout)
-		size, alignment = alignUp(size, a)+s, max(alignment, a)
-	}
-	return alignUp(size, alignment), alignment
-}
-
-// A specializer evaluates the sums, products and quotients that sizes are made of.
-type specializer struct {
-	given map[uint32]uint64
-	known map[ir.ID]int
-}
-
-// value returns a constant's value, or one too large for any device if it cannot tell.
-func (s specializer) value(constant ir.Inst) int {
-	const unknown = math.MaxInt32
-	if value, ok := s.known[constant.ID()]; ok {
-		return value
-	}
-	value := unknown
-	id, specialized := constant.Module().Decoration(constant.ID(), ir.NoMember, spv.DecorationSpecId)
-	if bits, given := s.given[id]; specialized && given {
-		value = int(min(bits, unknown))
-	} else if constant.Is(spv.OpConstant, spv.OpSpecConstant) {
-		value = int(constant.Word(0))
-	} else if constant.Op() == spv.OpSpecConstantOp && constant.NumArgs() == 3 {
-		value = s.operation(spv.Op(constant.Word(0)), constant)
-	}
-	if value < 0 || value > unknown {
-		value = unknown
-	}
-	s.known[constant.ID()] = value
-	return value
-}
-
-func (s specializer) operation(op spv.Op, constant ir.Inst) int {
-	if op == spv.OpCompositeExtract && constant.ArgDef(1).Op() == spv.OpSpecConstantComposite {
-		return s.value(constant.ArgDef(1).ArgDef(int(constant.Word(2))))
-	}
-	if !slices.Contains([]spv.Op{spv.OpIAdd, spv.OpISub, spv.OpIMul, spv.OpUDiv, spv.OpSDiv}, op) {
-		return -1
-	}
-	switch a, b := s.value(constant.ArgDef(1)), s.value(constant.ArgDef(2)); {
-	case max(a, b) == math.MaxInt32:
-		return -1
-	case op == spv.OpIAdd:
-		return a + b
-	case op == spv.OpISub:
-		return a - b
-	case op == spv.OpIMul:
-		return a * b
-	default:
-		return a / max(b, 1)
-	}
 }

@@ -63,3 +63,13 @@ func TestWriteOfTooFewComponents(t *testing.T) {
 		t.Errorf("got %s and %s", before, got)
 	}
 }
+
+func TestWorkgroupMemoryOfComputedSize(t *testing.T) {
+	p, err := vulkan.NewPlan(tooltest.GLSL(t, "comp", `#version 450
+		layout(constant_id = 0) const int n = 3;
+		shared int s[n > 2 ? n << 4 : 1];
+		void main() { s[1] = 1; }`), nil)
+	if err != nil || p.SharedBytes != 192 {
+		t.Errorf("got %+v, %v", p, err)
+	}
+}

@@ -1,0 +1,78 @@
+package interp
+
+import (
+	"github.com/refract/refract/internal/spv"
+)
+
+// A kernel is an operation on scalars. It has one of binary and nary, or neither
+// if there is no such operation.
+type kernel struct {
+	binary func(a, b Value) Value // a unary operation ignores b
+	nary   func(x []Value) Value
+	sweep  sweep // if set, it does what binary does, for many lanes
+	// trap, if set, names the undefined behaviour that the operands cause, or returns "".
+	trap func(a, b Value) string
+}
+
+func (k kernel) exists() bool { return k.binary != nil || k.nary != nil }
+
+// apply returns the result for the operands x.
+func (k kernel) apply(x []Value) Value {
+	if k.nary != nil {
+		return k.nary(x)
+	}
+	return k.binary(x[0], x[min(1, len(x)-1)])
+}
+
+func (k kernel) traps(x []Value) bool { return k.trap != nil && k.trap(x[0], x[1]) != "" }
+
+// A signature is what picks a kernel besides the opcode. Booleans have the zero Number.
+type signature struct {
+	result, operand spv.Number // operand is the type of the first
+	second          spv.Number
+	relaxed         bool
+	fault           note // what an undefined result is given
+}
+
+func (s signature) resultFormat() *format  { return formatOf(s.result.Width, s.relaxed, s.fault) }
+func (s signature) operandFormat() *format { return formatOf(s.operand.Width, s.relaxed, s.fault) }
+
+// Fold returns the result of a scalar instruction whose first operand has the
+// given type. Booleans have the zero Number, and bits are zero-extended. ok is
+// false unless every implementation must give exactly these bits.
+func Fold(op spv.Op, result, operand spv.Number, args ...uint64) (bits uint64, ok bool) {
+	s := signature{result: result, operand: operand, second: operand, fault: undefined}
+	return fold(coreKernel(op, s), s, args)
+}
+
+// FoldGLSL is [Fold] for the scalar instructions of GLSL.std.450.
+func FoldGLSL(op spv.GLSL, result, operand spv.Number, args ...uint64) (bits uint64, ok bool) {
+	s := signature{result: result, operand: operand, second: uint32Number, fault: undefined}
+	return fold(glslKernel(op, s), s, args)
+}
+
+func fold(k kernel, s signature, args []uint64) (uint64, bool) {
+	var x [4]Value
+	for i, bits := range args[:min(len(args), len(x))] {
+		x[i].bits = bits
+	}
+	if !k.exists() || k.traps(x[:]) {
+		return 0, false
+	}
+	v := k.apply(x[:])
+	if s.result.Encoding == spv.Float {
+		v = s.resultFormat().asBits(v)
+	}
+	return v.bits, v.Exact()
+}
+
+func coreKernel(op spv.Op, s signature) kernel {
+	for _, family := range [...]func(spv.Op, signature) kernel{arithmetic, division, bitwise, comparison, floatKernel, conversion} {
+		if k := family(op, s); k.exists() {
+			return k
+		}
+	}
+	return kernel{}
+}
+
+func binary(fn func(a, b Value) Value) kernel { return kernel{binary: fn} }
