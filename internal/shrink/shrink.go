@@ -49,7 +49,7 @@ type checkpoint struct {
 	risks          int
 }
 
-const checkpoints = 8
+const checkpoints = 4
 
 func (r *replayer) pick(items []int) []transform.Step {
 	steps := make([]transform.Step, len(items))
@@ -80,7 +80,7 @@ func (r *replayer) build(kept []int) (search.Candidate, bool) {
 	defer func() { s.Release() }()
 	overflow := r.overflow
 	s.Overflow = overflow
-	interval := max(32, len(kept)/checkpoints)
+	interval := max(128, len(kept)/checkpoints)
 	for i := len(at.tried); i < len(kept); i++ {
 		if i > len(at.tried) && i%interval == 0 && s.Overflow == overflow && len(marks) < 2*checkpoints {
 			marks = append(marks, checkpoint{s.Clone(), slices.Clone(kept[:i]), slices.Clip(applied), risks})
