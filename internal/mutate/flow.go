@@ -64,6 +64,9 @@ func (m *mutator) phiValues(from, to ir.Block) (values []ir.ID) {
 	return values
 }
 
+// canListPhis reports whether every tool that is to replay the steps has the phis of b in one order.
+func (m *mutator) canListPhis(b ir.Block) bool { return !slices.Contains(m.unordered, b.ID()) }
+
 // slotWithin returns a slot in a block for which around gives a header.
 func (m *mutator) slotWithin(around func(ir.Block) ir.Block) ir.Inst {
 	return m.draw(m.code, func(in ir.Inst) bool { return in.IsSlot() && around(in.Block()).Exists() })
@@ -72,10 +75,10 @@ func (m *mutator) slotWithin(around func(ir.Block) ir.Block) ir.Inst {
 func addDeadBreak(m *mutator) {
 	around := oneOf(m, ir.Block.Header, flow.InnermostLoop)
 	at := m.slotWithin(around)
-	if !at.Exists() {
+	to := around(at.Block()).Merge()
+	if !at.Exists() || !m.canListPhis(to) {
 		return
 	}
-	to := around(at.Block()).Merge()
 	from := m.branching(at)
 	t := flow.DeadBreak{From: from.ID(), To: to.ID(), Value: m.coin(), Values: m.phiValues(from, to)}
 	if m.boolean(transform.Relevant, t.Value); m.try(t) {
@@ -85,10 +88,10 @@ func addDeadBreak(m *mutator) {
 
 func addDeadContinue(m *mutator) {
 	at := m.slotWithin(flow.InnermostLoop)
-	if !at.Exists() || at.Block().Continuing() {
+	to := flow.InnermostLoop(at.Block()).Continue()
+	if !at.Exists() || at.Block().Continuing() || !m.canListPhis(to) {
 		return
 	}
-	to := flow.InnermostLoop(at.Block()).Continue()
 	from := m.branching(at)
 	t := flow.DeadContinue{From: from.ID(), Value: m.coin(), Values: m.phiValues(from, to)}
 	if m.boolean(transform.Relevant, t.Value); m.try(t) {
@@ -113,6 +116,10 @@ func addDeadExit(m *mutator) {
 
 func addPreheader(m *mutator) {
 	header := m.find(spv.OpLoopMerge).Block()
+	// spirv-fuzz takes an unreachable back edge for a way in, and breaks the loop.
+	if m.settings.Portable && !header.BackEdge().Reachable() {
+		return
+	}
 	m.try(flow.Preheader{Header: header.ID(), Fresh: m.fresh(), Phis: m.freshIDs(len(slices.Collect(header.Phis())))})
 }
 
@@ -226,5 +233,8 @@ func duplicateRegion(m *mutator) {
 	if t.Condition = m.definedOf(r.Entry.First(), m.boolType(), transform.Irrelevant); !m.try(t) {
 		t.Condition = m.boolean(transform.Irrelevant, m.coin())
 		m.try(t)
+	}
+	if m.settings.Portable && len(joined) > 1 {
+		m.unordered = append(m.unordered, t.Merge)
 	}
 }

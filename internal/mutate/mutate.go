@@ -76,6 +76,8 @@ type mutator struct {
 	budget   int
 	// Ids from taken on are in no step. Those below next are given out in this pass.
 	taken, next ir.ID
+	// unordered is the blocks whose phis spirv-fuzz may have in another order.
+	unordered []ir.ID
 }
 
 func (m *mutator) enables(name string) bool {
