@@ -397,3 +397,37 @@ func TestInlinedBlocksFollowTheirDominator(t *testing.T) {
 		       OpReturn`},
 		Case{Name: "before a back edge", Steps: Steps(function.Inline{Call: 121, Names: Map(302, 200)}), Reason: "before their dominator"})
 }
+
+func TestNoIndexBecomesANegativeConstant(t *testing.T) {
+	const globals = "%50 = OpConstant %5 -1\n%51 = OpTypeFunction %2 %5"
+	index := transform.UseRef{ID: 200, User: At(201, spv.OpAccessChain), Index: 2}
+	shader := Shader{Globals: globals, Code: `
+		       OpSelectionMerge %130 None
+		       OpBranchConditional %9 %110 %130
+		%110 = OpLabel
+		%111 = OpFunctionCall %2 %400 %50
+		       OpBranch %120
+		%120 = OpLabel
+		%121 = OpPhi %5 %50 %110
+		%122 = OpAccessChain %24 %23 %10 %121
+		%200 = OpCopyObject %5 %50
+		%201 = OpAccessChain %24 %23 %10 %200
+		       OpBranch %130
+		%130 = OpLabel
+		       OpReturn
+		       OpFunctionEnd
+		%400 = OpFunction %2 None %51
+		%401 = OpFunctionParameter %5
+		%402 = OpLabel
+		%403 = OpAccessChain %24 %23 %10 %401
+		       OpReturn`}
+	frozen := donated(t, globals, "%302 = OpAccessChain %24 %23 %10 %11\nOpReturn")
+	frozen.Livesafe, frozen.Code[2].Operands[2].Words[0] = false, 50
+	Run(t, shader,
+		Case{Name: "an argument", Steps: Steps(function.Inline{Call: 111, Names: Map(403, 210)}), Risk: "negative index"},
+		Case{Name: "a phi", Steps: Steps(flow.Merge{Block: 120}), Risk: "negative index"},
+		Case{Name: "donated", Steps: Steps(frozen), Reason: "negative index"})
+	s := transform.NewState(shader.Module(t))
+	s.Facts.Equate(200, 50)
+	stopped(t, s, operand.Synonym{Use: index, By: 50}, "negative index")
+}

@@ -50,6 +50,27 @@ func (s *State) IndexInRange(chain ir.Inst, i int) bool {
 	return ok && greatest < uint64(Indexed(chain, i).Len())
 }
 
+// NegativeIndexRisk is the risk of putting id in use. A negative constant is no
+// valid index, even in code that never runs.
+func (s *State) NegativeIndexRisk(use ir.Use, id ir.ID) error {
+	value := s.Def(id)
+	if value.Op() != spv.OpConstant || use.User.Op().Class() != spv.ClassMemory || !use.User.Type().IsPointer() || use.User.Op() == spv.OpVariable {
+		return nil
+	}
+	bits, _ := value.ScalarValue()
+	return Require(value.Type().Number().Encoding != spv.Signed || bits&signBit(value) == 0, "%v would be a negative index", id)
+}
+
+// ReplaceRisk is NegativeIndexRisk for every use of old.
+func (s *State) ReplaceRisk(old, id ir.ID) error {
+	for use := range s.Uses(old) {
+		if err := s.NegativeIndexRisk(use, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // DynamicIndexRisk is the risk of selecting from composite, in the given storage
 // class, with an index that is no constant. That takes features of the device.
 func DynamicIndexRisk(storage spv.StorageClass, composite ir.Type) error {

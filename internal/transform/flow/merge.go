@@ -46,6 +46,9 @@ func (t Merge) Risk(s *transform.State) error {
 		if err := cmp.Or(s.Undecorated(phi), s.Relevant(phi.Arg(0))); err != nil && !s.Facts.InDeadBlock(phi) {
 			return err
 		}
+		if err := s.ReplaceRisk(phi.ID(), phi.Arg(0)); err != nil {
+			return err
+		}
 	}
 	if !isStructural(b) {
 		return nil

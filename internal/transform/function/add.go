@@ -37,6 +37,9 @@ func (t Add) try(s *transform.State, keep bool) (f ir.Function, err error) {
 		if err == nil && t.Livesafe {
 			err = t.instrument(s, f)
 		}
+		if err == nil {
+			err = checkIndices(s, f)
+		}
 		if err != nil {
 			err = errors.New(err.Error()) // it may hold a handle
 		}
@@ -75,6 +78,18 @@ func checkTypes(f ir.Function) error {
 		}
 		if !fits {
 			return transform.Reason("call %v does not fit its callee", in.ID())
+		}
+	}
+	return nil
+}
+
+// checkIndices covers a specialisation constant that has become a fixed one.
+func checkIndices(s *transform.State, f ir.Function) error {
+	for in := range f.Descendants() {
+		for i := 1; in.IsPlainChain() && i < in.NumArgs(); i++ {
+			if err := s.NegativeIndexRisk(ir.Use{User: in, Index: i}, in.Arg(i)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

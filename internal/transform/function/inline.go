@@ -66,8 +66,13 @@ func (t Inline) Check(s *transform.State) error {
 
 func (t Inline) Risk(s *transform.State) error {
 	call := s.Def(t.Call)
-	if err := transform.All(arguments(call), s.StaysWithImages); err != nil || s.Facts.InDeadBlock(call) {
-		return err
+	for i, param := range s.Function(call.Arg(0)).Params() {
+		if err := cmp.Or(s.StaysWithImages(call.Arg(1+i)), s.ReplaceRisk(param.ID(), call.Arg(1+i))); err != nil {
+			return err
+		}
+	}
+	if s.Facts.InDeadBlock(call) {
+		return nil
 	}
 	repeats := call.Block().Loop().Exists() || !s.Has(spv.CapabilityShader)
 	for in := range call.ArgDef(0).Descendants() {

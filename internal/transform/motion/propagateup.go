@@ -78,9 +78,13 @@ func (t PropagateUp) Risk(s *transform.State) error {
 		}
 		copied := onEdge(in, pred)
 		for i, id := range in.IDArgs() {
+			on := ir.ID(copied.Args[i])
 			// A guard holds only if all its uses see the same value.
-			if on := ir.ID(copied.Args[i]); on != id && s.Facts.Has(on, facts.Irrelevant) {
+			if on != id && s.Facts.Has(on, facts.Irrelevant) {
 				return s.Relevant(on)
+			}
+			if err := s.NegativeIndexRisk(ir.Use{User: in, Index: i}, on); err != nil {
+				return err
 			}
 		}
 	}

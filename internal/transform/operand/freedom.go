@@ -75,7 +75,7 @@ func substitution(s *transform.State, use ir.Use, id ir.ID) error {
 			return transform.Reason("the decorations of %v matter to its uses", value)
 		}
 	}
-	return cmp.Or(s.StaysWithImages(id), s.KeepsInterface(use.User.Function(), id))
+	return cmp.Or(s.NegativeIndexRisk(use, id), s.StaysWithImages(id), s.KeepsInterface(use.User.Function(), id))
 }
 
 // FindComputable requires a use that code can go before, and
