@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
@@ -165,7 +166,11 @@ func (o Oracle) examineOutput(ctx context.Context, job target.Job, outcome targe
 	if bytes.Equal(outcome.Output, job.Module) {
 		return nil, nil
 	}
-	err := o.Validator.Validate(ctx, outcome.Output, job.Env)
+	// A pass may blow a module up until the validator takes minutes over it.
+	const patience, bytesPerSecond = 5 * time.Second, 100_000
+	bounded, cancel := context.WithTimeout(ctx, patience+time.Duration(len(job.Module))*time.Second/bytesPerSecond)
+	defer cancel()
+	err := o.Validator.Validate(bounded, outcome.Output, job.Env)
 	if invalid, ok := errors.AsType[*target.Invalid](err); ok && !outcome.Secondhand {
 		outcome.Log += invalid.Log
 		return symptom(InvalidOutput, invalid.Error(), outcome), nil
