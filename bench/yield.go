@@ -29,6 +29,7 @@ const yieldDir = "yield-out"
 // yield gives each tool the same hunting time for each seed, on the same targets
 // with the same triage, and plots findings against that time.
 func (b *bench) yield() {
+	proc.CollectLate() // as the command does
 	var curves []curve
 	for seed := b.seed; seed < b.seed+uint64(b.count); seed++ {
 		curves = append(curves, b.campaign("Refract", campaign.Plan{Seed: seed, Sources: campaign.Builtin(), Generate: true}))

@@ -118,6 +118,7 @@ func (r *reference) variant(on trial, settings mutate.Settings) variant {
 		return v
 	}
 	s := on.state().Clone()
+	defer s.Release()
 	v.steps, v.fault = vary(s, settings)
 	if v.Module = s.Encode(); v.fault == "" {
 		// The variant's own result, as its steps may have changed what is the implementation's choice.

@@ -20,6 +20,9 @@ var varying = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`'?\b\d+\[%\w+\]'?|%\w+|'[^' ]*\d[^' ]*'|' [^']*'|\b_?\w*_\d+\w*\b|\b0x[0-9a-f]+\b|-?\b\d+\b`)
 })
 
+// site matches a place in a program or a library.
+var site = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w.+-]+\+0x[0-9a-f]+`) })
+
 // endless is the rule of an output that does not end. As it differs from that of a
 // wrong value, reduction cannot slide from the one to the other.
 const endless = "the output does not end"
@@ -32,6 +35,11 @@ func ruleOf(kind Kind, detail string) string {
 		return endless
 	case kind.NeedsInputs():
 		return ""
+	case kind == Crash && strings.Contains(line, " after: ") && site().MatchString(line):
+		// Where it faults says more than what it last printed.
+		signal, _, _ := strings.Cut(line, " after: ")
+		signal, _, _ = strings.Cut(signal, " at ")
+		return signal + " at " + site().FindString(line)
 	case kind == Crash && !strings.Contains(line, " after: ") && !strings.Contains(line, "Assertion") && !strings.Contains(line, "what()") && !strings.HasPrefix(line, "panic"),
 		kind == Sanitizer && !strings.Contains(line, "runtime error"):
 		return line // the numbers of a stack say where
@@ -114,7 +122,8 @@ func (o Oracle) Blame(ctx context.Context, t target.Target, job target.Job, s *S
 	if pass := o.spoiler(ctx, t, job, s, reduced); pass != "" {
 		return Cause{Pass: pass, Kind: Crash, Rule: "a later pass fails, but only in the same run", Reduced: true}, nil
 	}
-	if tracer, ok := t.(target.Tracer); ok {
+	// A trace is slower than a plain run, so its time may run out in any pass.
+	if tracer, ok := t.(target.Tracer); ok && s.Kind != Hang {
 		stages, err := tracer.Trace(ctx, job)
 		if err != nil {
 			return cause, err

@@ -13,6 +13,8 @@ func TestSightsOfOneBugHaveOneRule(t *testing.T) {
 		{InvalidOutput, "'_31' : undeclared identifier", "'=' : cannot convert from ' temp int' to ' temp uint'", false},
 		{Crash, "segmentation fault at cc+0x1091e5", "segmentation fault at cc+0x22a643", false},
 		{Crash, "aborted after: lost %12 in block 7", "aborted after: lost %3 in block 90", true},
+		{Crash, "bus error at cc+0x1a2b after: lost a phi", "bus error at cc+0x9c00 after: lost a phi", false},
+		{Crash, "bus error after: slow in libvk.so+0x33f498", "bus error after: fast in libvk.so+0x33f498", true},
 		{Crash, "aborted after: lost a phi", "aborted after: lost a loop", false},
 	} {
 		if a, b := ruleOf(c.kind, c.a), ruleOf(c.kind, c.b); (a == b) != c.same {
