@@ -33,6 +33,7 @@ type bench struct {
 	bin, peer, tools string
 	sets             [][]string // the modules of each folder given
 	count            int
+	steps            int
 	seed             uint64
 	budget           time.Duration
 	targets          []string
@@ -47,6 +48,7 @@ func main() {
 	flag.StringVar(&b.tools, "tools", ".tools/bin", "the folder with the current SPIRV-Tools")
 	corpus := flag.String("corpus", "internal/shaders/data", "folders of .spv files, separated by commas")
 	flag.IntVar(&b.count, "count", 100, "how many variants or runs")
+	flag.IntVar(&b.steps, "steps", 0, "for sound: the steps of each variant, if not the default")
 	flag.Uint64Var(&b.seed, "seed", 0, "the first seed")
 	flag.DurationVar(&b.budget, "budget", 8*time.Minute, "for yield: the CPU time of one campaign")
 	targets := flag.String("targets", "spirv-opt,spirv-cross", "for yield: the targets, separated by commas")

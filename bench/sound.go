@@ -33,14 +33,14 @@ func (b *bench) sound() {
 	var faults, compared, donated int
 	var kinds []int
 	const perModule = 5
-	for first := 0; first < b.count; first += perModule {
+	for first := int(b.seed); first < int(b.seed)+b.count; first += perModule {
 		path := b.module(first / perModule)
 		reference := transform.NewState(must(source.Load(ctx, path)))
 		env := must(validator.EnvOf(ctx, reference.Encode(), reference.Version(), ""))
 		inputs, expected := triage.ChooseInputs(reference.Module, uint64(first))
 		for seed := first; seed < first+perModule; seed++ {
 			variant := reference.Clone()
-			steps := mutate.Run(variant, mutate.Settings{Seed: uint64(seed), Donors: donors})
+			steps := mutate.Run(variant, mutate.Settings{Seed: uint64(seed), Steps: b.steps, Donors: donors})
 			fault := func(s *transform.State) error {
 				_, differs := triage.ExpectOfVariant(s.Module, inputs, expected)
 				return cmp.Or(validator.Validate(ctx, s.Encode(), env), differs)
