@@ -88,6 +88,7 @@ type script struct {
 	path                    string
 	shaders, files, buffers map[string]statement
 	pipelines               map[string][]statement
+	bound                   int // the bytes of all buffers that have been made
 }
 
 // readAmber returns the compute or fragment shader of the first RUN, with what is bound to it.
@@ -99,7 +100,7 @@ func readAmber(ctx context.Context, path, text string) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := script{path, map[string]statement{}, map[string]statement{}, map[string]statement{}, map[string][]statement{}}
+	a := script{path, map[string]statement{}, map[string]statement{}, map[string]statement{}, map[string][]statement{}, 0}
 	var pipeline string
 	for _, s := range statements {
 		switch s.at(0) {
@@ -115,7 +116,10 @@ func readAmber(ctx context.Context, path, text string) (*Case, error) {
 			pipeline = s.at(1)
 			a.pipelines[pipeline] = slices.Clip(a.pipelines[s.at(3)])
 		case "ATTACH", "BIND", "FRAMEBUFFER_SIZE":
-			a.pipelines[pipeline] = append(a.pipelines[pipeline], s)
+			const most = 4096 // each derived pipeline has a copy
+			if a.pipelines[pipeline] = append(a.pipelines[pipeline], s); len(a.pipelines[pipeline]) > most || len(a.pipelines) > most/16 {
+				return nil, s.errorf("there are more than %d pipelines, or %d commands in one", most/16, most)
+			}
 		case "RUN":
 			s.words = slices.DeleteFunc(s.words, func(word string) bool { return word == "TIMED_EXECUTION" })
 			return a.run(ctx, s)
@@ -124,13 +128,14 @@ func readAmber(ctx context.Context, path, text string) (*Case, error) {
 	return nil, errors.New("the script has no RUN")
 }
 
-func (a script) run(ctx context.Context, run statement) (c *Case, err error) {
+func (a *script) run(ctx context.Context, run statement) (c *Case, err error) {
 	pipeline := a.pipelines[run.at(1)]
-	for _, s := range pipeline {
+	for _, s := range slices.Backward(pipeline) { // a derived pipeline may attach another
 		if stage := a.shaders[s.at(1)].at(1); s.at(0) == "ATTACH" && (stage == "compute" || stage == "fragment") {
 			if c, err = a.attach(ctx, s); err != nil {
 				return nil, err
 			}
+			break
 		}
 	}
 	if c == nil {
@@ -155,7 +160,7 @@ func (a script) run(ctx context.Context, run statement) (c *Case, err error) {
 	return c, nil
 }
 
-func (a script) attach(ctx context.Context, attach statement) (*Case, error) {
+func (a *script) attach(ctx context.Context, attach statement) (*Case, error) {
 	shader := a.shaders[attach.at(1)]
 	flat, err := a.compile(ctx, shader)
 	c := &Case{Given: shaderio.Inputs{
@@ -180,7 +185,7 @@ func (a script) attach(ctx context.Context, attach statement) (*Case, error) {
 	return c, nil
 }
 
-func (a script) compile(ctx context.Context, shader statement) (*spv.Module, error) {
+func (a *script) compile(ctx context.Context, shader statement) (*spv.Module, error) {
 	text := cmp.Or(shader.text, a.files[shader.after("VIRTUAL_FILE").at(0)].text)
 	if text == "" {
 		return nil, errors.New("its text is not in the script")
@@ -208,7 +213,7 @@ func (a script) compile(ctx context.Context, shader statement) (*spv.Module, err
 
 // bind takes the contents of BIND BUFFER and BIND BUFFER_ARRAY. Attachments, and
 // images that the script does not fill or in formats that SPIR-V lacks, are left to the seed.
-func (a script) bind(c *Case, f *shaderio.Interface, bind statement) error {
+func (a *script) bind(c *Case, f *shaderio.Interface, bind statement) error {
 	role := bind.after("AS")
 	if role.words == nil {
 		return bind.errorf("BIND has no AS")
@@ -225,6 +230,9 @@ func (a script) bind(c *Case, f *shaderio.Interface, bind statement) error {
 			continue
 		}
 		data, err := bufferContents(declared)
+		if a.bound += len(data); a.bound > shaderio.MaxBytes {
+			err = errTooLarge
+		}
 		if err != nil {
 			return declared.errorf("buffer %.40q: %w", name, err)
 		}

@@ -83,15 +83,17 @@ func TestAmberBuffers(t *testing.T) {
 func TestAmberErrors(t *testing.T) {
 	good := amberWith("DATA_TYPE int32 DATA 1 END")
 	for script, want := range map[string]string{
-		"[compute shader]":                                     "line 1: an AmberScript starts with #!amber",
-		"#!amber\n":                                            "the script has no RUN",
-		"#!amber\nSHADER compute s GLSL\n":                     "line 2: SHADER has no END",
-		"#!amber\nBUFFER b DATA_TYPE int32 DATA 1":             "line 2: the script ends inside this command",
-		"#!amber\nRUN p 1 1 1":                                 `line 2: pipeline "p" has no compute or fragment shader`,
-		amberWith("DATA_TYPE int32 DATA x END"):                `line 8: buffer "b": "x" is not a number`,
-		amberWith("DATA_TYPE int64 SIZE 2000000000 FILL 0"):    "more than 16 MiB",
-		amberWith("DATA_TYPE int32 SIZE 1 FILE TEXT in.txt"):   "other files are not read",
-		strings.Replace(good, "b[0] = k", "c = k", 1):          `line 2: in shader "s": line 4: `,
+		"[compute shader]":                                   "line 1: an AmberScript starts with #!amber",
+		"#!amber\n":                                          "the script has no RUN",
+		"#!amber\nSHADER compute s GLSL\n":                   "line 2: SHADER has no END",
+		"#!amber\nBUFFER b DATA_TYPE int32 DATA 1":           "line 2: the script ends inside this command",
+		"#!amber\nRUN p 1 1 1":                               `line 2: pipeline "p" has no compute or fragment shader`,
+		amberWith("DATA_TYPE int32 DATA x END"):              `line 8: buffer "b": "x" is not a number`,
+		amberWith("DATA_TYPE int64 SIZE 2000000000 FILL 0"):  "more than 16 MiB",
+		amberWith("DATA_TYPE int32 SIZE 1 FILE TEXT in.txt"): "other files are not read",
+		strings.Replace(good, "b[0] = k", "c = k", 1):        `line 2: in shader "s": line 4: `,
+		strings.Replace(amberWith("DATA_TYPE int32 SIZE 1500000 FILL 0"), "  BIND", strings.Repeat("BIND BUFFER b AS push_constant\n", 999)+"BIND", 1): "more than 16 MiB",
+		"#!amber\n" + strings.Repeat("ATTACH s\n", 5000):       "line 4098: there are more than",
 		strings.Replace(good, "2 3 1", "2 3", 1):               "line 16: RUN takes",
 		strings.Replace(good, "BUFFER b AS", "BUFFER c AS", 1): `line 14: there is no buffer "c"`,
 	} {

@@ -127,7 +127,7 @@ func (c *Case) setCompute(f *shaderio.Interface, made *shaderio.Inputs, job jobE
 	return nil
 }
 
-var errTooLarge = fmt.Errorf("a buffer of more than %d MiB", shaderio.MaxBytes>>20)
+var errTooLarge = fmt.Errorf("the buffers have more than %d MiB", shaderio.MaxBytes>>20)
 
 // fill writes values into the scalars of a member, in order.
 func fill(data shaderio.Bytes, member shaderio.Member, values []any) (err error) {
