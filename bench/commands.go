@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"encoding/binary"
 	"fmt"
 	"os"
@@ -12,9 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/refract/refract/internal/generate"
+	api "github.com/refract/refract"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaders"
+	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -62,14 +64,30 @@ func (b *bench) onModule(t *timings, in string) {
 	t.time("`guard --saturate`", refract, "guard", in, "--saturate", "-o", out)
 }
 
+// hashing is defined for any number of workgroups.
+const hashing = `#version 450
+layout(local_size_x = 16) in;
+layout(binding = 0) buffer B { uint words[]; };
+void main() {
+	uint h = words[gl_GlobalInvocationID.x];
+	for (uint i = 0; i < 400; i++) h = (h ^ h >> 7) * 31 + i;
+	words[gl_GlobalInvocationID.x] = h;
+}`
+
 // byAmount times the commands whose work does not go by the size of a module.
 func (b *bench) byAmount(t *timings, times int) {
 	refract, n := filepath.Join(b.bin, "refract"), func(amount int) string { return fmt.Sprint(amount * times) }
 	fragment, compute, folder := b.file("fragment.spv"), b.file("compute.spv"), b.file(fmt.Sprint("campaign", times))
 	must(0, os.WriteFile(fragment, shaders.Read("pixel_rings.spv"), 0o600))
-	must(0, os.WriteFile(compute, generate.Program(1).Encode(), 0o600))
+	must(0, os.WriteFile(compute, must(source.Compile(context.Background(), "hash.comp", []byte(hashing), 0)), 0o600))
 	t.time("`generate`, 100 programs", refract, "generate", "--seed", "1", "--count", n(100), "-o", b.file("programs"))
-	t.time("`run`, a generated program", refract, "run", compute, "--groups", n(1)+",1,1")
+	t.time("`run`, 16 workgroups", refract, "run", compute, "--groups", n(16)+",1,1", "--max-steps", "1000000000")
+	t.call("API: `Run`, 16 workgroups", func() {
+		ctx := context.Background()
+		if r := must(api.Run(ctx, must(api.Load(ctx, compute)), api.RunOptions{Groups: [3]int{16 * times, 1, 1}})); r.Status != api.OK {
+			panic(r.Reason)
+		}
+	})
 	t.time("`run`, 100 by 256 pixels", refract, "run", fragment, "--frame", n(100)+",256", "--max-steps", "1000000000")
 	b.findings(folder, 5*times)
 	t.time("`report`, 5 findings", refract, "report", folder)
@@ -119,7 +137,7 @@ type timings struct {
 }
 
 const (
-	patience = time.Minute // of the clock, for one run
+	patience = time.Minute // of CPU time, for one process
 	tooSlow  = "over a minute"
 )
 
@@ -138,7 +156,7 @@ func (t *timings) time(row string, args ...string) {
 		return
 	}
 	// A child of this program would start with its peak, and one of GNU time does not.
-	cmd := exec.Command("time", slices.Concat([]string{"-f", "\n%M", "timeout", "-k", "5", fmt.Sprint(patience.Seconds())}, args)...)
+	cmd := exec.Command("time", slices.Concat([]string{"-f", "\n%M", "prlimit", fmt.Sprint("--cpu=", patience.Seconds())}, args)...)
 	var log strings.Builder
 	cmd.Stderr = &log
 	_ = cmd.Run() // its state says more
@@ -147,7 +165,7 @@ func (t *timings) time(row string, args ...string) {
 	must(fmt.Sscan(lines[len(lines)-1], &kilobytes))
 	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	switch code := cmd.ProcessState.ExitCode(); {
-	case code == 124 || code == 137:
+	case cpu > patience*99/100 && code != 0:
 		t.add(row, tooSlow)
 		return
 	case code > 1, code == 1 && !slices.Contains([]string{"check", "report", "recheck"}, args[1]): // which have findings

@@ -20,8 +20,13 @@ import (
 // shader they are inlined one after another, as one long function is the harder case.
 func (b *bench) tenfold(path string) string {
 	original, m := load(path), load(path)
-	for range 9 {
+	for i := range 9 {
 		names := copyFunctions(m, original)
+		for f := range original.Functions() {
+			if id := f.ID(); f.Entry().Exists() && original.IsDecorated(id, spv.DecorationLinkageAttributes) {
+				m.Decorate(names[id], spv.DecorationLinkageAttributes, append(spv.AppendString(nil, fmt.Sprint("copy", i, "_", uint32(id))), uint32(spv.LinkageTypeExport))...)
+			}
+		}
 		for entry := range m.EntryPoints() {
 			main := entry.Main()
 			ir.Builder{Module: m}.Emit(main.Entry().Body(), spv.OpFunctionCall, main.TypeID(), names[main.ID()])

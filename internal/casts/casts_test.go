@@ -273,6 +273,18 @@ func TestSARIFCountsCharacters(t *testing.T) {
 	}
 }
 
+// The first caller settles that the helper may fail, and the second must still be judged.
+func TestEveryCallerOfAHelperCounts(t *testing.T) {
+	found := must(casts.Check(t.Context(), write(t, "k.c", `
+		static int helper(float x) { return x; }
+		static int other(float x) { return x; }
+		int a(float x) { return helper(x) + other(1); }
+		int b(float x) { return helper(x) + other(x); }`), clang.Options{}))
+	if len(found) != 2 || !found[0].Alarm() || !found[1].Alarm() {
+		t.Errorf("got %v", found)
+	}
+}
+
 func BenchmarkLabelledKernels(b *testing.B) {
 	var modules []string
 	for _, path := range labelledFiles("labelled/*.cu") {

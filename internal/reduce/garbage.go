@@ -97,7 +97,7 @@ func (e *editor) collect() {
 	})
 	var dead []ir.Inst
 	for in := range e.All() {
-		if in.ID() != 0 && !live[in.ID()] {
+		if f := in.Function(); in.ID() != 0 && !live[in.ID()] && (f.Inst == in || !f.Exists() || live[f.ID()]) { // a function takes its code along
 			dead = append(dead, in)
 		}
 	}

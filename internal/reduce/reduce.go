@@ -83,8 +83,10 @@ func Module(ctx context.Context, m *ir.Module, interesting search.Test, options 
 
 func (r *reducer) begin(ctx context.Context) (err error) {
 	module := r.best.Encode()
-	if r.Env, err = r.Validator.EnvOf(ctx, module, r.best.Version(), r.Env); err != nil {
-		return err
+	if r.Env == "" { // the judge validates it too, and that takes seconds for a long function
+		if r.Env, err = r.Validator.EnvOf(ctx, module, r.best.Version(), ""); err != nil {
+			return err
+		}
 	}
 	if !r.AllowUndefined {
 		var run *interp.Result

@@ -29,8 +29,13 @@ const (
 func Operands(p *form.Program) []ranges.Range {
 	found := slices.Repeat([]ranges.Range{ranges.None(ranges.Bool)}, len(p.Sites))
 	graph, everything := newCallGraph(p), newScope(func(uint64) bool { return true })
+	// Once one root has shown that an operand may be anything, the others can add nothing.
+	open := func(site uint64) bool {
+		r := found[site]
+		return r.Empty() || !r.Contains(ranges.Any(r.Type)) || p.Sites[site].Allows(r)
+	}
 	for ; len(graph.roots) > 0; graph.roots = graph.roots[1:] {
-		if root := graph.roots[0]; graph.matters(root) {
+		if root := graph.roots[0]; graph.matters(root, open) {
 			for site, r := range settle(graph, root, everything) {
 				found[site] = found[site].Join(r)
 			}

@@ -15,7 +15,7 @@ type callGraph struct {
 
 type callNode struct {
 	callees      []*form.Func
-	rules        []form.Rule // of its sites
+	sites        []uint64
 	called, root bool
 }
 
@@ -31,7 +31,7 @@ func newCallGraph(p *form.Program) *callGraph {
 				callee := p.Funcs[in.N]
 				node.callees, g.nodes[callee].called = append(node.callees, callee), true
 			case form.Check:
-				node.rules = append(node.rules, p.Sites[in.N].Rule)
+				node.sites = append(node.sites, in.N)
 			}
 		}
 	}
@@ -70,13 +70,14 @@ func (g *callGraph) size(root *form.Func) (instructions int) {
 	return instructions
 }
 
-// matters reports whether root reaches a site that no other root covers. Only a
+// matters reports whether root reaches an open site that no other root covers. Only a
 // caller can tell that an unsigned argument is a wrapped negative number, so a
 // direct call counts for that rule.
-func (g *callGraph) matters(root *form.Func) bool {
+func (g *callGraph) matters(root *form.Func, open func(site uint64) bool) bool {
+	openSign := func(site uint64) bool { return g.program.Sites[site].Rule == form.SignToFloat && open(site) }
 	return slices.ContainsFunc(g.reach(root, func(f *form.Func) bool { return !f.Root }), func(f *form.Func) bool {
-		return g.nodes[f].rules != nil || slices.ContainsFunc(g.nodes[f].callees, func(callee *form.Func) bool {
-			return slices.Contains(g.nodes[callee].rules, form.SignToFloat)
+		return slices.ContainsFunc(g.nodes[f].sites, open) || slices.ContainsFunc(g.nodes[f].callees, func(callee *form.Func) bool {
+			return slices.ContainsFunc(g.nodes[callee].sites, openSign)
 		})
 	})
 }

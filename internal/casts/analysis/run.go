@@ -64,7 +64,7 @@ func (a *analyser) region(fr *frame, r *form.Region, entry *state) (exits []exit
 	for _, i := range r.Blocks {
 		s, block := entry, &fr.Blocks[i]
 		if i != header {
-			s, fr.arrivals[i] = a.merge(fr.arrivals[i]), fr.arrivals[i][:0]
+			s, fr.arrivals[i] = a.merge(fr.arrivals[i]), nil // or every block would keep its states
 		}
 		var onward []exit
 		switch {

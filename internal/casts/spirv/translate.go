@@ -70,18 +70,45 @@ func translate(m *ir.Module, afterEach func(*translator, ir.Inst)) *Module {
 	}
 	t.shapes, t.values = make([]*form.Shape, last+1), make([]form.Lanes, last+1)
 	t.directed = m.Has(spv.CapabilityRoundingModeRTZ)
-	for f := range m.Functions() {
-		if f.Entry().Exists() {
-			t.functions[f.ID()] = len(t.program.Funcs)
-			t.program.Funcs = append(t.program.Funcs, &form.Func{Root: isRoot(f)})
-		}
+	relevant := t.relevantFunctions()
+	functions := slices.DeleteFunc(slices.Collect(m.Functions()), func(f ir.Function) bool {
+		return !f.Entry().Exists() || !relevant[f.ID()] && afterEach == nil
+	})
+	for i, f := range functions {
+		t.functions[f.ID()], t.program.Funcs = i, append(t.program.Funcs, &form.Func{Root: isRoot(f)})
 	}
-	for f := range m.Functions() {
-		if f.Entry().Exists() {
-			t.function(f)
-		}
+	for _, f := range functions {
+		t.function(f)
 	}
 	return t.Module
+}
+
+// relevantFunctions returns those that lead to a cast, and all that these call.
+// In a library they are few.
+func (t *translator) relevantFunctions() map[ir.ID]bool {
+	relevant := map[ir.ID]bool{}
+	var found []ir.Function
+	add := func(f ir.Function) {
+		if f.Exists() && !relevant[f.ID()] {
+			relevant[f.ID()], found = true, append(found, f)
+		}
+	}
+	for _, c := range t.casts {
+		add(c.Function())
+	}
+	for i := 0; i < len(found); i++ {
+		for _, call := range found[i].Calls() {
+			add(call.Function())
+		}
+	}
+	for i := 0; i < len(found); i++ {
+		for in := range found[i].Descendants() {
+			if in.Op() == spv.OpFunctionCall {
+				add(t.m.Function(in.Arg(0)))
+			}
+		}
+	}
+	return relevant
 }
 
 // isRoot reports whether f is exported, or named by anything but a call.
