@@ -94,13 +94,25 @@ func (b *bench) file(name string) string { return filepath.Join(b.scratch, name)
 
 // A cost is what a process and its children used.
 type cost struct {
-	cpu    time.Duration
-	own    time.Duration // without its children
-	memory int64         // the peak, in the system's unit
-	ok     bool
+	cpu time.Duration
+	own time.Duration // without its children
+	// The command whose peak was highest. That includes this program's own peak, which a child starts with.
+	heaviest []string
+	peak     int64
+	ok       bool
 }
 
-func (c *cost) add(other cost) { c.cpu, c.memory = c.cpu+other.cpu, max(c.memory, other.memory) }
+func (c *cost) add(other cost) {
+	if c.cpu += other.cpu; other.peak > c.peak {
+		c.heaviest, c.peak = other.heaviest, other.peak
+	}
+}
+
+// memory runs the heaviest command again under GNU time, which is small, and returns its own peak.
+func (c *cost) memory() string {
+	said := strings.Fields(string(must(exec.Command("time", append([]string{"-f", "%M"}, c.heaviest...)...).CombinedOutput())))
+	return said[len(said)-1] + " KB"
+}
 
 func run(limit time.Duration, args ...string) cost {
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
@@ -110,7 +122,7 @@ func run(limit time.Duration, args ...string) cost {
 	own := ownTime(cmd.Process.Pid)
 	err := cmd.Wait()
 	state := cmd.ProcessState
-	return cost{cpu: state.UserTime() + state.SystemTime(), own: own, memory: state.SysUsage().(*syscall.Rusage).Maxrss, ok: err == nil}
+	return cost{cpu: state.UserTime() + state.SystemTime(), own: own, heaviest: args, peak: state.SysUsage().(*syscall.Rusage).Maxrss, ok: err == nil}
 }
 
 // ownTime waits for a process to end, and reads its CPU clock before it is reaped.

@@ -59,12 +59,13 @@ func (b *bench) peerRuns(firstSeed int) iter.Seq2[int, peerRun] {
 
 // fuzz times making variants: in a batch with as many steps as the peer takes on average, and one a process.
 func (b *bench) fuzz() {
-	var peer, batch cost
+	var peer, single, batch cost
 	var peerTimes, ourTimes []time.Duration
 	steps, inputs := 0, map[string]int{}
 	for seed, r := range b.peerRuns(int(b.seed)) {
 		own := run(time.Minute, filepath.Join(b.bin, "spirv-fuzz"), r.input, "-o", b.output("own.spv"), "--donors="+b.file("donors"), fmt.Sprint("--seed=", seed))
 		peer.add(r.cost)
+		single.add(own)
 		inputs[r.input]++
 		if steps, peerTimes, ourTimes = steps+r.steps, append(peerTimes, r.cpu), append(ourTimes, own.cpu); len(peerTimes) == b.count {
 			break
@@ -77,7 +78,7 @@ func (b *bench) fuzz() {
 	}
 	ours, theirs := float64(scale*b.count*each)/batch.cpu.Seconds(), float64(steps)/peer.cpu.Seconds()
 	fmt.Printf("steps a second, at %d a variant: Refract %.0f, peer %.0f, ratio %.1f\n", each, ours, theirs, ours/theirs)
-	fmt.Printf("peak memory: Refract %d, peer %d\n", batch.memory, peer.memory)
+	fmt.Printf("peak memory: Refract %s for a batch and %s for one variant, peer %s\n", batch.memory(), single.memory(), peer.memory())
 	compare("one variant, the median process", median(ourTimes), median(peerTimes))
 }
 

@@ -263,7 +263,7 @@ func (m *Module) Flat() *spv.Module {
 
 // Encode returns m as a binary.
 func (m *Module) Encode() []byte {
-	data := m.header.Append(make([]byte, 0, 4*(len(m.words)+len(m.nodes))))
+	data := m.header.Append(make([]byte, 0, 4*(len(m.words)+2*len(m.nodes))))
 	for s := Capabilities; s <= Functions; s++ {
 		data = m.appendBelow(data, slot(s))
 	}

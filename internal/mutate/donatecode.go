@@ -21,13 +21,15 @@ func (d donation) newFunction(f ir.Function) ir.ID {
 		return 0
 	}
 	// Phis and branches name what comes later. Pointers get a name only if they are kept.
+	length := 0
 	for in := range f.Descendants() {
-		if in.Op() == spv.OpLabel || in.IsValue() && !in.Type().IsPointer() && d.typeFor(in.Type()).Exists() {
+		if length++; in.Op() == spv.OpLabel || in.IsValue() && !in.Type().IsPointer() && d.typeFor(in.Type()).Exists() {
 			d.names[in.ID()] = d.fresh()
 		}
 	}
 	t, id := &transcript{donation: d}, d.fresh()
-	t.step.Code = []transform.Instruction{{Op: spv.OpFunction, Type: signature.Arg(0), Result: id, Operands: []transform.Operand{literal(0), idOperand(signature.ID())}}}
+	opening := transform.Instruction{Op: spv.OpFunction, Type: signature.Arg(0), Result: id, Operands: []transform.Operand{literal(0), idOperand(signature.ID())}}
+	t.step.Code = append(make([]transform.Instruction, 0, length+length/4), opening)
 	for in := range f.Descendants() {
 		if !in.IsDebug() && !t.add(in) {
 			return 0

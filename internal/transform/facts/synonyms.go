@@ -195,9 +195,9 @@ func (s *Set) Close(maxClass uint32) {
 		typ   ir.ID
 		parts [sharedParts + 1]termIndex
 	}
-	for changed := true; changed; {
+	seen := map[signature]termIndex{}
+	for changed := true; changed; clear(seen) {
 		changed = false
-		seen := map[signature]termIndex{}
 	terms:
 		for t := termIndex(1); int(t) < len(s.terms); t++ {
 			if s.terms[s.root(t)].parts == 0 {

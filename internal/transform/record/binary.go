@@ -15,7 +15,7 @@ import (
 
 // Encode returns steps as a TransformationSequence.
 func Encode(steps []transform.Step) []byte {
-	data := make([]byte, 0, 40*len(steps))
+	data := make([]byte, 0, 48*len(steps))
 	for _, step := range steps {
 		data = open(data, 1)
 		start := len(data)
