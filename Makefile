@@ -4,6 +4,8 @@ export CGO_ENABLED = 0
 # For the benchmarks: the original spirv-fuzz, and folders of .spv files separated by commas.
 PEER ?=
 CORPUS ?= internal/shaders/data
+# spirv-fuzz's times have a long tail, so fewer runs say little.
+RUNS ?= 480
 BENCH = go run ./bench -peer '$(PEER)' -corpus '$(CORPUS)'
 
 .PHONY: build demo test lint bench bench-yield
@@ -30,9 +32,9 @@ lint:
 bench: build
 	scripts/install-tools test
 	go test -run '^$$' -bench . ./...
-	$(BENCH) text sound fuzz replay agree shrink
+	$(BENCH) -count $(RUNS) text sound fuzz replay agree shrink
 
-bench-yield: build
+bench-yield:
 	scripts/install-tools hunt
 	$(BENCH) -count 3 -targets spirv-opt,spirv-opt=.tools/bin/spirv-opt,spirv-cross yield
 
