@@ -122,8 +122,13 @@ func Compile(ctx context.Context, path string, text []byte, version spv.Version,
 		if err != nil {
 			return nil, err
 		}
-		if r.OK() {
+		switch {
+		case r.OK():
 			return os.ReadFile(out)
+		case r.Ending == proc.Signalled:
+			return nil, fmt.Errorf("glslang crashes on it (%s)", r.Signal)
+		case r.Ending != proc.Exited:
+			return nil, errors.New("glslang runs out of time or memory on it, as it does if a file includes itself")
 		}
 		log = r.Log()
 	}
