@@ -25,9 +25,9 @@ func Load(flat *spv.Module) (*Module, error) {
 	for i := range flat.Insts {
 		words += 1 + len(flat.Insts[i].Args)
 	}
-	m.nodes = withRoom(m.nodes, len(flat.Insts))
-	m.words, m.links = withRoom(m.words, words), withRoom(m.links, words)
-	m.ids = withRoom(m.ids, min(int(flat.Bound), 2*len(flat.Insts)))
+	m.nodes = withRoom(m.nodes, ample(len(flat.Insts)))
+	m.words, m.links = withRoom(m.words, ample(words)), withRoom(m.links, ample(words))
+	m.ids = withRoom(m.ids, ample(min(int(flat.Bound), 2*len(flat.Insts))))
 
 	l := loader{m: m, section: Capabilities}
 	for i := range flat.Insts {

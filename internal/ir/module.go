@@ -120,10 +120,10 @@ func (m *Module) Clone() *Module {
 	return c
 }
 
-// copyWithRoom spares a clone's first edits from copying everything again.
-func copyWithRoom[T any](memory, s []T) []T {
-	return append(withRoom(memory[:0], len(s)+len(s)/8+256), s...)
-}
+func copyWithRoom[T any](memory, s []T) []T { return append(withRoom(memory[:0], ample(len(s))), s...) }
+
+// ample is a size that spares a module's first edits from copying all of it.
+func ample(n int) int { return n + n/8 + 256 }
 
 // withRoom is slices.Grow, but does not touch the new memory, which most short runs never use.
 func withRoom[T any](s []T, n int) []T {

@@ -33,7 +33,7 @@ func (m *mutator) substitute(use ir.Use, by facts.Data) bool {
 		}
 		by.Object = part.Fresh
 	}
-	return by.Object != use.ID() && m.try(operand.Synonym{Use: transform.RefToUse(use), By: by.Object})
+	return by.Object != use.ID() && by.Object != use.User.ID() && m.try(operand.Synonym{Use: transform.RefToUse(use), By: by.Object})
 }
 
 func addIdentity(m *mutator) {

@@ -80,7 +80,8 @@ func (r *replayer) build(kept []int) (search.Candidate, bool) {
 	defer func() { s.Release() }()
 	overflow := r.overflow
 	s.Overflow = overflow
-	interval := max(128, len(kept)/checkpoints)
+	// A checkpoint costs a copy of the module, so it must save enough steps.
+	interval := max(128, len(kept)/checkpoints, s.Created()/32)
 	for i := len(at.tried); i < len(kept); i++ {
 		if i > len(at.tried) && i%interval == 0 && s.Overflow == overflow && len(marks) < 2*checkpoints {
 			marks = append(marks, checkpoint{s.Clone(), slices.Clone(kept[:i]), slices.Clip(applied), risks})
