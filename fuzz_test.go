@@ -20,7 +20,6 @@ import (
 	"github.com/refract/refract/internal/shaders"
 	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/spv"
-	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/testcase"
 	"github.com/refract/refract/internal/tooltest"
 	"github.com/refract/refract/internal/transform"
@@ -56,13 +55,13 @@ func corrupt(m *spv.Module, random *rand.Rand) {
 }
 
 // commands are what the commands do with a module that has loaded. Each may refuse it.
-var commands = map[string]func(m *ir.Module, seed uint64){
-	"dis": func(m *ir.Module, _ uint64) { _, _ = spv.Disassemble(m.Flat(), spv.Style{Names: true}) },
-	"mutate": func(m *ir.Module, seed uint64) {
+var commands = map[string]func(t *testing.T, m *ir.Module, seed uint64){
+	"dis": func(_ *testing.T, m *ir.Module, _ uint64) { _, _ = spv.Disassemble(m.Flat(), spv.Style{Names: true}) },
+	"mutate": func(_ *testing.T, m *ir.Module, seed uint64) {
 		donor := m.Clone()
 		mutate.Run(transform.NewState(m), mutate.Settings{Seed: seed, Steps: 200, AllPasses: true, Donors: []mutate.Donor{donor.Clone}})
 	},
-	"run": func(m *ir.Module, seed uint64) {
+	"run": func(_ *testing.T, m *ir.Module, seed uint64) {
 		face, err := shaderio.Reflect(m)
 		if err != nil {
 			return
@@ -77,10 +76,10 @@ var commands = map[string]func(m *ir.Module, seed uint64){
 			_, _ = testcase.Amber(m, inputs, nil)
 		}
 	},
-	"lower": func(m *ir.Module, _ uint64) {
+	"lower": func(_ *testing.T, m *ir.Module, _ uint64) {
 		_, _ = lower.Module(m, lower.Options{Records: true, MergeChains: true, Uniforms: true})
 	},
-	"check": func(m *ir.Module, seed uint64) {
+	"check": func(_ *testing.T, m *ir.Module, seed uint64) {
 		translated := spirv.Translate(m)
 		var sites []int
 		for site := range analysis.Operands(translated.Program()) {
@@ -88,15 +87,15 @@ var commands = map[string]func(m *ir.Module, seed uint64){
 		}
 		_, _ = translated.Guard(sites, seed%2 == 0)
 	},
-	"reduce": func(m *ir.Module, _ uint64) {
+	"reduce": func(t *testing.T, m *ir.Module, _ uint64) {
 		half := len(m.Encode()) / 2
 		large := func(_ context.Context, module []byte) (bool, error) { return len(module) > half, nil }
-		_, _ = reduce.Module(context.Background(), m, large, reduce.Options{Validator: target.OwnCheck(), AllowUndefined: true, Limit: 20, Jobs: 1})
+		_, _ = reduce.Module(t.Context(), m, large, reduce.Options{Validator: tooltest.Validator(t), AllowUndefined: true, Limit: 20, Jobs: 1})
 	},
 }
 
 // FuzzCommands carries each damaged module that still loads through every command.
-// Only one that is invalid may end in the error of [source.Try], which dis does without.
+// Only one that is invalid may end in the error of [source.Try], which dis and reduce do without.
 func FuzzCommands(f *testing.F) {
 	for i, name := range shaders.Names() {
 		f.Add(shaders.Read(name), uint64(i))
@@ -110,11 +109,11 @@ func FuzzCommands(f *testing.F) {
 		corrupt(flat, rand.New(rand.NewPCG(seed, 0)))
 		if m, err := ir.Decode(flat.Encode()); err == nil {
 			for name, command := range commands {
-				err := source.Try(func() error { command(m.Clone(), seed); return nil })
+				err := source.Try(func() error { command(t, m.Clone(), seed); return nil })
 				if err == nil {
 					continue
 				}
-				if _, invalid := tooltest.Validator(t).EnvOf(t.Context(), m.Encode(), m.Version(), ""); invalid == nil || name == "dis" {
+				if _, invalid := tooltest.Validator(t).EnvOf(t.Context(), m.Encode(), m.Version(), ""); invalid == nil || name == "dis" || name == "reduce" {
 					t.Errorf("%s: %v\n%s", name, err, tooltest.Text(m))
 				}
 			}
