@@ -131,6 +131,13 @@ func (p *Plan) bind(f *shaderio.Interface, inputs *shaderio.Inputs) error {
 	for _, r := range f.Resources {
 		given := Resource{Slot: r.Slot, Kind: r.Kind, Buffer: inputs.Buffers[r.Slot], Image: inputs.Images[r.Slot], Attachment: r.Attachment + r.Slot.Element}
 		var err error
+		if n := len(p.Resources); r.Slot.Element > 0 && p.Resources[n-1].Kind != r.Kind {
+			// A binding has one kind, and an array of images may share its binding with one sampler.
+			if r.Kind != shaderio.SampledImage {
+				return fmt.Errorf("more samplers than images at %v", r.Slot)
+			}
+			r.Kind, given.Kind = shaderio.CombinedImageSampler, shaderio.CombinedImageSampler
+		}
 		switch given.Compare, err = testcase.Compares(f, r, inputs); {
 		case err != nil && p.Depth == Execute:
 			return err

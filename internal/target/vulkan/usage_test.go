@@ -73,3 +73,14 @@ func TestWorkgroupMemoryOfComputedSize(t *testing.T) {
 		t.Errorf("got %+v, %v", p, err)
 	}
 }
+
+func TestABindingHasOneKind(t *testing.T) {
+	p, err := vulkan.NewPlan(tooltest.GLSL(t, "frag", `#version 450
+		layout(binding = 0) uniform texture2D images[2];
+		layout(binding = 0) uniform sampler s;
+		layout(location = 0) out vec4 c;
+		void main() { c = texture(sampler2D(images[1], s), vec2(0)); }`), nil)
+	if err != nil || len(p.Resources) != 2 || p.Resources[0].Kind != p.Resources[1].Kind {
+		t.Errorf("got %+v, %v", p, err)
+	}
+}
