@@ -30,7 +30,7 @@ func (llvmHandler) Describe() string { return "libLLVM" }
 func (llvmHandler) Handle(j job) (outcome, error) {
 	m, err := llvm.Read(j.Path, j.Data, j.Guard)
 	if err != nil {
-		return outcome{Refusal: err.Error()}, nil //nolint:nilerr // it is an outcome
+		return outcome{Refusal: err.Error()}, nil
 	}
 	defer m.Close()
 	o, err := j.carryOut(m.Program(), sources{}, func(sites []int) ([]byte, error) {

@@ -215,16 +215,17 @@ func (m *machine) componentwise(in instruction, k kernel) {
 		if k.trap != nil {
 			m.emitTrap(k.trap, x[0], x[len(x)-1], isMinusOne)
 		}
-		if k.nary != nil {
+		switch {
+		case k.nary != nil:
 			values := make([]Value, len(x))
 			m.emit(func() {
 				for _, l := range m.active {
 					dst[l] = k.nary(gather(values, x, l))
 				}
 			})
-		} else if k.sweep != nil {
+		case k.sweep != nil:
 			m.emit(func() { k.sweep(dst, x[0], x[1], m.active) })
-		} else {
+		default:
 			m.emitBinary(k.binary, dst, x[0], x[len(x)-1])
 		}
 		m.watchDomain(in, []register{dst}, x)

@@ -96,13 +96,13 @@ func (t *translator) relevantFunctions() map[ir.ID]bool {
 	for _, c := range t.casts {
 		add(c.Function())
 	}
-	for i := 0; i < len(found); i++ {
-		for _, call := range found[i].Calls() {
+	for done := 0; len(found) > done; done++ {
+		for _, call := range found[done].Calls() {
 			add(call.Function())
 		}
 	}
-	for i := 0; i < len(found); i++ {
-		for in := range found[i].Descendants() {
+	for ; len(found) > 0; found = found[1:] {
+		for in := range found[0].Descendants() {
 			if in.Op() == spv.OpFunctionCall {
 				add(t.m.Function(in.Arg(0)))
 			}
