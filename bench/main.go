@@ -62,13 +62,13 @@ func main() {
 
 	measures := map[string]func(){
 		"text": b.text, "sound": b.sound, "commands": b.commands,
-		"fuzz": b.fuzz, "replay": b.replay, "agree": b.agree, "shrink": b.shrink, "yield": b.yield, "drivers": b.drivers,
+		"fuzz": b.fuzz, "replay": b.replay, "agree": b.agree, "shrink": b.shrink, "yield": b.yield, "drivers": b.drivers, "confirm": b.confirm,
 	}
 	for _, name := range flag.Args() {
 		switch measure := measures[name]; {
 		case measure == nil:
 			log.Panicf("%q is not one of %v", name, slices.Sorted(maps.Keys(measures)))
-		case b.peer == "" && !slices.Contains([]string{"text", "sound", "commands", "yield", "drivers"}, name):
+		case b.peer == "" && !slices.Contains([]string{"text", "sound", "commands", "yield", "drivers", "confirm"}, name):
 			fmt.Printf("%s: not measured, as no -peer is given\n", name)
 		default:
 			measure()

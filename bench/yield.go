@@ -82,7 +82,9 @@ func (b *bench) campaign(tool string, plan campaign.Plan) curve {
 		c = m.curve(tool, summary)
 		c.write(dir)
 	}
-	fmt.Printf("%s, seed %d: %d findings from %d variants, in %s\n", tool, plan.Seed, len(c.Findings), c.Variants, dir)
+	filed := len(c.Findings)
+	c.dropLabelled(dir)
+	fmt.Printf("%s, seed %d: %d findings, %d distinct, from %d variants, in %s\n", tool, plan.Seed, filed, len(c.Findings), c.Variants, dir)
 	fmt.Printf("  hunting %.0f s, %.0f%% of it in Refract's process; triage %.0f s; %d errors of Refract's own\n", c.Hunting, 100*c.Own/c.Hunting, c.Triage, c.SelfErrors)
 	return c
 }

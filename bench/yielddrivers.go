@@ -8,14 +8,21 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"maps"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/refract/refract/internal/campaign"
 	"github.com/refract/refract/internal/generate"
+	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/triage"
 )
+
+// driverLimits are ample for a small program, and make a driver's hang cheap.
+var driverLimits = proc.Limits{Time: 2 * time.Second, Memory: 1 << 29}
 
 func (b *bench) openTools(limits proc.Limits) (oracle triage.Oracle, targets []target.Target, closeAll func()) {
 	ctx := context.Background()
@@ -37,7 +44,7 @@ func (b *bench) openTools(limits proc.Limits) (oracle triage.Oracle, targets []t
 func (b *bench) drivers() {
 	const enough = 2
 	ctx := context.Background()
-	oracle, targets, closeAll := b.openTools(proc.Limits{Time: 2 * time.Second, Memory: 1 << 29})
+	oracle, targets, closeAll := b.openTools(driverLimits)
 	defer closeAll()
 	verdicts, byAgreeing := map[target.Target]map[string]int{}, [enough + 1]int{}
 	for _, t := range targets {
@@ -74,4 +81,45 @@ func (b *bench) drivers() {
 	for _, t := range targets {
 		fmt.Printf("%s: %v\n", t.Version(), verdicts[t])
 	}
+}
+
+// confirm tries again each finding that [bench.yield] has left, and shows each wrong
+// value to the targets, which are drivers.
+func (b *bench) confirm() {
+	ctx := context.Background()
+	oracle, drivers, closeAll := b.openTools(driverLimits)
+	defer closeAll()
+	for _, curve := range must(filepath.Glob(filepath.Join(yieldDir, "*", curveFile))) {
+		verdicts := map[string][]string{}
+		for _, f := range must(campaign.Read(filepath.Dir(curve))).Findings {
+			compiler := must(target.Open(ctx, f.Target, proc.Limits{}))
+			verdict := "repeats"
+			switch s := must(oracle.Shows(ctx, compiler, f.Job(), &f.Symptom)); {
+			case s == nil:
+				verdict = "does not repeat"
+			case s.Kind != triage.WrongResult:
+			case slices.ContainsFunc(drivers, func(driver target.Target) bool { return tellsApart(oracle, driver, f.Job(), s.Output) }):
+				verdict = "wrong result that a driver confirms"
+			default:
+				verdict = "wrong result that no driver confirms"
+			}
+			verdicts[verdict] = append(verdicts[verdict], f.ID)
+			compiler.Close()
+		}
+		for _, verdict := range slices.Sorted(maps.Keys(verdicts)) {
+			fmt.Printf("%s: %s: %d %v\n", filepath.Dir(curve), verdict, len(verdicts[verdict]), verdicts[verdict])
+		}
+	}
+}
+
+// tellsApart reports whether a driver gives the interpreter's result for a job, and another for its output.
+func tellsApart(oracle triage.Oracle, driver target.Target, job target.Job, output []byte) bool {
+	ctx, expected := context.Background(), triage.Expect(must(ir.Decode(job.Module)), job.Inputs)
+	job.Options = nil
+	if s, err := oracle.Examine(ctx, driver, job, expected); s != nil || err != nil {
+		return false
+	}
+	job.Module = output
+	s, _ := oracle.Examine(ctx, driver, job, expected) // what it declines, it does not confirm
+	return s != nil && s.Kind == triage.WrongResult
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -35,6 +37,15 @@ func readCurve(dir string) (c curve, ok bool) {
 	return c, err == nil && json.Unmarshal(data, &c) == nil
 }
 
+// dropLabelled leaves out the findings that inspection has found not to be bugs of
+// their own. Each is a line of dropped.txt, if there is one: its id, then why.
+func (c *curve) dropLabelled(dir string) {
+	labels, _ := os.ReadFile(filepath.Join(dir, "dropped.txt"))
+	for line := range strings.Lines(string(labels)) {
+		c.Findings = slices.DeleteFunc(c.Findings, func(p point) bool { return strings.HasPrefix(line, p.ID+" ") })
+	}
+}
+
 // plot draws each campaign's count of findings against its hunting time, as SVG.
 func plot(curves []curve, budget time.Duration) []byte {
 	const left, right, top, bottom, tick = 50, 630, 30, 320, 20
@@ -46,7 +57,7 @@ func plot(curves []curve, budget time.Duration) []byte {
 	y := func(count int) int { return bottom - (bottom-top)*count/most }
 	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 365" font-family="sans-serif" font-size="13" fill="#555">
 <rect width="720" height="365" fill="white"/>
-<text x="%d" y="18">Findings</text><text x="%d" y="358" text-anchor="end">CPU-minutes of hunting</text>
+<text x="%d" y="18">Distinct causes</text><text x="%d" y="358" text-anchor="end">CPU-minutes of hunting</text>
 `, left, right)
 	for count := 0; count <= most; count += tick {
 		svg = fmt.Appendf(svg, `<path stroke="#ddd" d="M%d %dH%d"/><text x="%d" y="%d" text-anchor="end">%d</text>`+"\n", left, y(count), right, left-8, y(count)+4, count)

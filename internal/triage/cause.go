@@ -145,11 +145,11 @@ func (o Oracle) Blame(ctx context.Context, t target.Target, job target.Job, s *S
 }
 
 // spoiler returns the pass before the last of a minimal list if the last one
-// crashes only in the same process. It has then left stale what it should have
+// fails only in the same process. It has then left stale what it should have
 // updated, and any later pass may trip over that.
 func (o Oracle) spoiler(ctx context.Context, t target.Target, job target.Job, s *Symptom, minimal bool) string {
 	last := len(job.Options) - 1
-	if !minimal || last < 1 || s.Kind != Crash {
+	if !minimal || last < 1 || s.Kind != Crash && s.Kind != InvalidOutput {
 		return ""
 	}
 	first, rest := job, job
@@ -158,7 +158,7 @@ func (o Oracle) spoiler(ctx context.Context, t target.Target, job target.Job, s 
 	if rest.Module = between.Output; rest.Module == nil || o.Validator.Validate(ctx, rest.Module, job.Env) != nil {
 		return ""
 	}
-	if alone, err := t.Run(ctx, rest); err != nil || alone.Status != target.Done {
+	if alone, err := o.Examine(ctx, t, rest, nil); err != nil || alone != nil {
 		return ""
 	}
 	return strings.TrimLeft(job.Options[last-1], "-")

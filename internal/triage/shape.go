@@ -152,7 +152,7 @@ func sortOf(in ir.Inst) string {
 		return op.String()
 	case !transform.IsPure(op) || in.IsPlainChain() || in.Is(spv.OpUndef, spv.OpCopyObject):
 		return ""
-	case in.NumArgs() == 2 && in.Type().Lanes() == in.ArgDef(1).Type().Lanes() && (isPartlyNull(in.ArgDef(0)) || isPartlyNull(in.ArgDef(1))):
+	case isPartlyNull(in), in.NumArgs() == 2 && in.Type().Lanes() == in.ArgDef(1).Type().Lanes() && (isPartlyNull(in.ArgDef(0)) || isPartlyNull(in.ArgDef(1))):
 		return "operation on a partly null vector"
 	case op >= spv.OpIEqual && op <= spv.OpSLessThanEqual:
 		return "integer comparison"
@@ -164,7 +164,7 @@ func sortOf(in ir.Inst) string {
 
 func isPartlyNull(in ir.Inst) bool {
 	for i := range in.IDArgs() {
-		if in.Op() == spv.OpConstantComposite && in.Type().IsVector() && in.ArgDef(i).Op() == spv.OpConstantNull {
+		if in.Is(spv.OpConstantComposite, spv.OpCompositeConstruct) && in.Type().IsVector() && in.ArgDef(i).Op() == spv.OpConstantNull {
 			return true
 		}
 	}
