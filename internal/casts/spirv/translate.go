@@ -96,7 +96,7 @@ func (t *translator) relevantFunctions() map[ir.ID]bool {
 	for _, c := range t.casts {
 		add(c.Function())
 	}
-	for done := 0; len(found) > done; done++ {
+	for done := 0; done < len(found); done++ { //nolint:intrange // the list grows
 		for _, call := range found[done].Calls() {
 			add(call.Function())
 		}
