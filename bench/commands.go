@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	api "github.com/refract/refract"
@@ -165,7 +166,7 @@ func (t *timings) time(row string, args ...string) {
 	must(fmt.Sscan(lines[len(lines)-1], &kilobytes))
 	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	switch code := cmd.ProcessState.ExitCode(); {
-	case cpu > patience*99/100 && code != 0:
+	case code == 128+int(syscall.SIGKILL) && cpu > patience/2: // the limit counts time more coarsely
 		t.add(row, tooSlow)
 		return
 	case code > 1, code == 1 && !slices.Contains([]string{"check", "report", "recheck"}, args[1]): // which have findings
