@@ -51,7 +51,9 @@ func (h *hunt) examine(ctx context.Context, t target.Target, job target.Job, exp
 		bounded, cancel = context.WithTimeout(ctx, patience)
 		defer cancel()
 	}
-	s, err := h.Oracle.Examine(bounded, t, job, expected)
+	hasty := h.Oracle
+	hasty.Hasty = true // nothing is filed until it has repeated
+	s, err := hasty.Examine(bounded, t, job, expected)
 	c.ran(job.Options, time.Since(start), s == nil && bounded.Err() == nil)
 	if bounded.Err() != nil && ctx.Err() == nil {
 		return nil, fmt.Errorf("%w: it seems to hang again", triage.ErrUnsupported)

@@ -56,6 +56,8 @@ func symptom(kind Kind, detail string, outcome target.Outcome) *Symptom {
 // An Oracle judges targets.
 type Oracle struct {
 	Validator *target.Validator
+	// Hasty gives up sooner on an output that does not end. What it sees has then to be confirmed.
+	Hasty bool
 }
 
 // maxSteps keeps a run of the interpreter to some tens of milliseconds.
@@ -184,6 +186,9 @@ func (o Oracle) examineOutput(ctx context.Context, job target.Job, outcome targe
 	}
 	const slack = 100 // no compiler makes a shader run this many times as long
 	limit := slack*expected.Steps + maxSteps
+	if o.Hasty {
+		limit = slack*expected.Steps/10 + maxSteps/100
+	}
 	actual := interp.Run(m, job.Inputs, interp.Options{MaxSteps: limit})
 	switch kind, detail := differs(expected, actual); {
 	case actual.IllFormed:
