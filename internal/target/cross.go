@@ -99,7 +99,8 @@ func (c *cross) Run(ctx context.Context, job Job) (Outcome, error) {
 	case err != nil:
 	case o.Status == Done:
 		o.Secondhand = true
-	case o.Status == Rejected && !strings.Contains(o.Message, "memory exhausted"):
+	// GLSL cannot express a constant index that is out of range, even in dead code.
+	case o.Status == Rejected && !strings.Contains(o.Message, "memory exhausted") && !strings.Contains(o.Message, "index out of range"):
 		o.Status = Malformed
 	default: // glslang's own trouble is not the target's
 		o.Status = Unsupported
