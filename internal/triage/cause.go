@@ -70,8 +70,8 @@ func (c Cause) Same(other Cause) bool {
 	switch {
 	case c.Kind.NeedsInputs() && other.Kind.NeedsInputs():
 		return samePass && c.Shape.matches(other.Shape)
-	case samePass && c.Shape.Constant && c.Shape.equals(other.Shape) && (c.Kind == Crash) == (other.Kind == Crash):
-		return true // the message depends on what goes on to use the operation
+	case samePass && c.Shape.Seed && c.Shape.equals(other.Shape) && (c.Kind == Crash) == (other.Kind == Crash):
+		return true // the message depends on the code around the seed
 	}
 	anyPass := c.Pass == "" || other.Pass == "" || c.Kind == Crash && strings.Contains(c.Rule, "+0x")
 	return (samePass || anyPass) && c.Kind == other.Kind && sameRule(c.Rule, other.Rule)

@@ -1,6 +1,10 @@
 package triage
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/refract/refract/internal/tooltest"
+)
 
 func TestSightsOfOneBugHaveOneRule(t *testing.T) {
 	for _, c := range []struct {
@@ -51,6 +55,28 @@ func TestCausesAreGrouped(t *testing.T) {
 	} {
 		if c.a.Same(c.b) != c.same || c.b.Same(c.a) != c.same {
 			t.Errorf("%v and %v are one cause: %v", c.a, c.b, !c.same)
+		}
+	}
+}
+
+func TestOddityJoinsAWrongResultToAMessage(t *testing.T) {
+	module := func(code string) []byte {
+		return tooltest.Assemble(t, `OpCapability Shader
+			OpMemoryModel Logical GLSL450
+			OpEntryPoint GLCompute %main "main"
+			%void = OpTypeVoid
+			%bool = OpTypeBool
+			%true = OpConstantTrue %bool
+			%signature = OpTypeFunction %void
+			%main = OpFunction %void None %signature
+			%entry = OpLabel
+			`+code+"\nOpFunctionEnd").Encode()
+	}
+	const odd = "OpSelectionMerge %90 None\nOpBranchConditional %true %90 %90\n%90 = OpLabel\nOpReturn"
+	wrong := Cause{Kind: WrongResult, Shape: shapeOf(module(odd), nil)}
+	for code, same := range map[string]bool{odd: true, "OpReturn": false} {
+		if refused := (Cause{Kind: InvalidOutput, Rule: "no return", Shape: seedOf(module(code))}); wrong.Same(refused) != same {
+			t.Errorf("%+v and %+v are one cause: %v", wrong, refused, !same)
 		}
 	}
 }

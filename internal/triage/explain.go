@@ -59,7 +59,7 @@ func (s Shape) takeOut(m *ir.Module, inputs *shaderio.Inputs) (done bool) {
 	first, varies := observe(m, inputs, rarest)
 	for _, in := range rarest {
 		// What varies has not been folded, and another fault may need it.
-		if bits := first[in.ID()]; bits != nil && in.Type().Scalar().IsScalar() && !in.IsGlobal() && !(s.Constant && varies[in.ID()]) {
+		if bits := first[in.ID()]; bits != nil && in.Type().Scalar().IsScalar() && !in.IsGlobal() && !(s.Seed && varies[in.ID()]) {
 			in.Rewrite(ir.Make(spv.OpCopyObject, in.TypeID(), in.ID(), constant(ir.Builder{Module: m}, in.Type(), bits)))
 			done = true
 		}

@@ -14,19 +14,14 @@ import (
 // module. The zero value is one that is not known.
 type Shape struct {
 	Sorts []string `json:"sorts"` // of operation or construct, in order
-	// Constant says that they are operations on constants, and so where the fault starts.
-	Constant bool `json:"constant,omitempty"`
+	// Seed says that the fault starts with them: they are an oddity, or operations on constants.
+	Seed bool `json:"seed,omitempty"`
 }
 
-func (s Shape) String() string {
-	if s.Constant {
-		return "folding " + strings.Join(s.Sorts, ", ")
-	}
-	return strings.Join(s.Sorts, ", ")
-}
+func (s Shape) String() string { return strings.Join(s.Sorts, ", ") }
 
 func (s Shape) equals(other Shape) bool {
-	return s.Constant == other.Constant && slices.Equal(s.Sorts, other.Sorts)
+	return s.Seed == other.Seed && slices.Equal(s.Sorts, other.Sorts)
 }
 
 // matches allows for a reduction that has left a few operations too many. But to
@@ -35,7 +30,7 @@ func (s Shape) matches(other Shape) bool {
 	if len(s.Sorts) > len(other.Sorts) {
 		s, other = other, s
 	}
-	if s.Sorts != nil && s.Constant != other.Constant {
+	if s.Sorts != nil && s.Seed != other.Seed {
 		return slices.Equal(s.Sorts, other.Sorts)
 	}
 	return !slices.ContainsFunc(s.Sorts, func(sort string) bool { return !slices.Contains(other.Sorts, sort) })
@@ -46,6 +41,9 @@ func shapeOf(before, after []byte) Shape {
 	m, err := ir.Decode(before)
 	if err != nil {
 		return Shape{}
+	}
+	if odd := oddity(m); odd != "" && after == nil {
+		return Shape{[]string{odd}, true}
 	}
 	kept := map[string]bool{}
 	if later, err := ir.Decode(after); err == nil {
@@ -79,28 +77,41 @@ func shapeOf(before, after []byte) Shape {
 	return Shape{Sorts: []string{"control flow or memory"}}
 }
 
-// seedOf is the shape of a reduced module whose fault has a message: its debug
-// names if it still needs any, or else the operations that straight code starts with.
+// seedOf is the shape of a reduced module whose fault has a message: its oddity,
+// or else the operations that straight code starts with.
 func seedOf(module []byte) Shape {
 	m, err := ir.Decode(module)
 	if err != nil {
 		return Shape{}
 	}
-	var sorts []string
-	for in := range m.Section(ir.Debug) {
-		if in.Op() == spv.OpName {
-			return Shape{[]string{"debug name"}, true}
-		}
+	if odd := oddity(m); odd != "" {
+		return Shape{[]string{odd}, true}
 	}
+	var sorts []string
 	for _, in := range computations(m) {
 		if hasConstantOperands(in) {
 			sorts = append(sorts, sortOf(in))
 		}
 	}
-	if slices.Sort(sorts); sorts == nil || len(constructs(m)) > 0 {
+	if slices.Sort(sorts); sorts == nil || slices.ContainsFunc(constructs(m), func(name string) bool { return name != spv.OpFunctionCall.String() }) {
 		return Shape{}
 	}
 	return Shape{slices.Compact(sorts), true}
+}
+
+// oddity names what a reduced module has that means nothing, and so is there only for the fault's sake.
+func oddity(m *ir.Module) string {
+	for in := range m.All() {
+		switch {
+		case in.Op() == spv.OpName:
+			return "debug name"
+		case in.Op() == spv.OpBranchConditional && in.Arg(1) == in.Arg(2):
+			return "choice of one target"
+		case in.Op() == spv.OpCopyObject && in.Type().IsPointer():
+			return "copy of a pointer"
+		}
+	}
+	return ""
 }
 
 func computations(m *ir.Module) (all []ir.Inst) {
@@ -178,8 +189,6 @@ func constructs(m *ir.Module) []string {
 		switch b := in.Block(); {
 		case in.Is(spv.OpPhi, spv.OpSwitch, spv.OpFunctionCall):
 			found[in.Op().String()] = true
-		case in.Op() == spv.OpBranchConditional && in.Arg(1) == in.Arg(2):
-			found["choice of one target"] = true
 		case in.Op() != spv.OpLoopMerge:
 		case b.Continue() == b:
 			found["loop that is its own continue target"] = true
