@@ -138,6 +138,9 @@ func (w *amberWriter) resources() error {
 	var names []string
 	for i, r := range w.face.Resources {
 		name := fmt.Sprintf("set%d_binding%d_%d", r.Slot.Set, r.Slot.Binding, r.Slot.Element)
+		if r.Slot.Element > 0 && r.Kind != w.face.Resources[i-1].Kind {
+			return fmt.Errorf("the array at %v: Amber cannot give only some of its images a sampler", r.Slot)
+		}
 		if err := w.resource(name, r); err != nil {
 			return err
 		}

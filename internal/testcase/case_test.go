@@ -137,6 +137,16 @@ func TestAmberExpectsWhatIsAllowed(t *testing.T) {
 	}
 }
 
+func TestAmberRefusesWhatItCannotExpress(t *testing.T) {
+	m := tooltest.GLSL(t, "comp", `#version 450
+		layout(binding = 0) uniform texture2D tiles[2];
+		layout(binding = 0) uniform sampler nearest;
+		void main() { textureLod(sampler2D(tiles[1], nearest), vec2(0), 0); }`)
+	if _, err := testcase.Amber(m, nil, nil); err == nil || !strings.Contains(err.Error(), "only some of its images") {
+		t.Errorf("got %v", err)
+	}
+}
+
 const looseUniforms = `#version 450
 layout(location = 0) out vec4 colour;
 uniform vec2 resolution;
