@@ -28,14 +28,15 @@ func (c Command) FaultSite(ctx context.Context) string {
 	}
 	defer cmd.Process.Release() //nolint:errcheck // it has been waited for below
 	defer Watch(cmd.Process, c.Limits)()
-	defer context.AfterFunc(ctx, func() { _ = KillGroup(cmd.Process) })()
+	group := -cmd.Process.Pid // Release changes that field, and the function below may still be running then
+	defer context.AfterFunc(ctx, func() { _ = unix.Kill(group, unix.SIGKILL) })()
 
 	// Errors from here on mean that a process has just died, which the next wait shows.
 	const follow = unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK | unix.PTRACE_O_TRACECLONE | unix.PTRACE_O_TRACEEXEC | unix.PTRACE_O_EXITKILL
 	var site string
 	for faulted := false; ; {
 		var status unix.WaitStatus
-		pid, err := unix.Wait4(-cmd.Process.Pid, &status, unix.WALL, nil)
+		pid, err := unix.Wait4(group, &status, unix.WALL, nil)
 		signal := status.StopSignal()
 		switch {
 		case errors.Is(err, unix.EINTR):

@@ -114,6 +114,9 @@ func Watch(p *os.Process, limits Limits) (stop func() Ending) {
 	timer = time.AfterFunc(interval, func() {
 		mu.Lock()
 		defer mu.Unlock()
+		if stopped {
+			return
+		}
 		cpu, resident := usage(p.Pid, time.Since(start), limits.Time)
 		if before < 0 {
 			before = max(0, cpu-interval)
@@ -122,8 +125,6 @@ func Watch(p *os.Process, limits Limits) (stop func() Ending) {
 			latest, progress = cpu, time.Now()
 		}
 		switch {
-		case stopped:
-			return
 		case cpu-before > limits.Time, time.Since(progress) > Patience*limits.Time, time.Since(start) > Patience*Patience*limits.Time:
 			ending = OutOfTime
 		case resident > limits.Memory:

@@ -1,6 +1,9 @@
 package proc
 
 import (
+	"context"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -18,6 +21,17 @@ func TestAProgramThatOnlyWaitsGetsPatience(t *testing.T) {
 				t.Errorf("it ends with %d, not %d: %v", r.Ending, want, err)
 			}
 		})
+	}
+}
+
+// Under the race detector, this also shows that no signal can go to a process that has been released.
+func TestTracingEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	slow := Command{Args: []string{"sh", "-c", "sleep 30; touch survived"}, Dir: t.TempDir()}
+	slow.FaultSite(ctx)
+	if _, err := os.Stat(filepath.Join(slow.Dir, "survived")); err == nil {
+		t.Error("the program ran to its end")
 	}
 }
 
