@@ -134,14 +134,25 @@ func (o Oracle) Blame(ctx context.Context, t target.Target, job target.Job, s *S
 			}
 		}
 	}
-	switch {
-	case !reduced:
-	case cause.NeedsShape():
-		cause.Shape = shapeOf(before, after)
-	case folds(cause.Pass), cause.Pass == "" && cause.Kind == InvalidOutput:
-		cause.Shape = seedOf(before)
+	if reduced {
+		cause.Shape = cause.shapeIn(before, after)
 	}
 	return cause, ctx.Err()
+}
+
+// shapeIn reads c's shape from a reduced module, as it was before and after the culprit.
+func (c Cause) shapeIn(before, after []byte) Shape {
+	// A module that has been through other passes may have an oddity by chance.
+	whole := c.Pass == "" && (c.Kind.NeedsInputs() || c.Kind == InvalidOutput)
+	switch odd := oddity(before); {
+	case whole && odd != "":
+		return Shape{[]string{odd}, true}
+	case c.NeedsShape():
+		return shapeOf(before, after)
+	case whole, folds(c.Pass):
+		return seedOf(before)
+	}
+	return Shape{}
 }
 
 // spoiler returns the pass before the last of a minimal list if the last one

@@ -73,9 +73,13 @@ func TestOddityJoinsAWrongResultToAMessage(t *testing.T) {
 			`+code+"\nOpFunctionEnd").Encode()
 	}
 	const odd = "OpSelectionMerge %90 None\nOpBranchConditional %true %90 %90\n%90 = OpLabel\nOpReturn"
-	wrong := Cause{Kind: WrongResult, Shape: shapeOf(module(odd), nil)}
+	shaped := func(c Cause, code string) Cause {
+		c.Shape = c.shapeIn(module(code), nil)
+		return c
+	}
+	wrong := shaped(Cause{Kind: WrongResult}, odd)
 	for code, same := range map[string]bool{odd: true, "OpReturn": false} {
-		if refused := (Cause{Kind: InvalidOutput, Rule: "no return", Shape: seedOf(module(code))}); wrong.Same(refused) != same {
+		if refused := shaped(Cause{Kind: InvalidOutput, Rule: "no return"}, code); wrong.Same(refused) != same {
 			t.Errorf("%+v and %+v are one cause: %v", wrong, refused, !same)
 		}
 	}

@@ -42,9 +42,6 @@ func shapeOf(before, after []byte) Shape {
 	if err != nil {
 		return Shape{}
 	}
-	if odd := oddity(m); odd != "" && after == nil {
-		return Shape{[]string{odd}, true}
-	}
 	kept := map[string]bool{}
 	if later, err := ir.Decode(after); err == nil {
 		for _, in := range computations(later) {
@@ -77,15 +74,12 @@ func shapeOf(before, after []byte) Shape {
 	return Shape{Sorts: []string{"control flow or memory"}}
 }
 
-// seedOf is the shape of a reduced module whose fault has a message: its oddity,
-// or else the operations that straight code starts with.
+// seedOf is the shape of a reduced module whose fault has a message:
+// the operations that straight code starts with.
 func seedOf(module []byte) Shape {
 	m, err := ir.Decode(module)
 	if err != nil {
 		return Shape{}
-	}
-	if odd := oddity(m); odd != "" {
-		return Shape{[]string{odd}, true}
 	}
 	var sorts []string
 	for _, in := range computations(m) {
@@ -100,7 +94,11 @@ func seedOf(module []byte) Shape {
 }
 
 // oddity names what a reduced module has that means nothing, and so is there only for the fault's sake.
-func oddity(m *ir.Module) string {
+func oddity(module []byte) string {
+	m, err := ir.Decode(module)
+	if err != nil {
+		return ""
+	}
 	for in := range m.All() {
 		switch {
 		case in.Op() == spv.OpName:
