@@ -66,6 +66,7 @@ func BenchmarkStep(b *testing.B) {
 				s := reference.Clone()
 				b.StartTimer()
 				s.Resume(steps)
+				s.Release()
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(steps)), "ns/step")
 		})
@@ -82,6 +83,7 @@ func BenchmarkVariant(b *testing.B) {
 		s := references[seed%len(references)].Clone()
 		list := mutate.Run(s, mutate.Settings{Seed: uint64(seed), Donors: donors})
 		_, _, steps = s.Encode(), record.Encode(list), steps+len(list)
+		s.Release()
 	}
 	b.ReportMetric(float64(steps)/b.Elapsed().Seconds(), "steps/s")
 }

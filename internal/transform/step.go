@@ -89,8 +89,12 @@ func (s *State) Clone() *State {
 	return &clone
 }
 
-// Expect makes room for what so many steps usually add.
-func (s *State) Expect(steps int) { s.Grow(6 * min(steps, 5000)) }
+// Expect makes room for what so many steps usually add, unless that is little beside the module.
+func (s *State) Expect(steps int) {
+	if instructions := 6 * min(steps, 5000); 4*instructions > s.Created() {
+		s.Grow(instructions)
+	}
+}
 
 // Release is [ir.Module.Release] for the facts too.
 func (s *State) Release() {
