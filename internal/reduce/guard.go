@@ -75,6 +75,11 @@ func sample(inputs *shaderio.Inputs) *shaderio.Inputs {
 	return &few
 }
 
+func outgrows(m *ir.Module, inputs *shaderio.Inputs) bool {
+	face, _ := shaderio.Reflect(m)
+	return face != nil && slices.ContainsFunc(face.Resources, func(r shaderio.Resource) bool { return r.Outgrows(inputs) })
+}
+
 // screen reports whether m is defined. A costly frame is only sampled, and comes
 // back for [guard.admits] to run in case m turns out to be interesting.
 func (g *guard) screen(m *ir.Module) (defined bool, postponed []*shaderio.Inputs) {

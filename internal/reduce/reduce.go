@@ -65,6 +65,7 @@ type reducer struct {
 	engine      *search.Engine
 	guard       *guard // nil if candidates need not be defined
 	unguarded   string
+	fits        bool // the buffers of Inputs hold their blocks, as drivers require
 	best        *ir.Module
 }
 
@@ -88,6 +89,7 @@ func (r *reducer) begin(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	r.fits = r.Inputs != nil && !outgrows(r.best, r.Inputs)
 	if !r.AllowUndefined {
 		var run *interp.Result
 		if r.guard, run = newGuard(r.best, nil); r.guard == nil && r.Inputs != nil {
@@ -115,7 +117,7 @@ func (r *reducer) judge(ctx context.Context, module []byte) (bool, error) {
 		return false, nil //nolint:nilerr // that is a verdict
 	}
 	defined, postponed := r.guard.screen(m)
-	if !defined {
+	if !defined || r.fits && outgrows(m, r.Inputs) {
 		return false, nil
 	}
 	if err := r.Validator.Validate(ctx, module, r.Env); err != nil {

@@ -219,3 +219,16 @@ func TestCutsDoNotPanic(t *testing.T) {
 		t.Errorf("too many candidates are broken:\n%v", errors.Join(broken...))
 	}
 }
+
+func TestBlocksStayWithinTheirBuffers(t *testing.T) {
+	m := tooltest.GLSL(t, "comp", `#version 450
+		uint spare = 4096u;
+		layout(binding = 0) buffer B { uint cells[2]; };
+		void main() { cells[0] += spare; }`)
+	inputs := inputsFor(t, m)
+	reduced(t, m, having(t, spv.OpIAdd, func(candidate *ir.Module) {
+		if outgrows(candidate, inputs) {
+			t.Errorf("a block is larger than its buffer in\n%s", tooltest.Text(candidate))
+		}
+	}), Options{Inputs: inputs})
+}

@@ -148,3 +148,17 @@ func (l *Layout) Walk(offset, runtimeLength int, visit func(offset int, n spv.Nu
 		visit(offset, l.Number)
 	}
 }
+
+// Outgrows reports whether r is a block that its buffer cannot hold, even with an
+// empty runtime array. Vulkan forbids that, whichever parts the shader touches.
+func (r Resource) Outgrows(inputs *Inputs) bool {
+	l := r.Layout
+	if l == nil {
+		return false
+	}
+	size := l.Size
+	if n := len(l.Members); n > 0 && l.Members[n-1].Type.Op() == spv.OpTypeRuntimeArray {
+		size = l.Members[n-1].Offset
+	}
+	return len(inputs.Buffers[r.Slot]) < max(size, 1)
+}

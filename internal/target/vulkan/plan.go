@@ -151,7 +151,7 @@ func (p *Plan) bind(f *shaderio.Interface, inputs *shaderio.Inputs) error {
 			return fmt.Errorf("two input attachments with the index %d", given.Attachment)
 		case r.Kind != shaderio.Sampler && len(given.Buffer)+len(given.Image.Texels) == 0:
 			return fmt.Errorf("a resource at %v that has no input", r.Slot)
-		case r.Layout != nil && len(given.Buffer) < fixedSize(r.Layout):
+		case r.Outgrows(inputs):
 			return fmt.Errorf("a buffer at %v that is smaller than its block", r.Slot)
 		case r.Layout == nil && r.Kind != shaderio.Sampler && !fits(given.Image, r.Image),
 			r.Kind == shaderio.InputAttachment && given.Image.Size != [3]int{inputs.Frame[0], inputs.Frame[1], 1}:
@@ -160,14 +160,6 @@ func (p *Plan) bind(f *shaderio.Interface, inputs *shaderio.Inputs) error {
 		p.Resources = append(p.Resources, given)
 	}
 	return nil
-}
-
-// fixedSize returns how many bytes a block takes if its runtime array is empty.
-func fixedSize(l *shaderio.Layout) int {
-	if n := len(l.Members); n > 0 && l.Members[n-1].Type.Op() == spv.OpTypeRuntimeArray {
-		return max(l.Members[n-1].Offset, 1)
-	}
-	return max(l.Size, 1)
 }
 
 func fits(given, declared shaderio.Image) bool {
