@@ -149,8 +149,8 @@ func TestNewerTerminatorsEndTheirBlocks(t *testing.T) {
 			}
 
 			taken(t, s, flow.Split{Before: transform.RefTo(end), Fresh: 903})
-			s.Play(flow.Duplicate{Header: 904, Condition: s.Bool(transform.Relevant, true), Merge: 905, Entry: 903, Exit: 903, Labels: Map(903, 906)})
-			if tooltest.Validate(t, s.Module); end.Block().ID() != 905 {
+			taken(t, s, flow.Duplicate{Header: 904, Condition: s.Bool(transform.Relevant, true), Merge: 905, Entry: 903, Exit: 903, Labels: Map(903, 906)})
+			if end.Block().ID() != 905 {
 				t.Errorf("the terminator is in %v, not after both copies", end.Block().ID())
 			}
 		})
