@@ -163,6 +163,9 @@ func (h *hunt) accepted(ctx context.Context, r *reference, t target.Target) (ok 
 		}
 		return false, nil
 	case s != nil:
+		if s.Kind == triage.Hang && !r.generated {
+			h.Warn(fmt.Sprintf("skipping the variants of %s for %s: it runs %s as it is", r.name, t.Name(), s.Detail))
+		}
 		return s.Kind != triage.Hang, h.sighted(ctx, t, r, nil, job, s)
 	}
 	return err == nil, err

@@ -32,6 +32,19 @@ func (l Limits) OrDefault() Limits {
 	return Limits{cmp.Or(l.Time, 10*time.Second), cmp.Or(l.Memory, 4<<30), cmp.Or(l.Output, 64<<20)}
 }
 
+type doubledKey struct{}
+
+// Doubled returns a context in which programs get twice their limit on time.
+func Doubled(ctx context.Context) context.Context { return context.WithValue(ctx, doubledKey{}, true) }
+
+// In returns the limits of a run in ctx.
+func (l Limits) In(ctx context.Context) Limits {
+	if l = l.OrDefault(); ctx.Value(doubledKey{}) != nil {
+		l.Time *= 2
+	}
+	return l
+}
+
 // A Command is a program to run.
 type Command struct {
 	Args   []string // the program, then its arguments
@@ -68,7 +81,7 @@ func (r Result) Log() string { return string(r.Stderr) + string(r.Stdout) }
 
 // Run runs c to its end. It fails only if c cannot start or ctx ends first.
 func (c Command) Run(ctx context.Context) (Result, error) {
-	limits := c.Limits.OrDefault()
+	limits := c.Limits.In(ctx)
 	stdout, stderr := excerpt{room: limits.Output}, excerpt{room: limits.Output}
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, &stdout, &stderr

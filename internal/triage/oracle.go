@@ -11,6 +11,7 @@ import (
 
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/search"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/target"
@@ -241,6 +242,10 @@ func (o Oracle) Shows(ctx context.Context, t target.Target, job target.Job, like
 	}
 	if like != nil && like.Kind.NeedsInputs() && expected == nil {
 		return nil, nil
+	}
+	// A compile that takes about as long as the limit is no hang, and would not repeat.
+	if like != nil && like.Kind == Hang {
+		ctx = proc.Doubled(ctx)
 	}
 	s, err := o.Examine(ctx, t, job, expected)
 	if err != nil && !errors.Is(err, ErrUnsupported) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/shaders"
 	"github.com/refract/refract/internal/spv"
@@ -151,6 +152,29 @@ func TestOnlyARefusalOfTheVariantRepeats(t *testing.T) {
 		f := &triage.Finding{Symptom: triage.Symptom{Kind: triage.RejectsValid, Rule: "no"}, Env: "vulkan1.1", Reference: reference, Reduced: variant}
 		if repeats, err := o.Repeats(t.Context(), &moody{refuses: refuses}, f); repeats != (name == "variant") {
 			t.Errorf("%s: got %v, %v", name, repeats, err)
+		}
+	}
+}
+
+// A slowpoke is a compiler that needs so much time.
+type slowpoke struct {
+	target.Target
+	needs time.Duration
+}
+
+func (c slowpoke) Run(ctx context.Context, _ target.Job) (target.Outcome, error) {
+	if c.needs > (proc.Limits{Time: 10 * time.Second}).In(ctx).Time {
+		return target.Outcome{Status: target.Hung}, nil
+	}
+	return target.Outcome{}, nil
+}
+
+func TestCompileThatJustPassesTheLimitIsNoHang(t *testing.T) {
+	o := triage.Oracle{Validator: tooltest.Validator(t)}
+	f := &triage.Finding{Symptom: triage.Symptom{Kind: triage.Hang}, Env: "vulkan1.1", Reduced: shaders.Read("bit_mixer.spv")}
+	for needs, want := range map[time.Duration]bool{11 * time.Second: false, time.Minute: true} {
+		if repeats, err := o.Repeats(t.Context(), slowpoke{needs: needs}, f); repeats != want {
+			t.Errorf("%v: got %v, %v", needs, repeats, err)
 		}
 	}
 }

@@ -67,7 +67,7 @@ func closeAll(files []*os.File) {
 // exchange sends request, unless it is nil, and waits for the answer. If none
 // comes then p is ended, and the result says how.
 func (p *process) exchange(ctx context.Context, limits proc.Limits, request, answer any) proc.Result {
-	stopWatch := proc.Watch(p.cmd.Process, limits)
+	stopWatch := proc.Watch(p.cmd.Process, limits.In(ctx))
 	stopContext := context.AfterFunc(ctx, func() { _ = proc.KillGroup(p.cmd.Process) })
 	var err error
 	if request != nil {
