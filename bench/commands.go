@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -156,21 +155,14 @@ func (t *timings) time(row string, args ...string) {
 		t.add(row, tooSlow) // on a tenth of this already
 		return
 	}
-	// A child of this program would start with its peak, and one of GNU time does not.
-	cmd := exec.Command("time", slices.Concat([]string{"-f", "\n%M", "prlimit", fmt.Sprint("--cpu=", patience.Seconds())}, args)...)
-	var log strings.Builder
-	cmd.Stderr = &log
-	_ = cmd.Run() // its state says more
-	lines := strings.Fields(log.String())
-	var kilobytes int
-	must(fmt.Sscan(lines[len(lines)-1], &kilobytes))
-	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	switch code := cmd.ProcessState.ExitCode(); {
+	state, kilobytes, log := peakOf(append([]string{"prlimit", fmt.Sprint("--cpu=", patience.Seconds())}, args...))
+	cpu := state.UserTime() + state.SystemTime()
+	switch code := state.ExitCode(); {
 	case code == 128+int(syscall.SIGKILL) && cpu > patience/2: // the limit counts time more coarsely
 		t.add(row, tooSlow)
 		return
 	case code > 1, code == 1 && !slices.Contains([]string{"check", "report", "recheck"}, args[1]): // which have findings
-		fmt.Fprintf(os.Stderr, "%.500s\n", &log)
+		fmt.Fprintf(os.Stderr, "%.500s\n", log)
 		t.add(row, "fails")
 		return
 	case cpu < 200*time.Millisecond:

@@ -8,7 +8,6 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/refract/refract"
@@ -41,9 +40,7 @@ func (t *timings) call(row string, f func()) {
 }
 
 func usedSoFar() (cpu time.Duration, peakKilobytes int) {
-	var usage syscall.Rusage
-	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	_, peak, _ := strings.Cut(string(must(os.ReadFile("/proc/self/status"))), "VmHWM:")
 	must(fmt.Sscan(peak, &peakKilobytes))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), peakKilobytes
+	return selfTime(), peakKilobytes
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/refract/refract/internal/campaign"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/report"
+	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -80,7 +81,7 @@ func (b *bench) findings(folder string, count int) {
 	for i := range count {
 		must(0, os.CopyFS(filepath.Join(folder, report.Dir(campaign.ID(i+1))), os.DirFS(found[i%5%len(found)])))
 	}
-	const ledger = "campaign.json"
+	const ledger = source.HuntMarker
 	must(0, os.WriteFile(filepath.Join(folder, ledger), must(os.ReadFile(filepath.Join(hunted, ledger))), 0o600))
 	fmt.Fprintln(os.Stderr, "the hunt found", len(found))
 }

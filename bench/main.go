@@ -108,10 +108,24 @@ func (c *cost) add(other cost) {
 	}
 }
 
-// memory runs the heaviest command again under GNU time, which is small, and returns its own peak.
+// memory runs the heaviest command again, and returns its own peak.
 func (c *cost) memory() string {
-	said := strings.Fields(string(must(exec.Command("time", append([]string{"-f", "%M"}, c.heaviest...)...).CombinedOutput())))
-	return said[len(said)-1] + " KB"
+	state, kilobytes, said := peakOf(c.heaviest)
+	if !state.Success() {
+		log.Panic(said)
+	}
+	return fmt.Sprint(kilobytes, " KB")
+}
+
+// peakOf runs a command under GNU time, as a child of this program would start with its peak.
+func peakOf(args []string) (state *os.ProcessState, kilobytes int, stderr string) {
+	cmd := exec.Command("time", append([]string{"-f", "\n%M"}, args...)...)
+	var said strings.Builder
+	cmd.Stderr = &said
+	_ = cmd.Run() // its state says more
+	words := strings.Fields(said.String())
+	must(fmt.Sscan(words[len(words)-1], &kilobytes))
+	return cmd.ProcessState, kilobytes, said.String()
 }
 
 func run(limit time.Duration, args ...string) cost {
@@ -123,6 +137,13 @@ func run(limit time.Duration, args ...string) cost {
 	err := cmd.Wait()
 	state := cmd.ProcessState
 	return cost{cpu: state.UserTime() + state.SystemTime(), own: own, heaviest: args, peak: state.SysUsage().(*syscall.Rusage).Maxrss, ok: err == nil}
+}
+
+// selfTime returns the CPU time of this process, without its children.
+func selfTime() time.Duration {
+	var self syscall.Rusage
+	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &self))
+	return time.Duration(self.Utime.Nano() + self.Stime.Nano())
 }
 
 // ownTime waits for a process to end, and reads its CPU clock before it is reaped.

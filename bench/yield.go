@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/refract/refract/internal/campaign"
@@ -92,11 +91,7 @@ func (b *bench) campaign(tool string, plan campaign.Plan) curve {
 // A usage is CPU time: in all, and of that in this process.
 type usage struct{ all, own time.Duration }
 
-func now() usage {
-	var self syscall.Rusage
-	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &self))
-	return usage{proc.CPUTime(), time.Duration(self.Utime.Nano() + self.Stime.Nano())}
-}
+func now() usage { return usage{proc.CPUTime(), selfTime()} }
 
 func (u usage) minus(v usage) usage { return usage{u.all - v.all, u.own - v.own} }
 

@@ -98,18 +98,17 @@ func (o *options) validate(ctx context.Context, name string, s *transform.State)
 }
 
 func (o *options) fuzz(ctx context.Context, s *transform.State, warn func(string)) ([]transform.Step, error) {
-	data, err := files.Read(o.donors)
+	list, err := files.ReadText(o.donors)
 	if err != nil {
 		return nil, err
 	}
-	list, err := files.Text(data)
 	settings := mutate.Settings{Seed: o.seed, AllPasses: o.allPasses, Portable: true, KeepSigns: o.language == "wgsl"}
 	for line := range strings.Lines(string(list)) {
 		if path := strings.TrimSpace(line); path != "" {
 			settings.Donors = append(settings.Donors, mutate.DonorAt(ctx, path, warn))
 		}
 	}
-	return mutate.Run(s, settings), files.Named(o.donors, err)
+	return mutate.Run(s, settings), nil
 }
 
 func (o *options) replayPart(s *transform.State) ([]transform.Step, error) {

@@ -20,10 +20,7 @@ type compiler struct {
 
 // Open loads the library whose path is the one argument, and the resource limits beside it.
 func Open(args []string) (worker.Handler[target.GLSLJob, target.LibraryAnswer], error) {
-	if len(args) != 1 {
-		return nil, errors.New("need the path of one library")
-	}
-	lib, err := native.Open(args[0])
+	lib, err := native.OpenArgument(args)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@
 package spirvtools
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -20,10 +19,7 @@ type tools struct {
 
 // Open loads the library whose path is the one argument.
 func Open(args []string) (worker.Handler[target.LibraryJob, target.LibraryAnswer], error) {
-	if len(args) != 1 {
-		return nil, errors.New("need the path of one library")
-	}
-	lib, err := native.Open(args[0])
+	lib, err := native.OpenArgument(args)
 	if err != nil {
 		return nil, err
 	}

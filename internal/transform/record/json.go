@@ -1,7 +1,6 @@
 package record
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/transform"
 )
 
@@ -83,8 +83,8 @@ func separate(text []byte) []byte {
 func parseList(text []byte, name string) ([]map[string]any, error) {
 	var message map[string][]map[string]any
 	err := json.Unmarshal(text, &message)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, files.JSONError(text, err)
 	}
 	if list, ok := message[name]; err == nil && (ok && len(message) == 1 || len(message) == 0) {
 		return list, nil
