@@ -97,7 +97,11 @@ func recheck(cmd *cobra.Command, tools *targetFlags, findings []*triage.Finding)
 			}
 			r := report.Recheck{Finding: f, Target: t.Name(), Symptom: s}
 			// A module that this validator refuses shows nothing, whether or not the bug is gone.
-			if refusal := oracle.Validator.Validate(ctx, job.Module, job.Env); s == nil && refusal != nil {
+			var refusal error
+			if s == nil {
+				refusal = oracle.Validator.Validate(ctx, job.Module, job.Env)
+			}
+			if refusal != nil {
 				r.Doubt = fmt.Errorf("spirv-val %s refuses the module, which %s took: %w", oracle.Validator.Version, f.ValidatorVersion, refusal)
 			}
 			rechecks = append(rechecks, r)

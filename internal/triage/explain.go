@@ -16,9 +16,12 @@ import (
 // needs is taken out: its pass, or the operations of its shape. That takes one run
 // of the target, where reducing f to see its shape takes hundreds.
 func (o Oracle) Explains(ctx context.Context, t target.Target, known Cause, f *Finding) (bool, error) {
-	m, _ := ir.Decode(f.Reduced)
-	if m == nil || !known.Kind.NeedsInputs() || known.Gravity() < (Cause{Kind: f.Symptom.Kind, Rule: f.Symptom.Rule}).Gravity() {
+	if !known.Kind.NeedsInputs() || known.Gravity() < (Cause{Kind: f.Symptom.Kind, Rule: f.Symptom.Rule}).Gravity() {
 		return false, nil // a graver example is worth having
+	}
+	m, _ := ir.Decode(f.Reduced)
+	if m == nil {
+		return false, nil
 	}
 	job := f.Job()
 	switch {
