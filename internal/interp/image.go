@@ -95,7 +95,7 @@ func (a *imageAccess) eachLane(run func(mem *memory, l lane)) {
 	a.emit(func() {
 		for _, l := range a.active {
 			mem := a.follow(a.handle[l], l).memory
-			if mem.texel.Channels == 0 || mem.texel.Number.Width > 32 {
+			if mem.texel.Channels == 0 || mem.texel.IsPacked() || mem.texel.Number.Width > 32 {
 				a.unsupported("the image format %v", mem.image.Format)
 			}
 			run(mem, l)

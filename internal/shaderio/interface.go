@@ -23,7 +23,12 @@ import (
 type Slot struct{ Set, Binding, Element uint32 }
 
 func (s Slot) String() string {
-	if s.Element == 0 {
+	switch {
+	case s == PushSlot:
+		return "push"
+	case s.IsAddressed():
+		return fmt.Sprintf("@%d", s.Binding)
+	case s.Element == 0:
 		return fmt.Sprintf("%d:%d", s.Set, s.Binding)
 	}
 	return fmt.Sprintf("%d:%d[%d]", s.Set, s.Binding, s.Element)
@@ -34,8 +39,16 @@ func (s Slot) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalText is the inverse of MarshalText.
 func (s *Slot) UnmarshalText(text []byte) error {
-	*s = Slot{}
-	_, _ = fmt.Sscanf(string(text), "%d:%d[%d]", &s.Set, &s.Binding, &s.Element) // judged by the round trip
+	// What is scanned is judged by the round trip.
+	switch *s = (Slot{}); {
+	case string(text) == "push":
+		*s = PushSlot
+	case strings.HasPrefix(string(text), "@"):
+		s.Set = addressedSet
+		_, _ = fmt.Sscanf(string(text), "@%d", &s.Binding)
+	default:
+		_, _ = fmt.Sscanf(string(text), "%d:%d[%d]", &s.Set, &s.Binding, &s.Element)
+	}
 	if s.String() != strings.TrimSuffix(string(text), "[0]") {
 		return fmt.Errorf("%q is not SET:BINDING or SET:BINDING[ELEMENT]", text)
 	}
@@ -73,6 +86,7 @@ type Resource struct {
 	Slot       Slot
 	Kind       Kind
 	Writable   bool
+	Compares   bool    // whether the shader compares depths with its sampler
 	Layout     *Layout // of a buffer
 	Image      Image   // the shape and format that suit an image, without texels
 	Attachment uint32  // the index of an input attachment
@@ -278,15 +292,16 @@ func (r *reflector) resources(v ir.Inst) error {
 	case spv.OpTypeSampler:
 		resource.Kind = Sampler
 	case spv.OpTypeSampledImage:
-		resource.Kind, resource.Image = describeImage(t.ArgDef(0))
+		resource.Kind, resource.Image = describeImage(v, t.ArgDef(0))
 		if resource.Kind == SampledImage {
 			resource.Kind = CombinedImageSampler
 		}
 	case spv.OpTypeImage:
-		resource.Kind, resource.Image = describeImage(t.Inst)
+		resource.Kind, resource.Image = describeImage(v, t.Inst)
 	default:
 		return nil
 	}
+	resource.Compares = resource.Kind.HasSampler() && comparesDepths(v)
 	resource.Writable = resource.Kind.IsStorage() && !isNonWritable(v, t)
 	for range count {
 		if err := r.add(resource); err != nil {
@@ -315,7 +330,8 @@ func (r *reflector) add(resource Resource) error {
 		r.Resources = append(r.Resources, resource)
 		return nil
 	}
-	switch old := &r.Resources[i]; {
+	old := &r.Resources[i]
+	switch old.Compares = old.Compares || resource.Compares; {
 	case old.Kind == resource.Kind:
 		if old.Layout != nil && resource.Layout.Size > old.Layout.Size {
 			old.Layout = resource.Layout

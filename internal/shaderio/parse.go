@@ -34,10 +34,5 @@ func ParseInputs(text []byte) (in Inputs, err error) {
 	case slices.ContainsFunc(in.Quads, func(q [2]int) bool { return !within(width-2, q[0]) || !within(height-2, q[1]) || (q[0]|q[1])&1 != 0 }):
 		return in, fmt.Errorf("quads takes even positions within the frame of %v", in.Frame)
 	}
-	for slot, image := range in.Images {
-		if size := image.Size; !within(1<<19, size[:]...) || len(image.Texels) != size[0]*size[1]*size[2]*TexelOf(image.Format).Bytes() {
-			return in, fmt.Errorf("image %d:%d has %d bytes, which does not fit its size and format", slot.Set, slot.Binding, len(image.Texels))
-		}
-	}
-	return in, nil
+	return in, in.CheckResources()
 }

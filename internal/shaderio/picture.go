@@ -27,7 +27,7 @@ func (f *Interface) Picture(in *Inputs, out *Outputs) (image.Image, error) {
 
 // paint uses at most so many channels of each texel.
 func paint(width, height int, texel Texel, channels int, data Bytes) (image.Image, error) {
-	if texel.Channels == 0 || len(data) < width*height*texel.Bytes() {
+	if texel.Channels == 0 || texel.IsPacked() || len(data) < width*height*texel.Bytes() {
 		return nil, errors.New("the run left no picture")
 	}
 	picture, n := image.NewNRGBA(image.Rect(0, 0, width, height)), texel.Number

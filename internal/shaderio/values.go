@@ -40,13 +40,12 @@ func (b Bytes) Put(offset int, n spv.Number, bits uint64) {
 // pixel and no depth test or blending. It faces the front (so the front face is
 // clockwise). Each output location has an attachment in the [WideFormat] of its
 // type, cleared to zero.
-//
-// Every sampler takes the nearest texel, with normalised coordinates that are
-// clamped to the edge.
 type Inputs struct {
-	Buffers       map[Slot]Bytes `json:"buffers,omitempty"`
-	Images        map[Slot]Image `json:"images,omitempty"`
-	PushConstants Bytes          `json:"push_constants,omitempty"`
+	Buffers       map[Slot]Bytes        `json:"buffers,omitempty"` // those of descriptors, and the [Addressed] ones
+	Addresses     []Address             `json:"addresses,omitempty"`
+	Images        map[Slot]Image        `json:"images,omitempty"`
+	Samplers      map[Slot]SamplerState `json:"samplers,omitempty"` // see [Inputs.SamplerFor]
+	PushConstants Bytes                 `json:"push_constants,omitempty"`
 	// SpecConstants holds bits by SpecId. The others keep their defaults.
 	SpecConstants map[uint32]uint64 `json:"spec_constants,omitempty"`
 
@@ -66,7 +65,7 @@ type Inputs struct {
 // Outputs is what a dispatch or draw leaves behind. A buffer or image that is
 // missing counts as unchanged.
 type Outputs struct {
-	Buffers map[Slot]Bytes `json:"buffers"`          // whole storage buffers
+	Buffers map[Slot]Bytes `json:"buffers"`          // whole storage buffers and addressed buffers
 	Images  map[Slot]Bytes `json:"images,omitempty"` // the texels of storage images and storage texel buffers
 	// Colors holds the attachments by location: the whole frame, row by row, in
 	// [PixelBytes] a pixel.
