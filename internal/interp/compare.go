@@ -51,6 +51,16 @@ func (r *Result) CompareOutputs(actual *shaderio.Outputs) *Mismatch {
 
 func (r *Result) isComparable() bool { return r.Status == OK && r.Incomparable == "" }
 
+// Comparable reports whether r has an output that another run could contradict.
+func (r *Result) Comparable() bool {
+	for _, written := range r.written {
+		if r.isComparable() && slices.ContainsFunc(written, element.isComparable) {
+			return true
+		}
+	}
+	return false
+}
+
 // places returns all that a run on r's inputs could have written.
 func (r *Result) places() (places []Place) {
 	for _, slot := range slices.SortedFunc(maps.Keys(r.inputs.Buffers), shaderio.Slot.Compare) {

@@ -248,7 +248,7 @@ func (m *machine) emitTrap(trap func(a, b Value) string, a, b register, exposes 
 				m.fail(l, "%s", cause)
 			}
 			if !b[l].Exact() || !a[l].Exact() && exposes(b[l]) {
-				m.result.Uncertain = true
+				m.suspect("whether an operation is defined depends on a value that is not exact")
 			}
 		}
 	})

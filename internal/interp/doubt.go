@@ -21,6 +21,7 @@ type effects struct {
 	discards  bool
 	shared    bool // it affects other invocations, or memory that cannot be named
 	called    map[ir.ID]bool
+	isLocal   func(spv.StorageClass) bool
 }
 
 // doubt notes that a lane branches on a value that is not exact, at the end of b.
@@ -43,7 +44,8 @@ func (m *machine) doubt(l lane, b *block, condition Value) {
 
 func (m *machine) regionOf(start *block) *region {
 	f := start.function
-	r := &region{function: f, exit: f.blocks[start.Ipdom().ID()], effects: effects{variables: map[ir.ID]bool{}, called: map[ir.ID]bool{}}}
+	r := &region{function: f, exit: f.blocks[start.Ipdom().ID()]}
+	r.effects = effects{variables: map[ir.ID]bool{}, called: map[ir.ID]bool{}, isLocal: m.isLocal}
 	seen := map[*block]bool{r.exit: true}
 	for b, next := start, 0; ; next++ {
 		for succ := range b.Succs() {
@@ -91,7 +93,7 @@ func (e *effects) write(pointer ir.Inst, home ir.Function) {
 	}
 	switch storage := pointer.Type().Storage(); {
 	case storage == spv.StorageClassInput, storage == spv.StorageClassUniformConstant:
-	case !isLocal(storage) || !pointer.Is(spv.OpVariable, spv.OpFunctionParameter):
+	case !e.isLocal(storage) || !pointer.Is(spv.OpVariable, spv.OpFunctionParameter):
 		e.shared = true
 	case pointer.IsGlobal() || pointer.Function() == home:
 		// A callee's own variables die with it, and its parameters count at the call.

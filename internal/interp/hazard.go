@@ -13,7 +13,7 @@ import (
 
 // distrust notes a hazard that may change any output.
 func (m *machine) distrust(reason string) {
-	m.result.Uncertain = true
+	m.suspect(reason)
 	m.giveUp(reason)
 }
 
@@ -40,7 +40,7 @@ func (m *machine) watchDomain(in instruction, results, operands []register) {
 		for _, r := range results {
 			for _, l := range m.active {
 				if r[l].note == fault && (converts || !allExact(operands, l)) {
-					m.result.Uncertain = true
+					m.suspect("an operand is outside the range for which the operation is defined, or may be")
 				}
 			}
 		}
@@ -107,7 +107,7 @@ func (m *machine) watchDerivatives() {
 			want = m.frameDerivatives
 		}
 		if state.derivatives != want {
-			m.result.Uncertain = true
+			m.suspect("derivatives are taken in control flow that is not uniform")
 		}
 	}
 }

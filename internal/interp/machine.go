@@ -99,7 +99,16 @@ func (m *machine) rely(l lane, v Value, use string) {
 	if !v.Defined() {
 		panic(stop{Undefined, m.invocation(l) + " " + use + " an undefined value" + m.location() + m.origin(v)})
 	}
-	m.result.Uncertain = true
+	if !m.result.Uncertain {
+		m.suspect(m.invocation(l) + " " + use + " a value that the implementation may choose")
+	}
+}
+
+// suspect makes the run uncertain.
+func (m *machine) suspect(reason string) {
+	if !m.result.Uncertain {
+		m.result.Uncertain, m.result.Uncertainty = true, reason+m.location()
+	}
 }
 
 // giveUp makes every output incomparable. The run goes on, to find undefined behaviour.

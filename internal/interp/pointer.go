@@ -26,17 +26,18 @@ func (m *machine) objectAt(address Value) *object { return &m.objects[address.bi
 
 func offsetIn(address Value) int { return int(uint32(address.bits)) }
 
-func isLocal(storage spv.StorageClass) bool {
+// isLocal reports whether each invocation has its own copy of what lies in storage.
+func (m *machine) isLocal(storage spv.StorageClass) bool {
 	switch storage {
-	case spv.StorageClassFunction, spv.StorageClassPrivate, spv.StorageClassInput, spv.StorageClassOutput, spv.StorageClassUniformConstant:
+	case spv.StorageClassFunction, spv.StorageClassPrivate, spv.StorageClassUniformConstant:
 		return true
 	}
-	return false
+	return isStageStorage(storage) && !m.isSharedByStage(storage)
 }
 
 func (m *machine) layoutIn(storage spv.StorageClass, t ir.Type) *shaderio.Layout {
 	switch {
-	case isLocal(storage), storage == spv.StorageClassWorkgroup, storage == spv.StorageClassImage:
+	case m.isLocal(storage), isStageStorage(storage), storage == spv.StorageClassWorkgroup, storage == spv.StorageClassImage:
 		return m.layouts.Packed(t)
 	case storage != spv.StorageClassUniform && storage != spv.StorageClassStorageBuffer && storage != spv.StorageClassPushConstant:
 		m.unsupported("the %v storage class", storage)
@@ -53,7 +54,7 @@ type pointer struct {
 
 func (m *machine) pointer(in ir.Inst, i int) pointer {
 	o := m.operand(in.Arg(i))
-	return pointer{o, o.regs[0], isLocal(in.ArgDef(i).Type().Storage())}
+	return pointer{o, o.regs[0], m.isLocal(in.ArgDef(i).Type().Storage())}
 }
 
 // follow returns the object that a lane's address is in.

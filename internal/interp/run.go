@@ -61,7 +61,8 @@ type Result struct {
 	// Uncertain is set if a branch, an address or a divisor depended on the
 	// implementation's choices, or if the run met a hazard. Another execution may
 	// then differ from the followed one in whether it is defined.
-	Uncertain bool
+	Uncertain   bool
+	Uncertainty string // the first reason for Uncertain
 
 	inputs  *shaderio.Inputs
 	written map[Place][]element

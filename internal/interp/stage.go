@@ -27,6 +27,21 @@ const (
 
 func (m *machine) isFragment() bool { return m.face.Stage == spv.ExecutionModelFragment }
 
+// hasWorkgroups reports whether the stage's invocations run in workgroups.
+func (m *machine) hasWorkgroups() bool { return m.face.HasWorkgroups() }
+
+// mayRepeat reports whether an implementation may run an invocation more than once.
+func (m *machine) mayRepeat() bool { return m.face.Stage <= spv.ExecutionModelFragment }
+
+// isStageStorage reports whether storage holds what one stage hands to another.
+func isStageStorage(storage spv.StorageClass) bool { return shaderio.IsStageStorage(storage) }
+
+// isSharedByStage reports whether the invocations of a patch or a workgroup share such storage.
+func (m *machine) isSharedByStage(storage spv.StorageClass) bool {
+	return storage == spv.StorageClassTaskPayloadWorkgroupEXT || storage == spv.StorageClassOutput &&
+		(m.face.Stage == spv.ExecutionModelTessellationControl || m.face.Stage == spv.ExecutionModelMeshEXT)
+}
+
 func (m *machine) run() {
 	var err error
 	if m.face, err = shaderio.Reflect(m.module); err != nil {

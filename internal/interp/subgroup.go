@@ -103,7 +103,8 @@ func (m *machine) subgroup(in ir.Inst) {
 			n = unknown
 		}
 		if operation.uniform != nil && !m.agree(operation.uniform) || operation.cluster > 1 && grouping != exact {
-			n, m.result.Uncertain = unknown, true // a hazard
+			n = unknown
+			m.suspect("an operand may not be uniform, or a cluster may be larger than a subgroup")
 		}
 		for _, l := range m.active {
 			base := int(l) / size * size

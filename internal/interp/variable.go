@@ -111,7 +111,7 @@ func (m *machine) resourceVariable(v ir.Inst) {
 		m.unsupported("a resource of type %v", t.Op())
 	}
 	stride := 1 << objectShift // from one buffer to the next
-	if isLocal(v.Type().Storage()) {
+	if m.isLocal(v.Type().Storage()) {
 		// A variable holds the handle of an image, and a handle is its address.
 		stride = 1
 		for i, r := range m.ownRegisters(v, len(addresses)) {
