@@ -13,6 +13,7 @@ import (
 
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/generate"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/source"
 )
 
@@ -20,6 +21,7 @@ func generateCommand() *cobra.Command {
 	var (
 		output string
 		count  int
+		focus  []string
 	)
 	cmd := &cobra.Command{
 		Use:   "generate -o OUT.spv",
@@ -29,20 +31,28 @@ func generateCommand() *cobra.Command {
 		Args: takes(),
 	}
 	seed := seedFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		var settings generate.Settings
+		if settings.Focus, err = profile.ParseFocus(focus); err != nil {
+			return err
+		}
+		if err := settings.Check(); err != nil {
+			return err
+		}
 		switch {
 		case !cmd.Flags().Changed("count"):
-			return save(output, generate.Program(seed()).Encode())
+			return save(output, settings.Program(seed()).Encode())
 		case count < 1:
 			return errors.New("--count must be at least 1")
 		}
 		first := seed()
 		return writeMany(output, count, func(i int, path string) error {
-			return save(path, generate.Program(first+uint64(i)).Encode())
+			return save(path, settings.Program(first+uint64(i)).Encode())
 		})
 	}
 	outputFlag(cmd, &output, "the shader to write, or with --count a folder")
 	cmd.Flags().IntVar(&count, "count", 1, "how many shaders to write")
+	cmd.Flags().StringSliceVar(&focus, "focus", nil, "favour these features or opcodes, as `FEATURE,…`")
 	return cmd
 }
 

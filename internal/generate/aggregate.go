@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -34,7 +35,7 @@ func (g *generator) arrayShape(part *shape, length int) *shape {
 // anyShape returns one that is so deep, with vectors and scalars of the kinds that leaf draws.
 func (g *generator) anyShape(depth int, leaf func() kind) *shape {
 	switch {
-	case depth == 0 && g.chance(g.otherKinds/3):
+	case depth == 0 && g.uses(profile.Matrices) && g.chance(g.otherKinds/3):
 		column, columns := g.leafShape(floatKind.withLanes(2+g.IntN(3))), 2+g.IntN(2)
 		return &shape{id: g.matrixType(column.kind, columns), parts: slices.Repeat([]*shape{column}, columns), isArray: true}
 	case depth == 0:

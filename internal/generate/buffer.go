@@ -5,25 +5,26 @@ import (
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/spv"
 )
 
-// bufferStatement reads a uniform buffer, or changes the invocation's record in a storage buffer.
-func (g *generator) bufferStatement() {
-	if g.fragment || g.chance(50) {
-		if g.uniforms == nil {
-			block := g.block32(std140, g.bufferShape(), g.bufferShape())
-			g.Decorate(block.id, spv.DecorationBlock)
-			g.uniforms = &aggregate{block, g.bound(3, g.global(spv.StorageClassUniform, block.id))}
-		}
-		if i := g.IntN(2); g.chance(30) {
-			part := g.uniforms.parts[i]
-			g.keepPart(g.loadWhole(g.place(g.copyOf(aggregate{part, g.element(part.id, g.uniforms.pointer, g.Index(i))}))))
-		} else {
-			g.keepPart(g.loadWhole(g.place(*g.uniforms)))
-		}
-		return
+// uniformStatement reads a uniform buffer.
+func (g *generator) uniformStatement() {
+	if g.uniforms == nil {
+		block := g.block32(std140, g.bufferShape(), g.bufferShape())
+		g.Decorate(block.id, spv.DecorationBlock)
+		g.uniforms = &aggregate{block, g.bound(3, g.global(spv.StorageClassUniform, block.id))}
 	}
+	from := *g.uniforms
+	if i := g.IntN(2); g.chance(30) {
+		from = g.copyOf(aggregate{from.parts[i], g.element(from.parts[i].id, from.pointer, g.Index(i))})
+	}
+	g.keepPart(g.loadWhole(g.place(from)))
+}
+
+// recordStatement changes the invocation's record in a storage buffer.
+func (g *generator) recordStatement() {
 	if g.records == nil {
 		block := g.block32(oneOf(g, std140, std430), g.arrayShape(g.bufferShape(), g.invocations))
 		g.records = &aggregate{block, g.storageBuffer(4, block.id)}
@@ -58,7 +59,7 @@ func vectorExtent(lanes int) extent {
 
 // block32 declares a struct with a layout, whose scalars all have 32 bits.
 func (g *generator) block32(leastAlignment int, members ...*shape) *shape {
-	block, _ := g.laidOut(&shape{parts: members}, layout{leastAlignment, g.chance(40)})
+	block, _ := g.laidOut(&shape{parts: members}, layout{leastAlignment, g.uses(profile.RowMajor)})
 	return block
 }
 

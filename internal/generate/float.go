@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
@@ -44,7 +45,7 @@ func (g *generator) floatArithmetic(x value) value {
 		return g.op(spv.OpFNegate, x.kind, x)
 	}
 	a, b := g.shuffled(x, g.floatPartner(x))
-	return g.op(oneOf(g, spv.OpFAdd, spv.OpFSub, spv.OpFMul), x.kind, a, b)
+	return g.op(g.anyOp(spv.OpFAdd, spv.OpFSub, spv.OpFMul), x.kind, a, b)
 }
 
 func (g *generator) floatFunction(x value) value {
@@ -55,7 +56,7 @@ func (g *generator) floatFunction(x value) value {
 	case 1:
 		return g.extended(spv.GLSLFma, x.kind, a, b, g.floatPartner(x))
 	case 2:
-		return g.extended(oneOf(g, spv.GLSLFClamp, spv.GLSLNClamp), x.kind, x, g.floatConstant(x.kind, -3, -1, 0, 1), g.floatConstant(x.kind, 1, 2, 4))
+		return g.extended(g.anyGLSL(spv.GLSLFClamp, spv.GLSLNClamp), x.kind, x, g.floatConstant(x.kind, -3, -1, 0, 1), g.floatConstant(x.kind, 1, 2, 4))
 	case 4:
 		return g.op(spv.OpSelect, x.kind, g.compare(g.leaf(g.anyInteger(x.lanes))), a, b)
 	case 5: // only the result that comes through the pointer is used
@@ -68,9 +69,9 @@ func (g *generator) floatFunction(x value) value {
 			return g.op(spv.OpFConvert, x.kind, g.op(spv.OpFConvert, wider, x))
 		}
 	case 3:
-		return g.extended(oneOf(g, spv.GLSLFMin, spv.GLSLFMax, spv.GLSLNMin, spv.GLSLNMax, spv.GLSLStep), x.kind, a, b)
+		return g.extended(g.anyGLSL(spv.GLSLFMin, spv.GLSLFMax, spv.GLSLNMin, spv.GLSLNMax, spv.GLSLStep), x.kind, a, b)
 	}
-	return g.extended(oneOf(g, spv.GLSLFAbs, spv.GLSLFSign, spv.GLSLFloor, spv.GLSLCeil, spv.GLSLTrunc, spv.GLSLRoundEven, spv.GLSLFract), x.kind, x)
+	return g.extended(g.anyGLSL(spv.GLSLFAbs, spv.GLSLFSign, spv.GLSLFloor, spv.GLSLCeil, spv.GLSLTrunc, spv.GLSLRoundEven, spv.GLSLFract), x.kind, x)
 }
 
 // matrix returns a matrix with so many columns of kind k, some of which may be null.
@@ -100,11 +101,12 @@ func (g *generator) linear(x value) value {
 	if x.lanes == 1 {
 		return g.op(spv.OpVectorTimesScalar, other, g.floatPartner(value{kind: other}), x)
 	}
-	var matrix ir.ID // has a column like other for each of x's lanes
-	switch typ := g.matrixType(other, x.lanes); g.IntN(11) {
-	case 0, 1:
-		a, b := g.shuffled(x, oneOf(g, g.floatPartner, func(x value) value { return g.floatConstant(x.kind, 0, 0, 1) })(x))
+	if !g.uses(profile.Matrices) || g.chance(20) {
+		a, b := g.shuffled(x, oneOf(g, g.floatPartner(x), g.floatConstant(x.kind, 0, 0, 1)))
 		return g.op(spv.OpDot, x.scalar(), a, b)
+	}
+	var matrix ir.ID // has a column like other for each of x's lanes
+	switch typ := g.matrixType(other, x.lanes); 2 + g.IntN(9) {
 	case 2, 3:
 		return g.op(spv.OpVectorTimesMatrix, other, x, value{id: g.matrix(x.kind, other.lanes)})
 	case 4:
@@ -114,7 +116,7 @@ func (g *generator) linear(x value) value {
 	case 6:
 		matrix = g.raw(spv.OpOuterProduct, typ, uint32(g.floatConstant(other, 0, 1, -1, 2).id), uint32(g.floatConstant(x.kind, 0, 1, -1, 0.5).id))
 	case 7:
-		if x.lanes == 3 {
+		if x.lanes == 3 && g.uses(profile.Math) {
 			return g.extended(spv.GLSLCross, x.kind, x, g.floatPartner(x))
 		}
 		fallthrough
@@ -132,7 +134,7 @@ func (g *generator) quotients(k kind) value {
 		if a, b := g.shuffled(x, nonzero()); g.chance(20) {
 			x = g.op(spv.OpFNegate, k, x)
 		} else {
-			x = g.op(oneOf(g, spv.OpFDiv, spv.OpFDiv, spv.OpFMul), k, a, b)
+			x = g.op(g.anyOp(spv.OpFDiv, spv.OpFDiv, spv.OpFMul), k, a, b)
 		}
 	}
 	return x
@@ -149,9 +151,9 @@ func (g *generator) approximation(lanes int) value {
 	case 0:
 		return g.extended(spv.GLSLPow, k, x, y)
 	case 1: // the divisor keeps the quotient clear of whole numbers
-		return g.op(oneOf(g, spv.OpFMod, spv.OpFRem), k, g.op(spv.OpFMul, k, x, g.floatConstant(k, 1, -1)), g.floatConstant(k, 1.0625, -1.0625))
+		return g.op(g.anyOp(spv.OpFMod, spv.OpFRem), k, g.op(spv.OpFMul, k, x, g.floatConstant(k, 1, -1)), g.floatConstant(k, 1.0625, -1.0625))
 	}
-	return g.extended(oneOf(g, spv.GLSLSqrt, spv.GLSLInverseSqrt, spv.GLSLExp, spv.GLSLExp2, spv.GLSLLog, spv.GLSLLog2), k, x)
+	return g.extended(g.anyGLSL(spv.GLSLSqrt, spv.GLSLInverseSqrt, spv.GLSLExp, spv.GLSLExp2, spv.GLSLLog, spv.GLSLLog2), k, x)
 }
 
 // floatStatement computes with floats, and keeps the result as an output, or as
@@ -162,7 +164,7 @@ func (g *generator) floatStatement() {
 	case g.chance(20):
 		g.observe(g.quotients(k))
 		return
-	case g.chance(10):
+	case g.uses(profile.Math) && g.chance(15):
 		g.observe(g.approximation(k.lanes))
 		return
 	}

@@ -3,6 +3,7 @@ package generate
 import (
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -11,18 +12,18 @@ type link func(g *generator, x value) value
 
 func allLinks() []weighted[link] {
 	return []weighted[link]{
-		{6, (*generator).additive},
-		{6, (*generator).multiplicative},
-		{5, (*generator).bitwise},
-		{4, (*generator).shift},
-		{2, (*generator).remainder},
-		{3, (*generator).extremum},
-		{3, (*generator).selection},
-		{2, (*generator).roundTrip},
-		{2, (*generator).bitField},
-		{2, (*generator).factored},
-		{1, (*generator).carrying},
-		{3, (*generator).rearranged},
+		{6, (*generator).additive, 0},
+		{6, (*generator).multiplicative, profile.Division},
+		{5, (*generator).bitwise, 0},
+		{4, (*generator).shift, profile.Shifts},
+		{2, (*generator).remainder, profile.Division},
+		{3, (*generator).extremum, 0},
+		{3, (*generator).selection, 0},
+		{2, (*generator).roundTrip, 0},
+		{2, (*generator).bitField, profile.BitFields},
+		{2, (*generator).factored, 0},
+		{1, (*generator).carrying, profile.Carries},
+		{3, (*generator).rearranged, profile.Vectors},
 	}
 }
 
@@ -49,7 +50,7 @@ func (g *generator) leaf(k kind) value {
 		return g.read(k)
 	}
 	v := g.recall()
-	if g.chance(2) {
+	if g.chance(2) && g.takes(spv.OpCopyObject) {
 		v = g.op(spv.OpCopyObject, v.kind, v)
 	}
 	switch {
@@ -95,14 +96,14 @@ func (g *generator) additive(x value) value {
 	if g.chance(25) {
 		return g.op(spv.OpSNegate, x.kind, x)
 	}
-	return g.binary(oneOf(g, spv.OpIAdd, spv.OpISub), x)
+	return g.binary(g.anyOp(spv.OpIAdd, spv.OpISub), x)
 }
 
 func (g *generator) bitwise(x value) value {
 	if g.chance(20) {
 		return g.op(spv.OpNot, x.kind, x)
 	}
-	return g.binary(oneOf(g, spv.OpBitwiseAnd, spv.OpBitwiseOr, spv.OpBitwiseXor), x)
+	return g.binary(g.anyOp(spv.OpBitwiseAnd, spv.OpBitwiseOr, spv.OpBitwiseXor), x)
 }
 
 // masked returns x with only the given bits.
@@ -166,11 +167,11 @@ func (g *generator) multiplicative(x value) value {
 }
 
 func (g *generator) remainder(x value) value {
-	return g.divide(oneOf(g, spv.OpUMod, spv.OpUMod, spv.OpSRem, spv.OpSMod), x)
+	return g.divide(g.anyOp(spv.OpUMod, spv.OpUMod, spv.OpSRem, spv.OpSMod), x)
 }
 
 func (g *generator) shift(x value) value {
-	op, k, last := oneOf(g, spv.OpShiftLeftLogical, spv.OpShiftRightLogical, spv.OpShiftRightArithmetic), x.kind, uint64(x.Width-1)
+	op, k, last := g.anyOp(spv.OpShiftLeftLogical, spv.OpShiftRightLogical, spv.OpShiftRightArithmetic), x.kind, uint64(x.Width-1)
 	if g.chance(25) {
 		k = g.anyInteger(x.lanes)
 	}
@@ -190,7 +191,7 @@ func (g *generator) extremum(x value) value {
 	}
 	switch a, b := g.boundary(x.kind), g.boundary(x.kind); {
 	case g.chance(20):
-		return g.extended(oneOf(g, spv.GLSLSAbs, spv.GLSLSSign), x.kind, x)
+		return g.extended(g.anyGLSL(spv.GLSLSAbs, spv.GLSLSSign), x.kind, x)
 	case g.chance(40):
 		low, _ := interp.FoldGLSL(least, x.Number, x.Number, a, b)
 		bounds := [2]value{g.splat(x.kind, low), g.splat(x.kind, a^b^low)}
@@ -245,11 +246,11 @@ func (g *generator) bitField(x value) value {
 		a, b := g.shuffled(y, g.partner(y))
 		y = g.op(spv.OpBitFieldInsert, k, a, b, offset, count)
 	case 1, 2:
-		y = g.op(oneOf(g, spv.OpBitFieldSExtract, spv.OpBitFieldUExtract), k, y, offset, count)
+		y = g.op(g.anyOp(spv.OpBitFieldSExtract, spv.OpBitFieldUExtract), k, y, offset, count)
 	case 3:
-		y = g.op(oneOf(g, spv.OpBitCount, spv.OpBitReverse), k, y)
+		y = g.op(g.anyOp(spv.OpBitCount, spv.OpBitReverse), k, y)
 	default:
-		y = g.extended(oneOf(g, spv.GLSLFindILsb, spv.GLSLFindSMsb, spv.GLSLFindUMsb), k, y)
+		y = g.extended(g.anyGLSL(spv.GLSLFindILsb, spv.GLSLFindSMsb, spv.GLSLFindUMsb), k, y)
 	}
 	return g.cast(y, x.kind)
 }
@@ -259,7 +260,7 @@ func (g *generator) factored(x value) value {
 	ops := []spv.Op{spv.OpIMul, spv.OpIAdd, spv.OpISub, spv.OpBitwiseAnd, spv.OpBitwiseOr, spv.OpBitwiseXor}
 	inner, outer := oneOf(g, ops...), oneOf(g, ops...)
 	if g.chance(30) {
-		inner, outer = spv.OpIMul, oneOf(g, spv.OpIAdd, spv.OpISub)
+		inner, outer = spv.OpIMul, g.anyOp(spv.OpIAdd, spv.OpISub)
 	}
 	a, b := g.binary(inner, x), x
 	if g.chance(70) {
@@ -271,9 +272,9 @@ func (g *generator) factored(x value) value {
 
 // carrying takes one half of a result that is twice as wide.
 func (g *generator) carrying(x value) value {
-	op, k := oneOf(g, spv.OpIAddCarry, spv.OpISubBorrow, spv.OpUMulExtended, spv.OpSMulExtended), x.encoded(spv.Unsigned)
+	op, k := g.anyOp(spv.OpIAddCarry, spv.OpISubBorrow, spv.OpUMulExtended, spv.OpSMulExtended), x.encoded(spv.Unsigned)
 	if op == spv.OpSMulExtended {
-		k = x.kind
+		k = g.looseKind(x.encoded(spv.Signed))
 	}
 	y := g.cast(x, k)
 	a, b := g.shuffled(y, g.partner(y))
@@ -291,7 +292,7 @@ func comparisons() []spv.Op {
 
 func (g *generator) compare(x value) value {
 	a, b := g.shuffled(x, g.partner(x))
-	return g.op(oneOf(g, comparisons()...), x.boolean(), a, b)
+	return g.op(g.anyOp(comparisons()...), x.boolean(), a, b)
 }
 
 // reduced returns a boolean with so many lanes: its own number, or one.
@@ -299,7 +300,7 @@ func (g *generator) reduced(b value, lanes int) value {
 	if b.lanes == lanes {
 		return b
 	}
-	return g.op(oneOf(g, spv.OpAny, spv.OpAll), boolKind, b)
+	return g.op(g.anyOp(spv.OpAny, spv.OpAll), boolKind, b)
 }
 
 // logical applies one boolean operation to b.
@@ -317,7 +318,7 @@ func (g *generator) logical(b value) value {
 	if g.chance(15) {
 		return g.op(spv.OpSelect, b.kind, x, y, g.splat(b.kind, g.Uint64N(2)))
 	}
-	return g.op(oneOf(g, spv.OpLogicalAnd, spv.OpLogicalOr, spv.OpLogicalEqual, spv.OpLogicalNotEqual), b.kind, x, y)
+	return g.op(g.anyOp(spv.OpLogicalAnd, spv.OpLogicalOr, spv.OpLogicalEqual, spv.OpLogicalNotEqual), b.kind, x, y)
 }
 
 // condition returns a scalar boolean.

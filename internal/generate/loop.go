@@ -51,7 +51,7 @@ func (g *generator) anyInduction() induction {
 		c := induction{
 			kind: k, first: oneOf(g, 0, g.Uint64N(8), -g.Uint64N(8), g.boundary(k)) & k.ones(),
 			step:    oneOf(g, 1, 1, 1, 2, 3, k.ones(), k.ones()-1),
-			advance: oneOf(g, spv.OpIAdd, spv.OpIAdd, spv.OpISub), test: oneOf(g, comparisons()...),
+			advance: g.anyOp(spv.OpIAdd, spv.OpIAdd, spv.OpISub), test: g.anyOp(comparisons()...),
 			boundFirst: g.chance(20), exitIfTrue: g.chance(20), testLast: g.chance(25),
 		}
 		c.bound = (c.first + g.Uint64N(17) - 8) & k.ones()
@@ -69,7 +69,7 @@ func (g *generator) startLoop() *loop {
 	l := &loop{merge: g.junction(), next: g.junction(), header: g.Fresh(), induction: g.anyInduction()}
 	l.limit = g.splat(l.kind, l.bound)
 	if g.chance(30) { // a trip count that is only known at run time
-		l.induction = induction{kind: l.kind, step: 1, advance: spv.OpIAdd, test: oneOf(g, spv.OpULessThan, spv.OpSLessThan, spv.OpSLessThanEqual), testLast: l.testLast}
+		l.induction = induction{kind: l.kind, step: 1, advance: spv.OpIAdd, test: g.anyOp(spv.OpULessThan, spv.OpSLessThan, spv.OpSLessThanEqual), testLast: l.testLast}
 		l.limit = g.masked(g.leaf(l.kind), 3)
 	}
 	l.counter = g.declare(g.splat(l.kind, l.first))
@@ -162,7 +162,7 @@ func (g *generator) stayIf(l *loop, test, stay ir.ID) {
 func (g *generator) onSomeTrips() value {
 	l := g.loops
 	a, b := g.shuffled(g.current(l.counter), g.splat(l.kind, (l.first+g.Uint64N(7)-3)&l.kind.ones()))
-	return g.op(oneOf(g, comparisons()...), boolKind, a, b)
+	return g.op(g.anyOp(comparisons()...), boolKind, a, b)
 }
 
 // loopHeader starts a header, and returns the phi of each variable in SSA form.

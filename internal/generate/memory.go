@@ -62,7 +62,7 @@ func (g *generator) change(a aggregate) {
 func (g *generator) copyOf(a aggregate) aggregate {
 	s := a.withoutLayout()
 	copied := aggregate{s, g.storage(s.id)}
-	if a.plain == nil && g.chance(30) {
+	if a.plain == nil && g.chance(30) && g.takes(spv.OpCopyMemory) {
 		g.do(spv.OpCopyMemory, copied.pointer, a.pointer)
 	} else {
 		g.do(spv.OpStore, copied.pointer, g.unpacked(a.shape, g.loadWhole(a).id))

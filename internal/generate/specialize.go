@@ -2,6 +2,7 @@ package generate
 
 import (
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -15,6 +16,9 @@ func (g *generator) specConstant(k kind) value {
 			g.specIDs++
 			return value{id, k.scalar()}
 		})
+	}
+	if !g.uses(profile.SpecOperations) {
+		return v
 	}
 	g.specializing = true
 	for range g.IntN(3) {

@@ -4,26 +4,28 @@ import (
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/spv"
 )
 
 func allStatements() []weighted[func(*generator)] {
 	return []weighted[func(*generator)]{
-		{16, (*generator).compute},
-		{8, (*generator).assignment},
-		{3, func(g *generator) { g.observe(g.condition()) }},
-		{6, (*generator).floatStatement},
-		{2, (*generator).insertions},
-		{3, (*generator).memoryStatement},
-		{3, (*generator).call},
-		{2, (*generator).swap},
-		{2, (*generator).bufferStatement},
-		{1, (*generator).atomicStatement},
-		{1, (*generator).subgroupStatement},
-		{4, (*generator).ifStatement},
-		{2, (*generator).switchStatement},
-		{4, (*generator).loopStatement},
-		{2, (*generator).earlyExit},
+		{16, (*generator).compute, 0},
+		{8, (*generator).assignment, 0},
+		{3, func(g *generator) { g.observe(g.condition()) }, 0},
+		{6, (*generator).floatStatement, profile.Floats},
+		{2, (*generator).insertions, profile.Aggregates},
+		{3, (*generator).memoryStatement, profile.Aggregates},
+		{3, (*generator).call, profile.Calls},
+		{2, (*generator).swap, 0},
+		{2, (*generator).uniformStatement, profile.UniformBuffers},
+		{1, (*generator).recordStatement, profile.Compute},
+		{1, (*generator).atomicStatement, profile.Atomics},
+		{1, (*generator).subgroupStatement, profile.Subgroups},
+		{4, (*generator).ifStatement, 0},
+		{2, (*generator).switchStatement, profile.Switches},
+		{4, (*generator).loopStatement, profile.Loops},
+		{2, (*generator).earlyExit, 0},
 	}
 }
 
@@ -69,11 +71,7 @@ func (g *generator) swap() {
 
 // atomicStatement changes a word that is the invocation's own.
 func (g *generator) atomicStatement() {
-	if g.fragment {
-		g.compute()
-		return
-	}
-	op := oneOf(g, spv.OpAtomicIAdd, spv.OpAtomicISub, spv.OpAtomicSMin, spv.OpAtomicUMin, spv.OpAtomicSMax, spv.OpAtomicUMax, spv.OpAtomicOr, spv.OpAtomicXor)
+	op := g.anyOp(spv.OpAtomicIAdd, spv.OpAtomicISub, spv.OpAtomicSMin, spv.OpAtomicUMin, spv.OpAtomicSMax, spv.OpAtomicUMax, spv.OpAtomicOr, spv.OpAtomicXor)
 	scope, relaxed := value{id: g.Index(int(spv.ScopeDevice))}, value{id: g.Index(0)}
 	if old := g.op(op, uintKind, value{id: g.next(&g.words)}, scope, relaxed, g.leaf(uintKind)); g.invocations == 1 {
 		g.remember(old)
@@ -83,10 +81,6 @@ func (g *generator) atomicStatement() {
 // subgroupStatement works on a value that all invocations share, so that the
 // result does not depend on how they are grouped.
 func (g *generator) subgroupStatement() {
-	if g.fragment || g.Version() < spv.V1_3 {
-		g.compute()
-		return
-	}
 	scope, x := g.Index(int(spv.ScopeSubgroup)), g.uniformWord()
 	switch g.IntN(3) {
 	case 0:
@@ -94,11 +88,11 @@ func (g *generator) subgroupStatement() {
 		g.remember(g.op(spv.OpGroupNonUniformBroadcastFirst, uintKind, value{id: scope}, x))
 	case 1:
 		g.require(spv.CapabilityGroupNonUniformVote)
-		vote := oneOf(g, spv.OpGroupNonUniformAll, spv.OpGroupNonUniformAny, spv.OpGroupNonUniformAllEqual)
+		vote := g.anyOp(spv.OpGroupNonUniformAll, spv.OpGroupNonUniformAny, spv.OpGroupNonUniformAllEqual)
 		g.observe(g.op(vote, boolKind, value{id: scope}, g.op(spv.OpULessThan, boolKind, x, g.constant(uintKind))))
 	default:
 		g.require(spv.CapabilityGroupNonUniformArithmetic)
-		op := oneOf(g, spv.OpGroupNonUniformUMin, spv.OpGroupNonUniformUMax, spv.OpGroupNonUniformBitwiseAnd, spv.OpGroupNonUniformBitwiseOr)
+		op := g.anyOp(spv.OpGroupNonUniformUMin, spv.OpGroupNonUniformUMax, spv.OpGroupNonUniformBitwiseAnd, spv.OpGroupNonUniformBitwiseOr)
 		operation := oneOf(g, spv.GroupOperationReduce, spv.GroupOperationInclusiveScan)
 		g.remember(value{g.raw(op, g.typeOf(uintKind), uint32(scope), uint32(operation), uint32(x.id)), uintKind})
 	}
@@ -193,7 +187,7 @@ func (g *generator) earlyExit() {
 	}
 	condition, exit, merge := g.condition(), g.junction(), g.junction()
 	returns := targets == nil || !g.continuing && g.chance(20)
-	discards := returns && g.fragment && g.chance(40)
+	discards := returns && g.uses(profile.Discard) && g.chance(40)
 	if returns && g.isMain || discards { // that hides all that follows, so make it rare
 		rare := g.op(spv.OpIEqual, boolKind, g.masked(g.invocation, 3), g.splat(uintKind, 3))
 		condition = g.op(spv.OpLogicalAnd, boolKind, condition, rare)
@@ -238,7 +232,7 @@ func (g *generator) switchStatement() {
 	g.breakable = merge
 	for i, c := range cases {
 		g.arrive(c)
-		if g.nested(); i+1 < len(cases) && g.chance(30) {
+		if g.nested(); i+1 < len(cases) && g.uses(profile.Fallthrough) && g.chance(30) {
 			g.jump(cases[i+1])
 		} else {
 			g.jump(merge)

@@ -1,9 +1,11 @@
 package generate
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
@@ -130,11 +132,31 @@ func wordsOf(values []value) (words []uint32) {
 }
 
 func (g *generator) op(op spv.Op, k kind, args ...value) value {
-	return value{g.raw(op, g.typeOf(k), wordsOf(args)...), k}
+	return g.operation(op, 0, k, args)
 }
 
 func (g *generator) extended(op spv.GLSL, k kind, args ...value) value {
-	return value{g.raw(spv.OpExtInst, g.typeOf(k), append([]uint32{uint32(g.glsl), uint32(op)}, wordsOf(args)...)...), k}
+	return g.operation(spv.OpExtInst, op, k, args)
+}
+
+// operation emits an instruction on values. In a program that does not mix signs,
+// it casts to and from the signedness that the instruction implies.
+func (g *generator) operation(op spv.Op, extended spv.GLSL, k kind, args []value) value {
+	own := k
+	if rule := profile.SignRuleOf(op, extended); rule.Operands > 0 && !g.uses(profile.MixedSigns) && !g.specializing {
+		encoding := cmp.Or(rule.Encoding, args[0].Encoding)
+		for i, arg := range args[:min(rule.Operands, len(args))] {
+			args[i] = g.cast(arg, arg.encoded(encoding))
+		}
+		if k.IsInteger() {
+			own = k.encoded(encoding)
+		}
+	}
+	words := wordsOf(args)
+	if extended != 0 {
+		words = append(ir.Words(g.glsl, ir.ID(extended)), words...)
+	}
+	return g.cast(value{g.raw(op, g.typeOf(own), words...), own}, k)
 }
 
 // do emits an instruction without a result.
@@ -148,7 +170,7 @@ func (g *generator) load(k kind, pointer ir.ID) value {
 func (g *generator) element(typ, variable ir.ID, path ...ir.ID) ir.ID {
 	pointer := g.Pointer(g.TypeOf(variable).Storage(), typ)
 	op := spv.OpAccessChain
-	if g.chance(5) {
+	if g.chance(5) && g.takes(spv.OpInBoundsAccessChain) {
 		op = spv.OpInBoundsAccessChain
 	}
 	return g.Emit(g.block.End(), op, pointer, append([]ir.ID{variable}, path...)...)

@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -13,7 +14,9 @@ func (g *generator) rearranged(x value) value {
 	for range 1 + g.IntN(2) {
 		switch g.IntN(6) {
 		case 5:
-			v = g.fromUndefined(v)
+			if g.uses(profile.Undef) {
+				v = g.fromUndefined(v)
+			}
 		case 0, 1:
 			v = g.shuffle(v, 2+g.IntN(3))
 		case 2:

@@ -7,9 +7,11 @@ package mutate
 
 import (
 	"math/rand/v2"
+	"reflect"
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/transform/record"
 )
@@ -28,6 +30,9 @@ type Settings struct {
 	// AllPasses enables every pass, instead of a random subset.
 	AllPasses bool
 	Donors    []Donor
+	// Profile is what steps keep to, and Focus what they lean towards.
+	Profile profile.Profile
+	Focus   profile.Focus
 	// Done, once closed, cuts the variant short.
 	Done <-chan struct{}
 }
@@ -46,7 +51,11 @@ func Run(s *transform.State, settings Settings) []transform.Step {
 	s.Expect(m.budget)
 	m.index = spareIndexes.Get().(*index)
 	defer m.release()
-	m.update(s)
+	m.update(s, settings.Focus)
+	if !settings.Profile.TakesAll() {
+		m.checkpoint = newCheckpoint(s, settings.Profile)
+		m.settings.KeepSigns = settings.KeepSigns || !settings.Profile.Takes(profile.MixedSigns)
+	}
 
 	if len(settings.Donors) > 0 && m.enables("add_function") && m.budget >= 140 && m.chance(55) {
 		m.runPass(donate)
@@ -64,6 +73,7 @@ func Run(s *transform.State, settings Settings) []transform.Step {
 			}
 		}
 	}
+	m.keepToProfile(1)
 	return m.steps
 }
 
@@ -78,6 +88,9 @@ type mutator struct {
 	taken, next ir.ID
 	// unordered is the blocks whose phis spirv-fuzz may have in another order.
 	unordered []ir.ID
+
+	checkpoint *checkpoint    // nil if the profile takes everything
+	banned     []reflect.Type // the kinds of step that have left the profile
 }
 
 func (m *mutator) enables(name string) bool {
@@ -114,16 +127,21 @@ func (m *mutator) runPass(run func(*mutator)) bool {
 	if before < m.budget && len(m.code) > 0 {
 		run(m)
 	}
-	return len(m.steps) > before
+	progressed := len(m.steps) > before
+	if len(m.steps) == m.budget {
+		m.keepToProfile(1)
+	}
+	m.keepToProfile(stepsBetweenChecks)
+	return progressed
 }
 
 // try takes step if it can, and if that is sure to keep the module's meaning.
 func (m *mutator) try(step transform.Step) bool {
-	if len(m.steps) == m.budget || !m.allows(step) || !m.Take(step) {
+	if len(m.steps) == m.budget || m.isBanned(step) || !m.allows(step) || !m.Take(step) {
 		return false
 	}
 	m.steps, m.taken = append(m.steps, step), m.next
-	m.update(m.State)
+	m.update(m.State, m.settings.Focus)
 	return true
 }
 

@@ -2,9 +2,11 @@ package mutate
 
 import (
 	"iter"
+	"slices"
 	"sync"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/transform/facts"
@@ -33,6 +35,11 @@ const firstRareOp = spv.OpImageSparseFetch
 var spareIndexes = sync.Pool{New: func() any { return new(index) }}
 
 func (x *index) release() {
+	x.clear()
+	spareIndexes.Put(x)
+}
+
+func (x *index) clear() {
 	x.seen = 0
 	for _, list := range []*[]ir.Inst{&x.code, &x.plainTypes, &x.globals, &x.dead, &x.irrelevant, &x.scratches, &x.livesafe} {
 		*list = (*list)[:0]
@@ -40,10 +47,12 @@ func (x *index) release() {
 	for op := range x.byOp {
 		x.byOp[op] = x.byOp[op][:0]
 	}
-	spareIndexes.Put(x)
 }
 
-func (x *index) update(s *transform.State) {
+// focusWeight is how much likelier than another a favoured instruction is to be drawn.
+const focusWeight = 16
+
+func (x *index) update(s *transform.State, focus profile.Focus) {
 	for ; x.seen < s.Created(); x.seen++ {
 		in := s.Nth(x.seen)
 		op, id := in.Op(), in.ID()
@@ -58,6 +67,9 @@ func (x *index) update(s *transform.State) {
 			x.plainTypes = append(x.plainTypes, in)
 		case in.Block().Exists() && !in.IsDebug():
 			x.code = append(x.code, in)
+			if !focus.IsZero() && focus.Favours(in) {
+				x.code = append(x.code, slices.Repeat([]ir.Inst{in}, focusWeight-1)...)
+			}
 		}
 		switch {
 		case !s.Facts.Has(id, facts.Dead|facts.Irrelevant|facts.IrrelevantPointee|facts.Harmless):
