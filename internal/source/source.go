@@ -60,14 +60,17 @@ func Parse(ctx context.Context, path string, data []byte, version spv.Version) (
 		return spv.Decode(data)
 	}
 	text, err := files.Text(data)
+	isText := err == nil && bytes.IndexByte(text, 0) < 0
 	switch {
-	case err != nil || bytes.IndexByte(text, 0) >= 0:
-		return spv.Decode(data) // which says what is wrong with it
-	case IsShader(path) || bytes.HasPrefix(bytes.TrimSpace(text), []byte("#version")):
+	case isText && IsShaderText(path, text):
 		if data, err = Compile(ctx, path, text, version); err != nil {
 			return nil, err
 		}
 		return spv.Decode(data)
+	case foreign(path) != nil:
+		return nil, foreign(path)
+	case isText:
+		return spv.Assemble(string(text), version)
 	}
-	return spv.Assemble(string(text), version)
+	return spv.Decode(data) // which says what is wrong with it
 }
