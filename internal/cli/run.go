@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"image/png"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -26,6 +25,8 @@ import (
 type runFlags struct {
 	on, entry    string
 	seed         uint64
+	search       bool
+	vertices     int
 	groups       []int
 	frame        []int
 	buffers      []string
@@ -43,21 +44,26 @@ type runReport struct {
 	shaderio.Outputs
 	Scalars      *interp.Tally `json:"scalars,omitempty"`
 	Incomparable string        `json:"incomparable,omitempty"`
+	Uncertain    bool          `json:"uncertain"` // Reason then says why
+	// Comparable says that a hunt would compare results on these inputs.
+	Comparable bool `json:"comparable"`
 }
 
 func runCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run IN",
-		Short: "Run a compute or fragment shader, and check it for undefined behaviour",
+		Short: "Run a shader, and check it for undefined behaviour",
 		Args:  takes("IN"),
 		RunE:  func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.on, "on", onInterpreter, "the `TARGET` to run on: a driver, or a compiler whose output is interpreted")
-	flags.StringVar(&f.entry, "entry", "", "the `NAME` of the entry point (default: the first compute or fragment one)")
+	flags.StringVar(&f.entry, "entry", "", "the entry point, as `NAME` or STAGE:NAME (default: the first compute or fragment one)")
 	flags.Uint64Var(&f.seed, "seed", 0, "what the inputs are made from")
-	flags.IntSliceVar(&f.groups, "groups", []int{1, 1, 1}, "how many workgroups to dispatch, as `X,Y,Z`")
+	flags.BoolVar(&f.search, "search", false, "search for inputs on which the shader is defined, as a hunt does")
+	flags.IntSliceVar(&f.groups, "groups", []int{1, 1, 1}, "how many workgroups to dispatch or rays to launch, as `X,Y,Z`")
+	flags.IntVar(&f.vertices, "vertices", 3, "how many vertices a vertex shader is run on")
 	flags.IntSliceVar(&f.frame, "frame", []int{shaderio.DefaultFrame, shaderio.DefaultFrame}, "the size to draw, as an even `WIDTH,HEIGHT`")
 	flags.StringArrayVar(&f.buffers, "buffer", nil, "give a buffer the bytes of a file, as `SET:BINDING=FILE`")
 	flags.StringVar(&f.inputs, "inputs", "", "take all inputs from a JSON `FILE`, such as a finding's")
@@ -66,8 +72,11 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	flags.StringVar(&f.png, "png", "", "write the first colour output or storage image to `FILE`")
 	flags.StringVar(&f.amber, "amber", "", "write an Amber script that expects the interpreter's results to `FILE`")
-	for _, made := range []string{"seed", "groups", "frame"} {
+	for _, made := range []string{"seed", "search", "groups", "vertices", "frame"} {
 		cmd.MarkFlagsMutuallyExclusive("inputs", made)
+	}
+	for _, size := range []string{"groups", "vertices", "frame"} {
+		cmd.MarkFlagsMutuallyExclusive("search", size)
 	}
 	return cmd
 }
@@ -82,16 +91,10 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	m := c.Module
-	if f.entry != "" {
-		if err := shaderio.ChooseEntry(m, f.entry); err != nil {
-			return files.Named(path, err)
-		}
+	if err := f.chooseEntry(c); err != nil {
+		return files.Named(path, err)
 	}
-	var inputs *shaderio.Inputs
-	face, err := shaderio.Reflect(m)
-	if err == nil {
-		inputs, err = c.Inputs(face, f.seed, settings)
-	}
+	face, inputs, err := f.makeInputs(c, settings)
 	if err != nil {
 		return f.show(cmd, path, runReport{Status: interp.Unsupported, Reason: err.Error()})
 	}
@@ -110,7 +113,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 		}
 	}
 	if failure := failedGuard(&report.Outputs); failure != "" {
-		report.Status, report.Reason = interp.Undefined, failure
+		report.Status, report.Reason, report.Comparable = interp.Undefined, failure, false
 	}
 	if f.png != "" && report.Status == interp.OK {
 		if err := savePicture(f.png, face, inputs, &report.Outputs, append(read, path)); err != nil {
@@ -129,15 +132,49 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	return f.show(cmd, path, report)
 }
 
+// chooseEntry follows --entry.
+func (f *runFlags) chooseEntry(c *testcase.Case) error {
+	if f.entry == "" {
+		return nil
+	}
+	if err := shaderio.ChooseEntry(c.Module, f.entry); err != nil {
+		return err
+	}
+	// Being first is enough unless a compute or fragment shader goes before it.
+	c.Given.Entry, _ = shaderio.LookUpEntry(c.Module, f.entry) // ChooseEntry has found it
+	if c.Given.Entry == shaderio.EntryOf(shaderio.EntryPoints(c.Module)[0]) {
+		c.Given.Entry = shaderio.Entry{}
+	}
+	return nil
+}
+
+// makeInputs returns the inputs that the seed gives. An error names what is not supported.
+func (f *runFlags) makeInputs(c *testcase.Case, settings shaderio.Settings) (*shaderio.Interface, *shaderio.Inputs, error) {
+	face, err := shaderio.ReflectNamed(c.Module, c.Given.Entry)
+	if err != nil {
+		return nil, nil, err
+	}
+	if f.search {
+		if inputs, _, err := c.FindInputsFor(c.Given.Entry, f.seed); err == nil { // or else the run will say why not
+			return face, inputs, nil
+		}
+	}
+	inputs, err := c.Inputs(face, f.seed, settings)
+	return face, inputs, err
+}
+
 func (f *runFlags) settings(cmd *cobra.Command) (s shaderio.Settings, err error) {
 	switch {
 	case len(f.groups) > 3 || len(f.groups) == 0 || slices.Min(f.groups) < 1 || slices.Max(f.groups) > shaderio.MaxGroups:
 		return s, fmt.Errorf("--groups takes up to three counts from 1 to %d, not %v", shaderio.MaxGroups, f.groups)
 	case len(f.frame) != 2 || slices.Min(f.frame) < 2 || slices.Max(f.frame) > shaderio.MaxFrame || (f.frame[0]|f.frame[1])&1 != 0:
 		return s, fmt.Errorf("--frame takes an even width and height from 2 to %d, not %v", shaderio.MaxFrame, f.frame)
+	case f.vertices < 1 || f.vertices > shaderio.MaxVertices:
+		return s, fmt.Errorf("--vertices takes a count from 1 to %d, not %d", shaderio.MaxVertices, f.vertices)
 	case f.maxSteps < 1:
 		return s, fmt.Errorf("--max-steps takes a positive number, not %d", f.maxSteps)
 	}
+	s.Vertices = f.vertices
 	// Unless they are given here, a script or a shader job may give them.
 	if cmd.Flags().Changed("groups") {
 		copy(s.Groups[:], f.groups)
@@ -155,8 +192,12 @@ func (f *runFlags) override(inputs *shaderio.Inputs) (read []string, err error) 
 		if err != nil {
 			return nil, err
 		}
+		entry := inputs.Entry
 		if *inputs, err = shaderio.ParseInputs(text); err != nil {
 			return nil, files.Named(f.inputs, err)
+		}
+		if f.entry != "" {
+			inputs.Entry = entry
 		}
 		read = append(read, f.inputs)
 	}
@@ -181,8 +222,13 @@ func (f *runFlags) override(inputs *shaderio.Inputs) (read []string, err error) 
 func (f *runFlags) interpret(m *ir.Module, inputs *shaderio.Inputs) runReport {
 	result := interp.Run(m, inputs, interp.Options{MaxSteps: f.maxSteps})
 	report := runReport{Status: result.Status, Reason: result.Reason, Outputs: result.Outputs}
-	if result.Status == interp.OK {
-		report.Scalars, report.Incomparable = new(result.Tally()), result.Incomparable
+	if report.Uncertain = result.Uncertain; result.Status != interp.OK {
+		return report
+	}
+	report.Scalars, report.Reason = new(result.Tally()), result.Uncertainty
+	report.Comparable, report.Incomparable = result.Comparable(), result.Incomparable
+	if result.Unwritten != "" { // a hunt compares the rest, but a user would see it in the picture
+		report.Status, report.Reason = interp.Undefined, result.Unwritten
 	}
 	return report
 }
@@ -232,19 +278,22 @@ func (r *runReport) print(w io.Writer) {
 	default:
 		fmt.Fprintln(w, r.Status)
 	}
-	for _, slot := range slices.SortedFunc(maps.Keys(r.Buffers), shaderio.Slot.Compare) {
-		printWords(w, interp.Place{Kind: interp.Buffer, Slot: slot}, r.Buffers[slot])
+	if r.Uncertain && r.Status == interp.OK {
+		fmt.Fprintf(w, "uncertain: %s\n", files.Printable(r.Reason))
 	}
-	for _, slot := range slices.SortedFunc(maps.Keys(r.Images), shaderio.Slot.Compare) {
-		printWords(w, interp.Place{Kind: interp.Image, Slot: slot}, r.Images[slot])
-	}
-	for _, location := range slices.Sorted(maps.Keys(r.Colors)) {
-		printWords(w, interp.Place{Kind: interp.Color, Location: location}, r.Colors[location])
+	if r.Status == interp.OK {
+		for _, place := range interp.Places(&r.Outputs) {
+			printWords(w, place, place.In(&r.Outputs))
+		}
 	}
 }
 
 func printWords(w io.Writer, place interp.Place, data []byte) {
-	const shown, perLine = 256, 32
+	const shown = 256
+	perLine := 32
+	if place.Kind == interp.Port {
+		perLine = shaderio.RowBytes
+	}
 	fmt.Fprintf(w, "%v, %d bytes:", place, len(data))
 	for at := 0; at+4 <= min(len(data), shown); at += 4 {
 		if at%perLine == 0 {

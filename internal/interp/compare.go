@@ -2,6 +2,7 @@ package interp
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,30 +24,127 @@ func (m *Mismatch) String() string {
 	return fmt.Sprintf("%s: expected %s, got %s", m.Element, m.Expected, m.Actual)
 }
 
-// Compare returns a difference between two runs on the same inputs that Vulkan
-// does not permit, or nil. Unless both ended with status OK there is none.
-func (r *Result) Compare(actual *Result) *Mismatch {
-	if !r.isComparable() || !actual.isComparable() {
-		return nil
+// A Comparison is how two runs on the same inputs compare. They are equal, as far
+// as Vulkan requires, only if it is the zero value.
+type Comparison struct {
+	Mismatch  *Mismatch
+	Undecided string // why they can be called neither equal nor different
+}
+
+// Judge compares another run on the same inputs with r.
+func (r *Result) Judge(actual *Result) Comparison {
+	for _, run := range []*Result{r, actual} {
+		if !run.isComparable() {
+			return Comparison{Undecided: run.WhyNotComparable()}
+		}
 	}
+	if !actual.isDriver() {
+		if difference := r.linkage.difference(actual.linkage); difference != "" {
+			return Comparison{Undecided: "their interfaces do not match: " + difference}
+		}
+	}
+	compared := false
 	for _, p := range r.places() {
-		want, got := p.final(r.inputs, &r.Outputs), p.final(r.inputs, &actual.Outputs)
-		if bytes.Equal(want, got) {
+		if p.Kind == Port && actual.isDriver() && p.In(&actual.Outputs) == nil {
 			continue
 		}
-		if len(want) != len(got) {
-			return &Mismatch{p, 0, p.String(), fmt.Sprintf("%d bytes", len(want)), fmt.Sprintf("%d bytes", len(got))}
+		if mismatch := r.compareAt(p, actual); mismatch != nil {
+			return Comparison{Mismatch: mismatch}
 		}
-		if e, differs := firstDifference(want, got, r.written[p], actual.written[p], p.Kind != Color); differs {
-			return &Mismatch{p, e.offset, r.describe(p, e.offset), e.expectation(want), formatNumber(e.number, got.Get(e.offset, e.number))}
+		compared = compared || shareComparable(r.written[p], actual.written[p])
+	}
+	if !compared {
+		return Comparison{Undecided: cmp.Or(r.WhyNotComparable(), "no output of the one can be compared with the other's")}
+	}
+	return Comparison{}
+}
+
+// JudgeOutputs is [Result.Judge] for what a driver made of the same inputs.
+func (r *Result) JudgeOutputs(actual *shaderio.Outputs) Comparison {
+	return r.Judge(&Result{Status: OK, Outputs: *actual})
+}
+
+// Compare returns a difference between two runs on the same inputs that Vulkan
+// does not permit, or nil. Only [Result.Judge] tells whether they are equal.
+func (r *Result) Compare(actual *Result) *Mismatch { return r.Judge(actual).Mismatch }
+
+// CompareOutputs is [Result.Compare] for what a driver made of the same inputs.
+func (r *Result) CompareOutputs(actual *shaderio.Outputs) *Mismatch {
+	return r.JudgeOutputs(actual).Mismatch
+}
+
+// isDriver reports whether r has only outputs, with nothing known of how they came about.
+func (r *Result) isDriver() bool { return r.linkage == nil }
+
+func (r *Result) compareAt(p Place, actual *Result) *Mismatch {
+	want, got := p.final(r.inputs, &r.Outputs), p.final(r.inputs, &actual.Outputs)
+	wanted, gotten := r.written[p], actual.written[p]
+	switch {
+	case len(want) == len(got):
+	case p.Port.IsLog():
+		rows := func(data []byte) string { return fmt.Sprintf("%d rows", len(data)/shaderio.RowBytes) }
+		return &Mismatch{p, 0, p.String(), rows(want), rows(got)}
+	case p.Kind == Port:
+		got = append(slices.Clone(got), make([]byte, max(len(want)-len(got), 0))...)
+	default:
+		return &Mismatch{p, 0, p.String(), fmt.Sprintf("%d bytes", len(want)), fmt.Sprintf("%d bytes", len(got))}
+	}
+	if p.isStageOutput() && !actual.isDriver() {
+		both := writtenByBoth(wanted, gotten)
+		// If either run is uncertain, another execution may write what this one has not.
+		if e, found := firstOmitted(wanted, both); found && !r.Uncertain && !actual.Uncertain {
+			return &Mismatch{p, e.offset, r.describe(p, e.offset), e.expectation(want), "an undefined value"}
 		}
+		wanted = both
+	}
+	if p.Port == fragDepth && actual.isDriver() { // beyond these, an attachment's depth is undefined
+		wanted = slices.DeleteFunc(slices.Clone(wanted), func(e element) bool { return e.least < 0 || e.most > 1 })
+	}
+	if bytes.Equal(want, got) {
+		return nil
+	}
+	if e, differs := firstDifference(want, got, wanted, gotten, !p.isStageOutput()); differs {
+		return &Mismatch{p, e.offset, r.describe(p, e.offset), e.expectation(want), formatNumber(e.number, got.Get(e.offset, e.number))}
 	}
 	return nil
 }
 
-// CompareOutputs is [Result.Compare] for what a driver made of the same inputs.
-func (r *Result) CompareOutputs(actual *shaderio.Outputs) *Mismatch {
-	return r.Compare(&Result{Status: OK, Outputs: *actual})
+var fragDepth = shaderio.BuiltInPort(spv.BuiltInFragDepth, 0)
+
+// offsetsOf returns where those elements lie for which chosen holds.
+func offsetsOf(elements []element, chosen func(element) bool) map[int]bool {
+	offsets := map[int]bool{}
+	for _, e := range elements {
+		if chosen(e) {
+			offsets[e.offset] = true
+		}
+	}
+	return offsets
+}
+
+// writtenByBoth returns wanted without the elements that it defines and gotten does not.
+func writtenByBoth(wanted, gotten []element) []element {
+	if slices.EqualFunc(wanted, gotten, func(a, b element) bool { return a.offset == b.offset && a.unwritten == b.unwritten }) {
+		return wanted
+	}
+	defined := offsetsOf(gotten, func(e element) bool { return !e.unwritten })
+	return slices.DeleteFunc(slices.Clone(wanted), func(e element) bool { return !e.unwritten && !defined[e.offset] })
+}
+
+// firstOmitted returns the first of all that is not in kept, which is all with some left out.
+func firstOmitted(all, kept []element) (element, bool) {
+	for i, e := range all {
+		if i == len(kept) || kept[i].offset != e.offset {
+			return e, true
+		}
+	}
+	return element{}, false
+}
+
+// shareComparable reports whether one of wanted is comparable in both runs.
+func shareComparable(wanted, gotten []element) bool {
+	free := offsetsOf(gotten, func(e element) bool { return !e.isComparable() })
+	return slices.ContainsFunc(wanted, func(e element) bool { return e.isComparable() && !free[e.offset] })
 }
 
 func (r *Result) isComparable() bool { return r.Status == OK && r.Incomparable == "" }
@@ -61,6 +159,21 @@ func (r *Result) Comparable() bool {
 	return false
 }
 
+// WhyNotComparable returns the reason that r is not [Result.Comparable], or "".
+func (r *Result) WhyNotComparable() string {
+	switch {
+	case r.Status != OK:
+		return fmt.Sprintf("%s: %s", r.Status, r.Reason)
+	case r.Incomparable != "":
+		return r.Incomparable
+	case r.Comparable():
+		return ""
+	case r.Tally().Incomparable > 0:
+		return "every value that it writes is undefined or the implementation's choice"
+	}
+	return "it writes nothing"
+}
+
 // places returns all that a run on r's inputs could have written.
 func (r *Result) places() (places []Place) {
 	for _, slot := range slices.SortedFunc(maps.Keys(r.inputs.Buffers), shaderio.Slot.Compare) {
@@ -69,10 +182,7 @@ func (r *Result) places() (places []Place) {
 	for _, slot := range slices.SortedFunc(maps.Keys(r.inputs.Images), shaderio.Slot.Compare) {
 		places = append(places, Place{Kind: Image, Slot: slot})
 	}
-	for _, location := range slices.Sorted(maps.Keys(r.Outputs.Colors)) {
-		places = append(places, Place{Kind: Color, Location: location})
-	}
-	return places
+	return append(places, Places(&shaderio.Outputs{Colors: r.Outputs.Colors, Ports: r.Outputs.Ports})...)
 }
 
 // firstDifference returns the first element of want that got contradicts. If
@@ -136,6 +246,9 @@ func formatNumber(n spv.Number, bits uint64) string {
 }
 
 func (e element) expectation(data shaderio.Bytes) string {
+	if !e.isComparable() {
+		return "some value"
+	}
 	if e.least < e.most {
 		return fmt.Sprintf("%.9g to %.9g", e.least, e.most)
 	}
@@ -143,8 +256,11 @@ func (e element) expectation(data shaderio.Bytes) string {
 }
 
 func (r *Result) describe(p Place, offset int) string {
-	if p.Kind != Color {
+	switch {
+	case !p.isStageOutput():
 		return fmt.Sprintf("%v, byte %d", p, offset)
+	case r.linkage.stage != spv.ExecutionModelFragment:
+		return fmt.Sprintf("%v, row %d, component %d", p, offset/shaderio.RowBytes, offset%shaderio.RowBytes/4)
 	}
 	pixel, width := offset/shaderio.PixelBytes, r.inputs.Frame[0]
 	return fmt.Sprintf("%v, pixel (%d,%d), component %d", p, pixel%width, pixel/width, offset%shaderio.PixelBytes/4)

@@ -173,6 +173,7 @@ func (m *machine) decode(in ir.Inst) {
 		m.derivative(in)
 	case op.Class() == spv.ClassNonUniform:
 		m.subgroup(in)
+	case m.stage.decode(in), m.decodeRayQuery(in):
 	default:
 		m.compute(instruction{in, op, 0})
 	}

@@ -70,7 +70,9 @@ func (e *effects) scan(code ir.Inst, home ir.Function) {
 			e.discards = true
 		case op == spv.OpImageWrite, op == spv.OpControlBarrier, op.Class() == spv.ClassAtomic, op.Class() == spv.ClassNonUniform:
 			e.shared = true
-		case op == spv.OpStore, op == spv.OpCopyMemory:
+		case isStageCall(op):
+			e.shared = true
+		case op == spv.OpStore, op == spv.OpCopyMemory, changesRayQuery(op):
 			e.write(in.ArgDef(0), home)
 		case op == spv.OpFunctionCall, op == spv.OpExtInst && !in.IsDebug():
 			for i := 1; i < in.NumArgs(); i++ {

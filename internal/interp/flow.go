@@ -106,13 +106,14 @@ func (m *machine) execute(f *function) {
 	f.running = false
 	m.active = callers
 	m.resolveDoubts(f, nil)
-	if m.isFragment() {
+	if m.ended {
 		m.active = slices.DeleteFunc(callers, func(l lane) bool { return m.states[l].killed })
 	}
 }
 
 func (m *machine) decodeBlock(b *block) {
 	m.decoding, b.decoded = b, true
+	m.result.Blocks++
 	if b == b.function.entry {
 		for _, param := range b.function.Params() {
 			m.at = param
@@ -225,15 +226,13 @@ func (m *machine) terminator(b *block, in ir.Inst) {
 	case spv.OpSwitch:
 		m.multiway(b, in)
 	case spv.OpKill, spv.OpTerminateInvocation:
-		m.emit(func() {
-			for _, l := range m.active {
-				m.states[l].killed = true
-			}
-		})
+		m.emit(m.end)
 	case spv.OpUnreachable:
 		m.emit(func() { m.fail(m.active[0], "reaches code that is declared unreachable") })
 	default:
-		m.unsupported("%v", in.Op())
+		if !m.stage.decode(in) {
+			m.unsupported("%v", in.Op())
+		}
 	}
 }
 

@@ -27,6 +27,8 @@ type machine struct {
 	options Options
 	result  *Result
 	face    *shaderio.Interface
+	entry   ir.EntryPoint
+	stage   stage
 	layouts *shaderio.Layouts
 	// allowance is the count of steps at which the options are next looked at.
 	allowance int64
@@ -39,6 +41,8 @@ type machine struct {
 	resets    []func() // give global variables their first values in each batch
 	// floatsBehind maps the register of a bitcast, by its first lane, to its operand.
 	floatsBehind map[*Value]register
+	inputsRead   []shaderio.Varying // at locations
+	queries      []rayQuery         // every state that a ray query has had
 	decoding     *block
 	spare        []Value
 	allocated    int

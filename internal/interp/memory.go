@@ -15,6 +15,7 @@ type memory struct {
 	class    memoryClass
 	readOnly bool
 	coherent bool
+	isOutput bool // of a stage, to which several invocations may write the same value
 	// Whether a variable that reaches it has been used, and whether that is Aliased.
 	viewed, aliased bool
 
@@ -189,6 +190,9 @@ func (m *machine) visibility(c *cell, mem *memory, l lane) note {
 
 func (m *machine) write(mem *memory, offset int, n spv.Number, v Value, l lane) {
 	c := m.cell(mem, offset, n, l)
+	if mem.isOutput && c.state == dirty && c.value == v {
+		return
+	}
 	if !m.ordered(c.writer, mem, l) || !m.ordered(c.updater, mem, l) || !m.ordered(c.reader, mem, l) {
 		m.race(l, "writes", mem, offset)
 	}
@@ -207,6 +211,9 @@ func (m *machine) barrier(in ir.Inst) {
 	waits, semantics := in.Op() == spv.OpControlBarrier && wide(0), spv.MemorySemantics(m.constantInt(in.ArgDef(last)))
 	if !wide(last - 1) {
 		semantics = 0
+	}
+	if m.face.Stage == spv.ExecutionModelTessellationControl { // there it orders the outputs
+		semantics |= spv.MemorySemanticsWorkgroupMemory
 	}
 	classes := [memoryClasses]spv.MemorySemantics{spv.MemorySemanticsUniformMemory, spv.MemorySemanticsImageMemory, spv.MemorySemanticsWorkgroupMemory}
 	m.emit(func() {

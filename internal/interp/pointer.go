@@ -39,7 +39,8 @@ func (m *machine) layoutIn(storage spv.StorageClass, t ir.Type) *shaderio.Layout
 	switch {
 	case m.isLocal(storage), isStageStorage(storage), storage == spv.StorageClassWorkgroup, storage == spv.StorageClassImage:
 		return m.layouts.Packed(t)
-	case storage != spv.StorageClassUniform && storage != spv.StorageClassStorageBuffer && storage != spv.StorageClassPushConstant:
+	case storage != spv.StorageClassUniform && storage != spv.StorageClassStorageBuffer && storage != spv.StorageClassPushConstant &&
+		storage != spv.StorageClassShaderRecordBufferKHR:
 		m.unsupported("the %v storage class", storage)
 	}
 	return m.layouts.Explicit(t)

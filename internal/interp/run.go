@@ -1,13 +1,13 @@
-// Package interp says what a compute or fragment shader means, and where its
+// Package interp says what a shader means, and where its
 // meaning is undefined or left to the implementation.
 //
 // It follows one permitted execution, and carries with each scalar how far the
 // others may differ. Each block is decoded when it is first reached, into
-// closures that run one instruction for all active invocations of a workgroup or
-// a batch of quads. So what is never executed need not be supported.
+// closures that run one instruction for all active invocations of a batch,
+// such as a workgroup. So what is never executed need not be supported.
 //
 // It does not model multisampling, mip levels, filtering, sparse images,
-// physical pointers, ray queries, cooperative matrices, or synchronisation
+// physical pointers, cooperative matrices, or synchronisation
 // through atomics. docs/interpreter.md has the lists.
 package interp
 
@@ -50,6 +50,7 @@ type Result struct {
 	Status Status
 	Reason string // of any other status
 	Steps  int64
+	Blocks int // how many different ones it reached
 	// IllFormed says that the status is Unsupported because the code made no sense
 	// to the interpreter. If the module is valid, that is the interpreter's fault.
 	IllFormed bool
@@ -63,12 +64,16 @@ type Result struct {
 	// then differ from the followed one in whether it is defined.
 	Uncertain   bool
 	Uncertainty string // the first reason for Uncertain
+	// Unwritten, if set, tells of a colour that is left undefined. Like any such
+	// part of a stage's output, it is not compared, and the rest still is.
+	Unwritten string
 
 	inputs  *shaderio.Inputs
+	linkage *linkage
 	written map[Place][]element
 }
 
-// Run executes the first compute or fragment entry point of module. It reads the
+// Run executes the entry point of module that the inputs name. It reads the
 // module, and so must not share it with another goroutine.
 func Run(module *ir.Module, inputs *shaderio.Inputs, options Options) (result *Result) {
 	result = &Result{Status: OK, inputs: inputs, written: map[Place][]element{}}

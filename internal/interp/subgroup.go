@@ -16,7 +16,7 @@ const followedSubgroupSize = 32
 // how invocations are grouped.
 func (m *machine) subgroupSize() (size int, grouping note) {
 	size = m.inputs.SubgroupSize
-	if size == 0 || m.isFragment() {
+	if size == 0 || !m.hasWorkgroups() {
 		return followedSubgroupSize, unknown
 	}
 	if size < 0 || size > 128 || size&(size-1) != 0 {

@@ -49,16 +49,12 @@ func (m *machine) everyBatch(reset func()) {
 }
 
 func (m *machine) globalVariable(v ir.Inst) {
+	if m.stageVariable(v) {
+		return
+	}
 	switch storage := v.Type().Storage(); storage {
 	case spv.StorageClassPrivate:
 		m.everyBatch(m.localVariable(v))
-	case spv.StorageClassOutput:
-		if builtIn, ok := m.builtInOf(v); ok && builtIn != spv.BuiltInFragDepth {
-			m.unsupported("the built-in output %v", builtIn)
-		}
-		m.everyBatch(m.localVariable(v))
-	case spv.StorageClassInput:
-		m.inputVariable(v)
 	case spv.StorageClassWorkgroup:
 		m.workgroupVariable(v)
 	case spv.StorageClassPushConstant:

@@ -8,7 +8,6 @@ package shaderio
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -84,6 +83,7 @@ func (k Kind) IsStorage() bool {
 // A Resource is one descriptor that a module declares.
 type Resource struct {
 	Slot       Slot
+	Name       string // of its variable or else its block, if known
 	Kind       Kind
 	Writable   bool
 	Compares   bool    // whether the shader compares depths with its sampler
@@ -92,66 +92,58 @@ type Resource struct {
 	Attachment uint32  // the index of an input attachment
 }
 
-// A Varying is an input or output of a fragment shader that lies within one location.
-type Varying struct {
-	Location, Component uint32
-	Number              spv.Number
-	Count               int // of components
-	Flat, Patch         bool
-}
-
 // A SpecConstant is a constant that the pipeline may set. Number is zero for a boolean.
 type SpecConstant struct {
 	SpecID uint32
 	Number spv.Number
 }
 
-// An Interface is what a module's first compute or fragment entry point can reach.
+// An Interface is what an entry point can reach.
 type Interface struct {
-	Stage           spv.ExecutionModel
-	Entry           string
-	LocalSize       [3]int     // of a compute shader, before specialisation
-	Resources       []Resource // ordered by slot
-	PushConstants   *Layout    // or nil
-	SpecConstants   []SpecConstant
-	Inputs, Outputs []Varying
+	Stage         spv.ExecutionModel
+	Entry         string
+	LocalSize     [3]int     // of a workgroup, before specialisation
+	Resources     []Resource // ordered by slot
+	PushConstants *Layout    // or nil
+	ShaderRecord  *Layout    // or nil
+	SpecConstants []SpecConstant
+
+	Inputs, Outputs           []Varying // those at locations
+	OtherInputs, OtherOutputs []Varying // built-ins and payloads
+
+	Vertices  int  // of the patch or primitive that a tessellation or geometry shader takes
+	Triangles bool // whether a tessellation shader's domain is a triangle
+	// TracesRays is set if results depend on a scene, which only the interpreter has.
+	TracesRays bool
 }
 
 const (
 	maxDescriptors     = 1024
 	runtimeDescriptors = 8 // the length given to an unsized array of descriptors
-	maxLocations       = 32
 )
 
-// EntryPoint returns the entry point that Refract runs.
-func EntryPoint(m *ir.Module) (ir.EntryPoint, error) {
-	err := errors.New("a module without an entry point")
-	for e := range m.EntryPoints() {
-		if runs(e) {
-			return e, nil
-		}
-		err = fmt.Errorf("the %v stage", e.Model())
-	}
-	return ir.EntryPoint{}, err
-}
-
-// Reflect returns m's interface. An error names what is not supported.
+// Reflect returns the interface of m's [EntryPoint]. An error names what is not supported.
 // Resources of other kinds than those listed here are left out.
-func Reflect(m *ir.Module) (*Interface, error) {
-	entry, err := EntryPoint(m)
+func Reflect(m *ir.Module) (*Interface, error) { return ReflectNamed(m, Entry{}) }
+
+// ReflectNamed is [Reflect] for the named entry point.
+func ReflectNamed(m *ir.Module, name Entry) (*Interface, error) {
+	entry, err := FindEntry(m, name)
 	if err != nil {
 		return nil, err
 	}
 	return ReflectEntry(entry)
 }
 
-// ReflectEntry is [Reflect] for an entry point of any stage.
+// ReflectEntry is [Reflect] for an entry point that has been found.
 func ReflectEntry(entry ir.EntryPoint) (*Interface, error) {
 	m := entry.Module()
 	r := reflector{
 		Interface: &Interface{Stage: entry.Model(), Entry: entry.Name(), LocalSize: LocalSize(entry, defaultValue)},
 		layouts:   NewLayouts(defaultValue),
 	}
+	r.TracesRays = IsRayStage(r.Stage) || m.Has(spv.CapabilityRayQueryKHR)
+	r.primitive(entry)
 	own := ownVariables(entry)
 	for in := range m.Section(ir.Globals) {
 		if in.Op() == spv.OpVariable && own(in) {
@@ -163,6 +155,9 @@ func ReflectEntry(entry ir.EntryPoint) (*Interface, error) {
 				r.SpecConstants = append(r.SpecConstants, SpecConstant{id, in.Type().Number()})
 			}
 		}
+	}
+	if r.Stage != spv.ExecutionModelVertex && r.Stage <= spv.ExecutionModelGeometry {
+		r.Vertices = cmp.Or(r.Vertices, 3) // it reads none, so any number will do
 	}
 	slices.SortFunc(r.Resources, func(a, b Resource) int { return a.Slot.Compare(b.Slot) })
 	return r.Interface, nil
@@ -181,28 +176,6 @@ func ownVariables(entry ir.EntryPoint) func(ir.Inst) bool {
 		}
 	}
 	return func(v ir.Inst) bool { return used[v.ID()] || entry.Lists(v.ID()) }
-}
-
-// ChooseEntry makes the named entry point of m the one that Refract runs.
-func ChooseEntry(m *ir.Module, name string) error {
-	entries := slices.Collect(m.EntryPoints())
-	var names []string
-	for i, e := range entries {
-		if !runs(e) {
-			continue
-		}
-		if names = append(names, e.Name()); e.Name() == name {
-			if i > 0 {
-				entries[0].Before().Take(e.Inst)
-			}
-			return nil
-		}
-	}
-	return fmt.Errorf("its compute and fragment entry points are %q, and not %q", names, name)
-}
-
-func runs(e ir.EntryPoint) bool {
-	return e.Model() == spv.ExecutionModelGLCompute || e.Model() == spv.ExecutionModelFragment
 }
 
 // defaultValue returns a constant's value before specialisation, or zero for an expression.
@@ -244,7 +217,7 @@ type reflector struct {
 	layouts *Layouts
 }
 
-func (r *reflector) variable(v ir.Inst, entry ir.EntryPoint) (err error) {
+func (r *reflector) variable(v ir.Inst, entry ir.EntryPoint) error {
 	switch storage := v.Type().Storage(); storage {
 	case spv.StorageClassPushConstant:
 		if l := r.layouts.Explicit(v.Type().Pointee()); r.PushConstants == nil || l.Size > r.PushConstants.Size {
@@ -252,18 +225,51 @@ func (r *reflector) variable(v ir.Inst, entry ir.EntryPoint) (err error) {
 		}
 	case spv.StorageClassUniform, spv.StorageClassStorageBuffer, spv.StorageClassUniformConstant:
 		return r.resources(v)
-	case spv.StorageClassInput, spv.StorageClassOutput:
-		if !entry.Lists(v.ID()) {
-			return nil
+	case spv.StorageClassShaderRecordBufferKHR:
+		r.ShaderRecord = r.layouts.Explicit(v.Type().Pointee())
+	default:
+		if in, out := Flow(r.Stage, storage); (in || out) && entry.Lists(v.ID()) {
+			return r.stageVariable(v, in, out)
 		}
-		var varyings []Varying
-		if varyings, err = varyingsOf(v, oneVertex(v, r.Stage), r.layouts); storage == spv.StorageClassInput {
-			r.Inputs = append(r.Inputs, varyings...)
-		} else {
-			r.Outputs = append(r.Outputs, varyings...)
+	}
+	return nil
+}
+
+func (r *reflector) stageVariable(v ir.Inst, in, out bool) error {
+	d, err := DescribeStageVariable(v, r.Stage, r.layouts)
+	if in && d.Items > 0 && r.Stage != spv.ExecutionModelFragment {
+		r.Vertices = min(cmp.Or(r.Vertices, d.Items), d.Items)
+	}
+	for _, part := range d.Parts {
+		inputs, outputs := &r.OtherInputs, &r.OtherOutputs
+		if part.Kind == ByLocation {
+			inputs, outputs = &r.Inputs, &r.Outputs
+		}
+		if in {
+			*inputs = append(*inputs, part)
+		}
+		if out {
+			*outputs = append(*outputs, part)
 		}
 	}
 	return err
+}
+
+// primitive notes what the execution modes say of the primitive that entry takes.
+func (r *reflector) primitive(entry ir.EntryPoint) {
+	switch r.Stage {
+	case spv.ExecutionModelTessellationControl, spv.ExecutionModelTessellationEvaluation:
+		_, r.Triangles = Mode(entry, spv.ExecutionModeTriangles)
+	case spv.ExecutionModelGeometry:
+		for mode, vertices := range map[spv.ExecutionMode]int{
+			spv.ExecutionModeInputPoints: 1, spv.ExecutionModeInputLines: 2, spv.ExecutionModeTriangles: 3,
+			spv.ExecutionModeInputLinesAdjacency: 4, spv.ExecutionModeInputTrianglesAdjacency: 6,
+		} {
+			if _, found := Mode(entry, mode); found {
+				r.Vertices = max(r.Vertices, vertices)
+			}
+		}
+	}
 }
 
 // SlotOf returns the first descriptor of a variable.
@@ -281,7 +287,7 @@ func (r *reflector) resources(v ir.Inst) error {
 	if len(r.Resources)+count > maxDescriptors {
 		return fmt.Errorf("more than %d descriptors", maxDescriptors)
 	}
-	resource := Resource{Slot: SlotOf(v)}
+	resource := Resource{Slot: SlotOf(v), Name: cmp.Or(m.Name(v.ID()), m.Name(t.ID()))}
 	resource.Attachment, _ = m.Decoration(v.ID(), ir.NoMember, spv.DecorationInputAttachmentIndex)
 	switch t.Op() {
 	case spv.OpTypeStruct:
@@ -346,68 +352,4 @@ func (r *reflector) add(resource Resource) error {
 		return fmt.Errorf("different kinds of resource at %v", resource.Slot)
 	}
 	return nil
-}
-
-// Varyings returns the parts of an input or output variable, in the order of its
-// scalars. A built-in has none.
-func Varyings(v ir.Inst, layouts *Layouts) ([]Varying, error) {
-	return varyingsOf(v, v.Type().Pointee(), layouts)
-}
-
-func isPatch(v ir.Inst) bool {
-	m, t := v.Module(), v.Type().Pointee()
-	return m.IsDecorated(v.ID(), spv.DecorationPatch) || m.IsDecorated(t.ID(), spv.DecorationPatch) || m.IsDecorated(t.Elem(0).ID(), spv.DecorationPatch)
-}
-
-// oneVertex returns the type of a stage's input or output, without any array over vertices.
-func oneVertex(v ir.Inst, stage spv.ExecutionModel) ir.Type {
-	isArrayed := stage == spv.ExecutionModelTessellationControl || v.Type().Storage() == spv.StorageClassInput &&
-		(stage == spv.ExecutionModelTessellationEvaluation || stage == spv.ExecutionModelGeometry)
-	if t := v.Type().Pointee(); isArrayed && !isPatch(v) && t.Op() == spv.OpTypeArray {
-		return t.Elem(0)
-	}
-	return v.Type().Pointee()
-}
-
-func varyingsOf(v ir.Inst, t ir.Type, layouts *Layouts) ([]Varying, error) {
-	m := v.Module()
-	if m.IsDecorated(v.ID(), spv.DecorationBuiltIn) || t.Has(ir.HasBuiltIn) {
-		return nil, nil
-	}
-	if layouts.Packed(t).Scalars > 4*maxLocations {
-		return nil, fmt.Errorf("more than %d locations", maxLocations)
-	}
-	var found []Varying
-	var location uint32
-	var walk func(l *Layout, owner ir.ID, member int, flat bool)
-	walk = func(l *Layout, owner ir.ID, member int, flat bool) {
-		if at, ok := m.Decoration(owner, member, spv.DecorationLocation); ok {
-			location = at
-		}
-		component, _ := m.Decoration(owner, member, spv.DecorationComponent)
-		_, decorated := m.Decoration(owner, member, spv.DecorationFlat)
-		flat = flat || decorated
-		if l.Scalars == 0 {
-			return
-		}
-		for i, part := range l.Members {
-			walk(part.Layout, l.Type.ID(), i, flat)
-		}
-		switch {
-		case l.Elem != nil && !l.Type.IsVector():
-			for range l.Count {
-				walk(l.Elem, 0, ir.NoMember, flat)
-			}
-		case l.Members == nil:
-			found = append(found, Varying{location, component, l.Type.Scalar().Number(), l.Scalars, flat, isPatch(v)})
-			location++
-		}
-	}
-	walk(layouts.Packed(t), v.ID(), ir.NoMember, false)
-	for _, part := range found {
-		if part.Number.Width != 32 || part.Location >= maxLocations || int64(part.Component)+int64(part.Count) > 4 {
-			return nil, fmt.Errorf("the stage input or output at location %d, which is not up to four 32-bit numbers", part.Location)
-		}
-	}
-	return found, nil
 }

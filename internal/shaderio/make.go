@@ -20,10 +20,13 @@ const DefaultFrame = 32
 type Settings struct {
 	Groups [3]int
 	Frame  [2]int
-	Quads  int // how many quads to spread over the frame; zero means all
+	// Vertices is how many a vertex shader is run on; zero means three.
+	Vertices int
+	Quads    int // how many quads to spread over the frame; zero means all
 	// Specialize gives values to specialisation constants. Leave it off for a
 	// compiler that may freeze them at their defaults.
 	Specialize bool
+	Style      Style
 }
 
 // MakeInputs returns inputs that fit the interface, as a function of the seed.
@@ -32,15 +35,8 @@ func (f *Interface) MakeInputs(seed uint64, settings Settings) (*Inputs, error) 
 	in := &Inputs{Buffers: map[Slot]Bytes{}, Images: map[Slot]Image{}}
 	// Every fourth seed keeps to small numbers, which suit indices and loop bounds.
 	k := maker{Inputs: in, Rand: rand.New(rand.NewPCG(seed, 0x696e70757473)), tame: seed%4 == 0, room: MaxBytes}
-	if f.Stage == spv.ExecutionModelFragment {
-		in.Frame = [2]int{cmp.Or(settings.Frame[0], DefaultFrame), cmp.Or(settings.Frame[1], DefaultFrame)}
-		k.extent = [3]int{in.Frame[0], in.Frame[1], 1}
-	} else {
-		for i, groups := range settings.Groups {
-			in.Groups[i] = max(groups, 1)
-			k.extent[i] = min(min(in.Groups[i], huge)*max(f.LocalSize[i], 1), 1<<16)
-		}
-	}
+	k.style = settings.Style
+	k.measure(f, settings)
 	for _, r := range f.Resources {
 		if r.Layout != nil {
 			in.Buffers[r.Slot] = k.buffer(r.Layout)
@@ -51,7 +47,10 @@ func (f *Interface) MakeInputs(seed uint64, settings Settings) (*Inputs, error) 
 	if f.PushConstants != nil {
 		in.PushConstants = k.buffer(f.PushConstants)
 	}
-	k.varyings(f.Inputs)
+	if f.Stage == spv.ExecutionModelFragment {
+		k.varyings(f.Inputs)
+	}
+	k.stageInputs(f, settings)
 	if settings.Specialize {
 		k.specialize(f.SpecConstants)
 	}
@@ -66,8 +65,27 @@ type maker struct {
 	*Inputs
 	*rand.Rand
 	tame   bool
+	style  Style
 	extent [3]int // of the invocations
 	room   int    // bytes left; negative once too many were asked for
+}
+
+// measure decides how many invocations there are.
+func (k *maker) measure(f *Interface, settings Settings) {
+	k.extent = [3]int{1, 1, 1}
+	switch {
+	case f.Stage == spv.ExecutionModelFragment:
+		k.Frame = [2]int{cmp.Or(settings.Frame[0], DefaultFrame), cmp.Or(settings.Frame[1], DefaultFrame)}
+		k.extent = [3]int{k.Frame[0], k.Frame[1], 1}
+	case IsRayStage(f.Stage):
+		settings.Groups = cmp.Or(settings.Groups, [3]int{4, 2, 1})
+		fallthrough
+	case f.HasWorkgroups():
+		for i, groups := range settings.Groups {
+			k.Groups[i] = max(groups, 1)
+			k.extent[i] = min(min(k.Groups[i], huge)*max(f.LocalSize[i], 1), 1<<16)
+		}
+	}
 }
 
 func (k *maker) allocate(size int) Bytes {
@@ -78,7 +96,8 @@ func (k *maker) allocate(size int) Bytes {
 }
 
 func (k *maker) buffer(l *Layout) Bytes {
-	length, size, scalars := min(max(4*k.extent[0]*k.extent[1]*k.extent[2], 64), 4096), l.Size, l.Scalars
+	length := min(max(4*k.extent[0]*k.extent[1]*k.extent[2], 64), 4096) * max(k.style.Room, 1)
+	size, scalars := l.Size, l.Scalars
 	for _, part := range l.Members {
 		if part.Elem != nil && part.Count == 0 {
 			size = max(size, part.Offset+(length-1)*part.Stride+max(part.Stride, part.Elem.Size))
@@ -120,6 +139,9 @@ func (k *maker) number(n spv.Number) uint64 {
 	if n.Encoding == spv.Float {
 		return FloatBits(k.float(), n.Width)
 	}
+	if choices := k.style.Integers; choices != nil {
+		return choices[k.IntN(len(choices))]
+	}
 	if k.tame || n.Width == 0 {
 		return k.Uint64N(4) + k.Uint64N(2)
 	}
@@ -148,6 +170,9 @@ func Integer(r *rand.Rand, width uint8) uint64 {
 
 // float favours short fractions, on which arithmetic stays exact.
 func (k *maker) float() float64 {
+	if choices := k.style.Floats; choices != nil {
+		return choices[k.IntN(len(choices))]
+	}
 	switch choice := k.IntN(16); {
 	case k.tame || choice < 6:
 		return float64(1+k.IntN(16)) / 8
@@ -167,7 +192,7 @@ func (k *maker) image(r Resource) Image {
 	case InputAttachment:
 		image.Size = k.extent
 	case StorageImage, StorageTexelBuffer, UniformTexelBuffer:
-		image.Size = [3]int{max(k.extent[0], 8), max(k.extent[1], 8), 1}
+		image.Size = [3]int{max(k.extent[0], 8) * max(k.style.Room, 1), max(k.extent[1], 8) * max(k.style.Room, 1), 1}
 	}
 	if image.Arrayed {
 		image.Size[2] = 3
@@ -194,19 +219,6 @@ func (k *maker) image(r Resource) Image {
 		}
 	}
 	return image
-}
-
-func (k *maker) varyings(inputs []Varying) {
-	k.Varyings = map[uint32][3][4]uint32{}
-	for _, v := range inputs {
-		corners := k.Varyings[v.Location]
-		for corner := range corners {
-			for i := range v.Count {
-				corners[corner][int(v.Component)+i] = uint32(k.number(v.Number))
-			}
-		}
-		k.Varyings[v.Location] = corners
-	}
 }
 
 // specialize keeps integers small and positive, since they may size arrays and workgroups.

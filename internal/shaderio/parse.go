@@ -33,6 +33,13 @@ func ParseInputs(text []byte) (in Inputs, err error) {
 		return in, fmt.Errorf("frame takes an even width and height of at most %d, not %v", MaxFrame, in.Frame)
 	case slices.ContainsFunc(in.Quads, func(q [2]int) bool { return !within(width-2, q[0]) || !within(height-2, q[1]) || (q[0]|q[1])&1 != 0 }):
 		return in, fmt.Errorf("quads takes even positions within the frame of %v", in.Frame)
+	case !within(MaxVertices, in.Vertices, in.Instance):
+		return in, fmt.Errorf("vertices and instance take numbers from 0 to %d", MaxVertices)
+	}
+	for port, rows := range in.Ports {
+		if len(rows)%RowBytes != 0 {
+			return in, fmt.Errorf("port %q has %d bytes, which is not whole rows of %d", port, len(rows), RowBytes)
+		}
 	}
 	return in, in.CheckResources()
 }

@@ -13,7 +13,7 @@ import (
 // Picture returns the first output as 8-bit colour: the attachment at the lowest
 // location, or else the first layer of the first storage image.
 func (f *Interface) Picture(in *Inputs, out *Outputs) (image.Image, error) {
-	if len(f.Outputs) > 0 {
+	if f.Stage == spv.ExecutionModelFragment && len(f.Outputs) > 0 {
 		first := slices.MinFunc(f.Outputs, func(a, b Varying) int { return cmp.Compare(a.Location, b.Location) })
 		return paint(in.Frame[0], in.Frame[1], TexelOf(WideFormat(first.Number)), first.Count, out.Colors[first.Location])
 	}

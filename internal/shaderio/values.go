@@ -49,6 +49,10 @@ type Inputs struct {
 	// SpecConstants holds bits by SpecId. The others keep their defaults.
 	SpecConstants map[uint32]uint64 `json:"spec_constants,omitempty"`
 
+	// Entry is the entry point to run.
+	Entry Entry `json:"entry,omitzero"`
+
+	// Groups is the number of workgroups, or the size of a ray stage's launch.
 	Groups [3]int `json:"groups,omitzero"`
 	// SubgroupSize, if set, promises full subgroups of consecutive invocations
 	// that reconverge at merge blocks. Otherwise the implementation may choose.
@@ -60,6 +64,22 @@ type Inputs struct {
 	// Varyings holds, by location, the four 32-bit components at each corner.
 	// Flat inputs take those of the first corner.
 	Varyings map[uint32][3][4]uint32 `json:"varyings,omitempty"`
+
+	// Vertices is how many are drawn, without indices. They make one patch for a
+	// tessellation shader, and one primitive for a geometry shader.
+	Vertices int `json:"vertices,omitempty"`
+	// FirstVertex is the index of the first of them.
+	FirstVertex int `json:"first_vertex,omitempty"`
+	// Instance is the index of the one instance that is drawn.
+	Instance int `json:"instance,omitempty"`
+	// Ports holds the inputs of every stage but the fragment stage: a row for each
+	// vertex, or for each invocation of a ray stage. A patch or a task's payload has one.
+	// A tessellation evaluation shader runs once for each row of TessCoord.
+	Ports map[Port]Bytes `json:"ports,omitempty"`
+
+	// Scene is the seed of what rays, callables and ray queries return.
+	Scene        uint64 `json:"scene,omitempty"`
+	ShaderRecord Bytes  `json:"shader_record,omitempty"`
 }
 
 // Outputs is what a dispatch or draw leaves behind. A buffer or image that is
@@ -70,7 +90,9 @@ type Outputs struct {
 	// Colors holds the attachments by location: the whole frame, row by row, in
 	// [PixelBytes] a pixel.
 	Colors map[uint32]Bytes `json:"colors,omitempty"`
+	// Ports holds what else the stage hands on. One that a driver leaves out is not compared.
+	Ports map[Port]Bytes `json:"outputs,omitempty"`
 }
 
 // PixelBytes is the size of a pixel in an attachment.
-const PixelBytes = 16
+const PixelBytes = RowBytes

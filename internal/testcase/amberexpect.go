@@ -10,7 +10,7 @@ import (
 )
 
 func contents(outputs *shaderio.Outputs, p interp.Place) shaderio.Bytes {
-	return [...]shaderio.Bytes{outputs.Buffers[p.Slot], outputs.Images[p.Slot], outputs.Colors[p.Location]}[p.Kind]
+	return p.In(outputs)
 }
 
 // expect states what an output must hold. Amber reads all of it as numbers of one

@@ -25,6 +25,12 @@ func Amber(m *ir.Module, inputs *shaderio.Inputs, wrong *shaderio.Outputs) ([]by
 	if err != nil {
 		return nil, err
 	}
+	if err := CheckDrawable(f); err != nil {
+		return nil, err
+	}
+	if f.Stage < spv.ExecutionModelFragment || inputs != nil && (f.TracesRays || inputs.Entry != shaderio.Entry{}) {
+		return nil, fmt.Errorf("this run of the %v stage", f.Stage)
+	}
 	w := amberWriter{face: f, wrong: wrong}
 	if inputs == nil {
 		if w.inputs, err = f.MakeInputs(0, shaderio.Settings{}); err != nil {

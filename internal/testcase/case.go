@@ -67,6 +67,7 @@ func (c *Case) Inputs(f *shaderio.Interface, seed uint64, settings shaderio.Sett
 	if err != nil {
 		return nil, err
 	}
+	inputs.Entry = c.Given.Entry
 	maps.Copy(inputs.Buffers, c.Given.Buffers)
 	maps.Copy(inputs.Images, c.Given.Images)
 	if c.Given.PushConstants != nil {

@@ -3,10 +3,24 @@ package testcase
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
+
+// CheckDrawable names what keeps a shader out of the pipelines that Refract builds.
+func CheckDrawable(f *shaderio.Interface) error {
+	if f.Stage > spv.ExecutionModelGLCompute {
+		return fmt.Errorf("the %v stage", f.Stage)
+	}
+	for _, v := range slices.Concat(f.Inputs, f.Outputs) {
+		if v.Number.Width != 32 {
+			return fmt.Errorf("the stage input or output at location %d, which is not 32 bits wide", v.Location)
+		}
+	}
+	return nil
+}
 
 // VertexShader returns, as assembly for SPIR-V 1.0, the vertex shader that draws
 // the triangle of [shaderio.Inputs] and feeds it to the given inputs of the next

@@ -11,17 +11,6 @@ import (
 	"github.com/refract/refract/internal/testcase"
 )
 
-// geometryEntryPoint returns the first entry point of a stage that can be compiled
-// but not run, or else the given error.
-func geometryEntryPoint(m *ir.Module, otherwise error) (ir.EntryPoint, error) {
-	for entry := range m.EntryPoints() {
-		if entry.Model() <= spv.ExecutionModelGeometry {
-			return entry, nil
-		}
-	}
-	return ir.EntryPoint{}, otherwise
-}
-
 // draw puts the shader under test into a graphics pipeline, with the other stages
 // that it cannot do without.
 func (p *Plan) draw(subject Shader, entry ir.EntryPoint, f *shaderio.Interface, inputs *shaderio.Inputs) error {

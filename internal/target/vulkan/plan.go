@@ -79,15 +79,18 @@ type Answer struct {
 // An error names what is not supported.
 func NewPlan(m *ir.Module, inputs *shaderio.Inputs) (*Plan, error) {
 	entry, err := shaderio.EntryPoint(m)
-	if err != nil && inputs == nil {
-		entry, err = geometryEntryPoint(m, err)
-	}
 	if err != nil {
 		return nil, err
 	}
 	f, err := shaderio.ReflectEntry(entry)
 	if err != nil {
 		return nil, err
+	}
+	if err := testcase.CheckDrawable(f); err != nil {
+		return nil, err
+	}
+	if inputs != nil && (f.Stage < spv.ExecutionModelFragment || f.TracesRays || inputs.Entry != shaderio.Entry{}) {
+		inputs = nil // only the interpreter can be given those
 	}
 	p := &Plan{Depth: Execute, Needs: testcase.Needs(entry)}
 	if err := p.checkUsage(entry, f); err != nil {

@@ -1,0 +1,130 @@
+package testcase
+
+import (
+	"slices"
+
+	"github.com/refract/refract/internal/interp"
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/spv"
+)
+
+// How hard [Case.FindInputs] tries.
+const (
+	mostAttempts = 32
+	// patience is how many more attempts follow one that is good, to reach more blocks.
+	patience = 2
+	// stepsPerAttempt keeps a run to some tens of milliseconds, and stepsInAll a search to a few of those.
+	stepsPerAttempt = 1 << 21
+	stepsInAll      = 4 * stepsPerAttempt
+	sampledQuads    = 3
+)
+
+// A NoInputsError says why a search found no inputs on which a module is defined.
+type NoInputsError struct {
+	// Inputs and Result are those of the last attempt. Inputs is nil if none could be made.
+	Inputs *shaderio.Inputs
+	Result *interp.Result
+}
+
+func (e *NoInputsError) Error() string { return e.Result.WhyNotComparable() }
+
+// FindInputs searches for inputs on which c's module is defined, and returns the best
+// with their result: comparable if it can be, then certain, then reaching the most
+// blocks. What c gives is kept. The seed also picks one of several entry points.
+// An error is a [*NoInputsError].
+func (c *Case) FindInputs(seed uint64) (*shaderio.Inputs, *interp.Result, error) {
+	return c.FindInputsFor(c.entryFor(seed), seed)
+}
+
+// FindInputsFor is [Case.FindInputs] for one entry point.
+func (c *Case) FindInputsFor(name shaderio.Entry, seed uint64) (*shaderio.Inputs, *interp.Result, error) {
+	entry, err := shaderio.FindEntry(c.Module, name)
+	var face *shaderio.Interface
+	if err == nil {
+		face, err = shaderio.ReflectEntry(entry)
+	}
+	if err != nil {
+		return nil, nil, unsupported(err)
+	}
+	var best attempt
+	blocks, steps, left := countBlocks(entry), int64(0), mostAttempts
+	for i := uint64(0); left > 0 && steps < stepsInAll; i++ {
+		inputs, err := c.Inputs(face, seed*mostAttempts+i, shaderio.Settings{Quads: sampledQuads, Style: styleOf(i)})
+		if left--; err != nil && i == 0 {
+			return nil, nil, unsupported(err)
+		} else if err != nil { // only this style asks for too much
+			continue
+		}
+		inputs.Entry = name
+		a := attempt{inputs, interp.Run(c.Module, inputs, interp.Options{MaxSteps: stepsPerAttempt})}
+		if steps += a.result.Steps; i == 0 || slices.Compare(a.merit(), best.merit()) > 0 {
+			best = a
+		}
+		switch {
+		case best.isGood() && best.result.Blocks >= blocks, a.result.IllFormed:
+			left = 0
+		case best.isGood(), best.result.Status == interp.Unsupported:
+			left = min(left, patience)
+		}
+	}
+	if best.result.Status != interp.OK {
+		return nil, nil, &NoInputsError{best.inputs, best.result}
+	}
+	return best.inputs, best.result, nil
+}
+
+func unsupported(err error) error {
+	return &NoInputsError{Result: &interp.Result{Status: interp.Unsupported, Reason: err.Error()}}
+}
+
+// entryFor takes the entry points in turn, unless c's inputs are for one of them.
+func (c *Case) entryFor(seed uint64) shaderio.Entry {
+	entries := shaderio.EntryPoints(c.Module)
+	if c.Given.Entry != (shaderio.Entry{}) || len(entries) == 0 || seed%uint64(len(entries)) == 0 {
+		// The first goes unnamed, as some compilers keep only it, and rename it.
+		return c.Given.Entry
+	}
+	return shaderio.EntryOf(entries[seed%uint64(len(entries))])
+}
+
+// styleOf returns the style of attempt i. The first few are free, so that a module
+// which is defined on anything gets the widest inputs.
+func styleOf(i uint64) shaderio.Style {
+	if i <= patience+1 {
+		return shaderio.Style{}
+	}
+	return shaderio.Styles[int(i)%len(shaderio.Styles)]
+}
+
+func countBlocks(entry ir.EntryPoint) (blocks int) {
+	for in := range ir.WithCallees(entry.Main().Descendants()) {
+		if in.Op().IsTerminator() && in.Op() != spv.OpUnreachable {
+			blocks++
+		}
+	}
+	return blocks
+}
+
+// An attempt is some inputs with their result.
+type attempt struct {
+	inputs *shaderio.Inputs
+	result *interp.Result
+}
+
+// isGood reports whether only reaching more blocks would make a better.
+func (a attempt) isGood() bool {
+	t := a.result.Tally()
+	return a.result.Comparable() && !a.result.Uncertain && t.Incomparable <= t.Exact+t.Bounded
+}
+
+// merit returns what makes one attempt better than another, the weightiest first.
+func (a attempt) merit() []int {
+	r := a.result
+	var merit []int
+	for _, holds := range []bool{r.Status == interp.OK, r.Comparable(), !r.Uncertain, a.isGood(), r.Unwritten == ""} {
+		merit = append(merit, map[bool]int{true: 1}[holds])
+	}
+	t := r.Tally()
+	return append(merit, r.Blocks, t.Exact+t.Bounded)
+}
