@@ -197,9 +197,15 @@ type Result struct {
 	Reason  string           // unless the status is OK
 	Buffers map[Slot]Bytes   // each storage buffer afterwards
 	Colors  map[uint32]Bytes // a fragment shader's outputs by location, four 32-bit components a pixel
+	// Outputs is what else the stage hands on, such as "Position" or "location 0",
+	// with four 32-bit components for each vertex, primitive or invocation.
+	Outputs map[Port]Bytes
 }
 
-// Run interprets a compute or fragment shader.
+// A Port names one of a stage's outputs.
+type Port = shaderio.Port
+
+// Run interprets a shader.
 func Run(ctx context.Context, m *Module, options RunOptions) (Result, error) {
 	c := testcase.Case{Module: m.module.Clone(), Given: shaderio.Inputs{Buffers: options.Buffers, Groups: options.Groups}}
 	shape, err := shaderio.Reflect(c.Module)
@@ -214,7 +220,10 @@ func Run(ctx context.Context, m *Module, options RunOptions) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
-	return Result{r.Status, r.Reason, r.Outputs.Buffers, r.Outputs.Colors}, nil
+	if r.Unwritten != "" {
+		return Result{Status: Undefined, Reason: r.Unwritten}, nil
+	}
+	return Result{r.Status, r.Reason, r.Outputs.Buffers, r.Outputs.Colors, r.Outputs.Ports}, nil
 }
 
 // A Verdict is what was shown about a conversion.

@@ -44,9 +44,13 @@ type runReport struct {
 	shaderio.Outputs
 	Scalars      *interp.Tally `json:"scalars,omitempty"`
 	Incomparable string        `json:"incomparable,omitempty"`
-	Uncertain    bool          `json:"uncertain"` // Reason then says why
-	// Comparable says that a hunt would compare results on these inputs.
-	Comparable bool `json:"comparable"`
+	*certainty                 // nil for a driver's run
+}
+
+// certainty is what the interpreter knows of a run.
+type certainty struct {
+	Uncertain  bool `json:"uncertain"`  // the report's reason then says why
+	Comparable bool `json:"comparable"` // a hunt would compare results on these inputs
 }
 
 func runCommand() *cobra.Command {
@@ -96,7 +100,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	}
 	face, inputs, err := f.makeInputs(c, settings)
 	if err != nil {
-		return f.show(cmd, path, runReport{Status: interp.Unsupported, Reason: err.Error()})
+		return f.show(cmd, path, runReport{Status: interp.Unsupported, Reason: err.Error(), certainty: &certainty{}})
 	}
 	read, err := f.override(inputs)
 	if err != nil {
@@ -113,7 +117,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 		}
 	}
 	if failure := failedGuard(&report.Outputs); failure != "" {
-		report.Status, report.Reason, report.Comparable = interp.Undefined, failure, false
+		report.Status, report.Reason = interp.Undefined, failure
 	}
 	if f.png != "" && report.Status == interp.OK {
 		if err := savePicture(f.png, face, inputs, &report.Outputs, append(read, path)); err != nil {
@@ -222,11 +226,11 @@ func (f *runFlags) override(inputs *shaderio.Inputs) (read []string, err error) 
 func (f *runFlags) interpret(m *ir.Module, inputs *shaderio.Inputs) runReport {
 	result := interp.Run(m, inputs, interp.Options{MaxSteps: f.maxSteps})
 	report := runReport{Status: result.Status, Reason: result.Reason, Outputs: result.Outputs}
-	if report.Uncertain = result.Uncertain; result.Status != interp.OK {
+	if report.certainty = (&certainty{result.Uncertain, result.Comparable()}); result.Status != interp.OK {
 		return report
 	}
 	report.Scalars, report.Reason = new(result.Tally()), result.Uncertainty
-	report.Comparable, report.Incomparable = result.Comparable(), result.Incomparable
+	report.Incomparable = result.Incomparable
 	if result.Unwritten != "" { // a hunt compares the rest, but a user would see it in the picture
 		report.Status, report.Reason = interp.Undefined, result.Unwritten
 	}
@@ -278,7 +282,7 @@ func (r *runReport) print(w io.Writer) {
 	default:
 		fmt.Fprintln(w, r.Status)
 	}
-	if r.Uncertain && r.Status == interp.OK {
+	if r.Status == interp.OK && r.certainty != nil && r.Uncertain {
 		fmt.Fprintf(w, "uncertain: %s\n", files.Printable(r.Reason))
 	}
 	if r.Status == interp.OK {

@@ -92,7 +92,7 @@ func Run(module *ir.Module, inputs *shaderio.Inputs, options Options) (result *R
 		default:
 			panic(cause)
 		}
-		result.Outputs, result.written = shaderio.Outputs{}, nil
+		result.Outputs, result.written, result.Unwritten = shaderio.Outputs{}, nil, ""
 	}()
 	m.run()
 	return result

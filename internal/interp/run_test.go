@@ -202,22 +202,22 @@ func TestFragments(t *testing.T) {
 	for _, c := range []struct {
 		body string
 		row  [4]float32 // the top one
-		note string     // in the reason, if it is undefined
+		note string     // in what it says of an unwritten colour
 	}{
 		{body: "c = dFdx(gl_FragCoord.x * gl_FragCoord.x);", row: [4]float32{2, 2, 6, 6}},
 		{body: "c = 1; if (i == 1) discard;", row: [4]float32{1, 0, 1, 1}},
 		{body: "if (i == 1) demote; c = dFdx(float(i));", row: [4]float32{1, 0, 1, 1}},
 		{body: "c = subgroupQuadSwapHorizontal(float(i));", row: [4]float32{1, 0, 3, 2}},
-		{body: "if (i == 1) discard; c = dFdx(float(i));", note: "OpDPdx"},
-		{body: "if (i > 0) c = 1;", note: "fragment (0,0) leaves an undefined value in component 0"},
+		{body: "if (i == 1) discard; c = dFdx(float(i));", row: [4]float32{0, 0, 1, 1}, note: "OpDPdx"},
+		{body: "if (i > 0) c = 1;", row: [4]float32{0, 1, 1, 1}, note: "fragment (0,0) leaves an undefined value in component 0"},
 	} {
 		t.Run(c.body, func(t *testing.T) {
 			t.Parallel()
 			r := run(t, fragment(t, c.body))
 			var pixels [4][4]float32
 			_, _ = binary.Decode(r.Outputs.Colors[0], binary.LittleEndian, &pixels) // too short unless OK
-			if row := [4]float32{pixels[0][0], pixels[1][0], pixels[2][0], pixels[3][0]}; row != c.row || !strings.Contains(r.Reason, c.note) {
-				t.Errorf("got %v, %s %s", row, r.Status, r.Reason)
+			if row := [4]float32{pixels[0][0], pixels[1][0], pixels[2][0], pixels[3][0]}; row != c.row || !strings.Contains(r.Unwritten, c.note) {
+				t.Errorf("got %v, %s %s%s", row, r.Status, r.Reason, r.Unwritten)
 			}
 		})
 	}

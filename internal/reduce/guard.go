@@ -20,6 +20,7 @@ type guard struct {
 	// Cuts often make a loop endless, so candidates get little more than the input took.
 	sampleSteps, frameSteps int64
 	certain                 bool // every permitted execution takes the same branches
+	whole                   bool // every colour is written
 }
 
 const (
@@ -50,6 +51,7 @@ func newGuard(m *ir.Module, inputs *shaderio.Inputs) (*guard, *interp.Result) {
 		return nil, run
 	}
 	g.frameSteps, g.certain = min(allowance(run)+1<<20, maxFrameSteps), !run.Uncertain
+	g.whole = run.Unwritten == ""
 	return g, run
 }
 
@@ -119,7 +121,7 @@ func (g *guard) admits(m *ir.Module, frames []*shaderio.Inputs) bool {
 }
 
 func (g *guard) accepts(run *interp.Result) bool {
-	return run.Status == interp.OK && !(g.certain && run.Uncertain)
+	return run.Status == interp.OK && !(g.whole && run.Unwritten != "") && !(g.certain && run.Uncertain)
 }
 
 // covers reports whether part is whole with some resources left out.

@@ -58,11 +58,17 @@ func LookUpEntry(m *ir.Module, name string) (Entry, error) {
 	var names []string
 	for _, e := range EntryPoints(m) {
 		entry := EntryOf(e)
-		if names = append(names, entry.Stage+":"+entry.Name); name == entry.Name || slices.Contains(names, name) {
+		qualified := entry.Stage + ":" + entry.Name
+		if slices.Contains(names, entry.Name) {
+			names = append(names, qualified)
+		} else {
+			names = append(names, entry.Name)
+		}
+		if name == entry.Name || name == qualified {
 			return entry, nil
 		}
 	}
-	return Entry{}, fmt.Errorf("its entry points are %q, and not %q", names, name)
+	return Entry{}, fmt.Errorf("the entry points that can be run are %q, and not %q", names, name)
 }
 
 // ChooseEntry moves the named entry point to the front of m, which is where
