@@ -23,6 +23,7 @@ func TestMain(m *testing.M) {
 	tooltest.UseProjectTools()
 	testscript.Main(m, map[string]func(){
 		"refract":    func() { os.Exit(cli.Main()) },
+		"rearrange":  rearrangeMain,
 		"spirv-fuzz": func() { os.Exit(spirvfuzz.Main(os.Args[1:], os.Stdout, os.Stderr)) },
 	})
 }

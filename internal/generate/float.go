@@ -5,6 +5,7 @@ import (
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/profile"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
@@ -182,7 +183,6 @@ func (g *generator) floatStatement() {
 		g.remember(g.op(spv.OpConvertFToS, intKind.withLanes(x.lanes), x))
 	default:
 		a, b := g.shuffled(x, g.floatPartner(x))
-		// The twelve comparisons, ordered and unordered, have consecutive opcodes.
-		g.observe(g.op(spv.OpFOrdEqual+spv.Op(g.IntN(12)), x.boolean(), a, b))
+		g.observe(g.op(oneOf(g, semantics.Comparisons(spv.Float)...), x.boolean(), a, b))
 	}
 }

@@ -1,9 +1,11 @@
 package generate
 
 import (
+	"github.com/refract/refract/internal/bitvec"
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/profile"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -111,11 +113,12 @@ func (g *generator) masked(x value, bits uint64) value {
 	return g.op(spv.OpBitwiseAnd, x.kind, x, g.splat(x.kind, bits))
 }
 
-// divisor returns a constant within mask that is not zero, nor -1 if it is signed.
-func (g *generator) divisor(k kind, mask uint64, isSigned bool) value {
+// divisor returns a constant within mask by which op can divide anything.
+func (g *generator) divisor(op spv.Op, k kind, mask uint64) value {
+	divide := semantics.Core(op).Function(semantics.Rules{NegativeRemainders: true}, k.Number, k.Number)
 	return g.drawn(k, func() uint64 {
 		for {
-			if bits := g.boundary(k) & mask; bits != 0 && (!isSigned || bits != k.ones()) {
+			if bits := g.boundary(k) & mask; divide.Defined(bitvec.SignBit(k.Width), bits, 0, 0) {
 				return bits
 			}
 		}
@@ -141,7 +144,7 @@ func (g *generator) divide(op spv.Op, x value) value {
 		x = g.masked(x, mask)
 	}
 	if g.chance(75) {
-		return g.cast(g.op(op, x.kind, x, g.divisor(x.kind, mask, op == spv.OpSDiv)), k)
+		return g.cast(g.op(op, x.kind, x, g.divisor(op, x.kind, mask)), k)
 	}
 	divisor := g.positive(x)
 	if mask == k.ones() && g.chance(40) {

@@ -2,33 +2,23 @@ package interp
 
 import (
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 )
 
 // atomicUpdate returns how op changes a value, and a name that it shares with the
 // operations that it commutes with: OpNop if not even with itself.
 func atomicUpdate(op spv.Op, s signature) (update func(old, operand Value) Value, family spv.Op) {
+	if row := semantics.Core(op).Combines; row != nil {
+		switch combines, _ := row.Opcode(); {
+		case !row.HasFormula(): // floats round
+			op = spv.OpNop
+		case combines == spv.OpIAdd, combines == spv.OpISub:
+			op = spv.OpAtomicIAdd
+		}
+		return rowKernel(row, s).binary, op
+	}
 	switch op {
-	case spv.OpAtomicIAdd, spv.OpAtomicIIncrement:
-		return arithmetic(spv.OpIAdd, s).binary, spv.OpAtomicIAdd
-	case spv.OpAtomicISub, spv.OpAtomicIDecrement:
-		return arithmetic(spv.OpISub, s).binary, spv.OpAtomicIAdd
-	case spv.OpAtomicAnd:
-		return bitwise(spv.OpBitwiseAnd, s).binary, op
-	case spv.OpAtomicOr:
-		return bitwise(spv.OpBitwiseOr, s).binary, op
-	case spv.OpAtomicXor:
-		return bitwise(spv.OpBitwiseXor, s).binary, op
-	case spv.OpAtomicSMin:
-		return integerFunction(spv.GLSLSMin, s).binary, op
-	case spv.OpAtomicUMin:
-		return integerFunction(spv.GLSLUMin, s).binary, op
-	case spv.OpAtomicSMax:
-		return integerFunction(spv.GLSLSMax, s).binary, op
-	case spv.OpAtomicUMax:
-		return integerFunction(spv.GLSLUMax, s).binary, op
-	case spv.OpAtomicFAddEXT:
-		return floatKernel(spv.OpFAdd, s).binary, spv.OpNop
 	case spv.OpAtomicLoad:
 		return func(old, _ Value) Value { return old }, op
 	case spv.OpAtomicStore, spv.OpAtomicExchange, spv.OpAtomicCompareExchange:
@@ -74,7 +64,7 @@ func (m *machine) atomic(in ir.Inst) {
 				m.record(&c.updater, mem, l)
 				continue
 			}
-			v := update(old, operand[l])
+			v := update(old, operand[l]).tainted(m.repeated(op))
 			if comparator != nil {
 				v = choose([]Value{boolean(old.bits == comparator[l].bits, max(old.note, comparator[l].note)), v, old})
 			}

@@ -201,7 +201,7 @@ func firstDifference(want, got shaderio.Bytes, wanted, gotten []element, whole b
 	}
 	for _, e := range wanted {
 		other := theirs[e.offset]
-		overlap := e.loose && other.loose && (e.number != other.number || e.least <= other.most && other.least <= e.most)
+		overlap := e.loose && other.loose && (e.number != other.number || e.meets(other))
 		if !overlap && !e.admits(got) && settled.Get(e.offset, e.number) != want.Get(e.offset, e.number) {
 			return e, true
 		}
@@ -222,7 +222,7 @@ func firstDifference(want, got shaderio.Bytes, wanted, gotten []element, whole b
 // admits reports whether e's latitude covers what data holds in its place.
 func (e element) admits(data shaderio.Bytes) bool {
 	v := numeric(e.number, data.Get(e.offset, e.number))
-	return e.loose && (!e.isComparable() || e.least <= v && v <= e.most)
+	return e.loose && (!e.isComparable() || e.allows(v))
 }
 
 func numeric(n spv.Number, bits uint64) float64 {
@@ -248,6 +248,9 @@ func formatNumber(n spv.Number, bits uint64) string {
 func (e element) expectation(data shaderio.Bytes) string {
 	if !e.isComparable() {
 		return "some value"
+	}
+	if e.least < e.most && e.ends {
+		return fmt.Sprintf("%.9g or %.9g", e.least, e.most)
 	}
 	if e.least < e.most {
 		return fmt.Sprintf("%.9g to %.9g", e.least, e.most)

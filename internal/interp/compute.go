@@ -4,7 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/refract/refract/internal/bitvec"
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -30,7 +32,15 @@ func numberOf(t ir.Type) spv.Number {
 func (m *machine) signature(in instruction) signature {
 	s := signature{
 		result: numberOf(in.Type()), operand: numberOf(in.operandType(0)), second: numberOf(in.operandType(1)),
-		relaxed: m.isRelaxed(in.ID()), fault: blame(in.ID()),
+		relaxed: m.isRelaxed(in.ID()), fault: blame(in.ID()), rules: m.rules,
+	}
+	switch {
+	case s.result.Encoding == spv.Float:
+		s.mode = m.controls.For(in.Inst, s.result.Width)
+	case s.operand.Encoding == spv.Float:
+		s.mode = m.controls.For(in.Inst, s.operand.Width)
+	default:
+		s.rules = m.rules.For(in.Inst)
 	}
 	if max(s.result.Encoding, s.operand.Encoding) > spv.Float {
 		m.unsupported("floats that are not IEEE 754")
@@ -63,7 +73,6 @@ func (m *machine) compute(in instruction) {
 	if in.op == spv.OpBitcast && s.result.Width == s.operand.Width {
 		m.bitcast(in, s, k)
 	} else if k.exists() && in.op != spv.OpBitcast {
-		m.checkWrapping(in, s)
 		m.componentwise(in, k)
 	} else if fn := coreMixer(in.op, s, in.operandType(0)); fn != nil && !in.Type().IsPointer() && !in.operandType(0).IsPointer() {
 		operands := slices.Concat(m.args(in)...)
@@ -135,7 +144,9 @@ func (m *machine) extended(inst ir.Inst) {
 	case fn != nil:
 		results, operands := m.fresh(inst), slices.Concat(m.args(in)...)
 		m.mix(fn, results, operands)
-		m.watchDomain(in, results, operands)
+		if semantics.GLSL(op).Is(semantics.Partial) {
+			m.watchDomain(in, results, operands)
+		}
 	default:
 		m.unsupported("GLSL.std.450 %s", in.ExtSet().InstName(uint32(op)))
 	}
@@ -145,7 +156,7 @@ func (m *machine) extended(inst ir.Inst) {
 func (m *machine) rearrange(in instruction) bool {
 	var regs []register
 	switch in.op {
-	case spv.OpUndef:
+	case spv.OpUndef, spv.OpPoisonKHR:
 		m.repeat(in.Inst, Value{note: blame(in.ID())})
 		return true
 	case spv.OpCopyObject, spv.OpCopyLogical, spv.OpExpectKHR:
@@ -192,43 +203,43 @@ func (m *machine) offsetOf(t ir.Type, path []uint32) (total int) {
 	return total
 }
 
-func (m *machine) checkWrapping(in instruction, s signature) {
-	for d := range m.module.Decorations(in.ID()) {
-		if d.Kind == spv.DecorationNoSignedWrap || d.Kind == spv.DecorationNoUnsignedWrap {
-			args, trap := m.args(in), wrapTrap(in.op, s.result.Width, d.Kind == spv.DecorationNoSignedWrap)
-			for i, a := range args[0] {
-				m.emitTrap(trap, a, args[len(args)-1][i], func(Value) bool { return true })
-			}
-		}
-	}
-}
-
 // componentwise applies k to each component. A scalar operand serves for all of them.
 func (m *machine) componentwise(in instruction, k kernel) {
 	args := m.args(in)
-	isMinusOne := func(b Value) bool { return b.bits == ones(numberOf(in.Type()).Width) }
+	row, _ := semantics.Of(in.Inst)
+	traps, poisons := false, row.Is(semantics.Partial)
+	if k.formula != nil {
+		// Most divisors and shift counts are constants, which need no check when they run.
+		traps, poisons = k.formula.Risks(func(i int) (bitvec.Range, bool) { return semantics.ConstantRange(in.ArgDef(in.first + i)) })
+		if k.binary != nil && !poisons {
+			k.sweep = k.formula.sweep
+		}
+	}
 	for i, dst := range m.fresh(in.Inst) {
 		x := make([]register, len(args))
 		for j, arg := range args {
 			x[j] = arg[min(i, len(arg)-1)]
 		}
-		if k.trap != nil {
-			m.emitTrap(k.trap, x[0], x[len(x)-1], isMinusOne)
+		first, last := x[0], x[len(x)-1]
+		if traps {
+			m.emitTrap(k.formula, first, last)
 		}
-		switch {
-		case k.nary != nil:
+		switch sweep, nary := k.sweep, k.nary; {
+		case k.binary == nil || len(x) > 2:
 			values := make([]Value, len(x))
 			m.emit(func() {
 				for _, l := range m.active {
-					dst[l] = k.nary(gather(values, x, l))
+					dst[l] = nary(gather(values, x, l))
 				}
 			})
-		case k.sweep != nil:
-			m.emit(func() { k.sweep(dst, x[0], x[1], m.active) })
+		case sweep != nil:
+			m.emit(func() { sweep(dst, first, last, m.active) })
 		default:
-			m.emitBinary(k.binary, dst, x[0], x[len(x)-1])
+			m.emitBinary(k.binary, dst, first, last)
 		}
-		m.watchDomain(in, []register{dst}, x)
+		if poisons {
+			m.watchDomain(in, []register{dst}, x)
+		}
 	}
 }
 
@@ -240,15 +251,15 @@ func (m *machine) emitBinary(fn func(a, b Value) Value, dst, a, b register) {
 	})
 }
 
-// emitTrap checks for undefined behaviour. exposes tells, from b, whether a matters to that.
-func (m *machine) emitTrap(trap func(a, b Value) string, a, b register, exposes func(b Value) bool) {
+// emitTrap checks for undefined behaviour.
+func (m *machine) emitTrap(f *formula, a, b register) {
 	m.emit(func() {
 		for _, l := range m.active {
-			if cause := trap(a[l], b[l]); cause != "" {
-				m.fail(l, "%s", cause)
+			if f.Trap(a[l].bits, b[l].bits, 0, 0) != 0 {
+				m.fail(l, "%s", f.trapReason(b[l]))
 			}
-			if !b[l].Exact() || !a[l].Exact() && exposes(b[l]) {
-				m.suspect("whether an operation is defined depends on a value that is not exact")
+			if a[l].note|b[l].note != exact {
+				m.watchTrap(l, f, a[l], b[l])
 			}
 		}
 	})

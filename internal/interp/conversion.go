@@ -30,10 +30,6 @@ func truncate(x float, width uint8, isSigned bool, fault note) Value {
 func conversion(op spv.Op, s signature) kernel {
 	from, to := s.operand.Width, s.result.Width
 	switch op {
-	case spv.OpUConvert:
-		return binary(func(a, _ Value) Value { return join(a.bits&ones(to), a, a) })
-	case spv.OpSConvert:
-		return binary(func(a, _ Value) Value { return join(uint64(signed(a.bits, from))&ones(to), a, a) })
 	case spv.OpConvertFToS, spv.OpConvertFToU:
 		f := s.operandFormat()
 		return binary(func(a, _ Value) Value { return truncate(f.open(a), to, op == spv.OpConvertFToS, s.fault) })

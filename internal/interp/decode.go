@@ -96,6 +96,9 @@ func (m *machine) value(id ir.ID) []register {
 	if m.isRelaxed(m.at.ID()) {
 		return m.relaxed(regs, m.module.TypeOf(id))
 	}
+	if m.pinsStores() && m.at.Op() == spv.OpStore && m.module.TypeOf(id).Has(ir.HasFloat) {
+		return m.mapped(regs, m.module.TypeOf(id), m.pin)
+	}
 	return regs
 }
 
@@ -176,6 +179,9 @@ func (m *machine) decode(in ir.Inst) {
 	case m.stage.decode(in), m.decodeRayQuery(in):
 	default:
 		m.compute(instruction{in, op, 0})
+	}
+	if in.IsPlainChain() && in.Type().Storage() == spv.StorageClassPushConstant {
+		m.watchPushIndex(in)
 	}
 	m.settle(in)
 }

@@ -26,6 +26,7 @@ type history struct {
 }
 
 const (
+	sizeMask  = 0x7fffff00 // the part of [Value.past] that holds the size
 	grainBias = 4096
 	zeroGrain = 900 // zero is a multiple of anything
 )
@@ -101,7 +102,7 @@ func (f *format) open(a Value) float {
 	if a.note == exact {
 		return f.constant(v)
 	}
-	x := float{v, 0, float64(math.Float32frombits(a.past &^ 0xff)), history{a.note, uint8(a.past)}}
+	x := float{v, 0, float64(math.Float32frombits(a.past & sizeMask)), history{a.note, uint8(a.past)}}
 	if a.note.certainty() == bounded {
 		x.err, x.note = float64(math.Float32frombits(uint32(a.note&detailMask)<<2)), bounded
 	}
@@ -256,11 +257,22 @@ func ordering(a, b float) note {
 	return max(a.loss(), b.loss())
 }
 
-// asBits returns the bits of a float as an integer. Only those of a normal
-// number are certain, and those of a positive zero that was merely moved.
+// comparison is ordering where terms may be moved from one side to the other, so
+// that x - 1 < c becomes x < c + 1. The two sides are then one expression.
+func (f *format) comparison(a, b float) note {
+	const margin = 4 // in case a factor is moved, and divides the other side
+	size := a.size + b.size
+	if a.ops|b.ops != 0 && !(a.isExact() && b.isExact() && f.fits(margin*size, min(a.grain(), b.grain()))) {
+		a.err += f.ulp * (float64(a.ops) + float64(b.ops) + 1) * size
+	}
+	return ordering(a, b)
+}
+
+// asBits returns the bits of a float as an integer. Only those of a normal number
+// are certain: even a zero that is merely selected or copied may change its sign.
 func (f *format) asBits(a Value) Value {
 	x := f.open(a)
-	if x.isExact() && (x.v != 0 || a == Value{}) {
+	if x.isExact() && x.v != 0 || a.isPinned() {
 		return Value{bits: a.bits}
 	}
 	return Value{bits: a.bits, note: max(x.note, unknown)}

@@ -3,6 +3,7 @@ package interp
 import (
 	"math"
 
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -19,11 +20,22 @@ func (f *format) ternary(fn func(x, y, z float) float) kernel {
 }
 
 // relation returns the comparison that holds for the given outcomes.
-func (f *format) relation(less, equal, more, unordered bool) kernel {
+func (f *format) relation(holds semantics.Outcomes, mode semantics.FloatMode) kernel {
+	certainty := f.comparison
+	if mode.AsWritten {
+		certainty = ordering
+	}
 	return binary(func(a, b Value) Value {
-		x, y := f.open(a), f.open(b)
-		holds := less && x.v < y.v || equal && x.v == y.v || more && x.v > y.v || unordered && (math.IsNaN(x.v) || math.IsNaN(y.v))
-		return boolean(holds, ordering(x, y))
+		x, y, outcome := f.open(a), f.open(b), semantics.Unordered
+		switch {
+		case x.v < y.v:
+			outcome = semantics.Less
+		case x.v > y.v:
+			outcome = semantics.Greater
+		case x.v == y.v:
+			outcome = semantics.Equal
+		}
+		return boolean(holds&outcome != 0, certainty(x, y))
 	})
 }
 
@@ -37,7 +49,11 @@ func floatKernel(op spv.Op, s signature) kernel {
 	if s.operand.Encoding != spv.Float {
 		return kernel{}
 	}
-	switch f := s.operandFormat(); op {
+	f := s.operandFormat()
+	if c := semantics.Core(op).Comparison; c.Exists() {
+		return f.relation(c.Outcomes, s.mode)
+	}
+	switch op {
 	case spv.OpFAdd:
 		return f.swept(op, func(a, b Value) Value { return f.pack(f.add(f.open(a), f.open(b))) })
 	case spv.OpFSub:
@@ -52,18 +68,8 @@ func floatKernel(op spv.Op, s signature) kernel {
 		return f.remainder(math.Trunc)
 	case spv.OpFMod:
 		return f.remainder(math.Floor)
-	case spv.OpFOrdEqual, spv.OpFUnordEqual:
-		return f.relation(false, true, false, op == spv.OpFUnordEqual)
-	case spv.OpFOrdNotEqual, spv.OpFUnordNotEqual:
-		return f.relation(true, false, true, op == spv.OpFUnordNotEqual)
-	case spv.OpFOrdLessThan, spv.OpFUnordLessThan:
-		return f.relation(true, false, false, op == spv.OpFUnordLessThan)
-	case spv.OpFOrdLessThanEqual, spv.OpFUnordLessThanEqual:
-		return f.relation(true, true, false, op == spv.OpFUnordLessThanEqual)
-	case spv.OpFOrdGreaterThan, spv.OpFUnordGreaterThan:
-		return f.relation(false, false, true, op == spv.OpFUnordGreaterThan)
-	case spv.OpFOrdGreaterThanEqual, spv.OpFUnordGreaterThanEqual:
-		return f.relation(false, true, true, op == spv.OpFUnordGreaterThanEqual)
+	case spv.OpFmaKHR:
+		return glslKernel(spv.GLSLFma, s)
 	case spv.OpIsNan, spv.OpIsInf:
 		return binary(func(a, _ Value) Value {
 			x := f.open(a)

@@ -3,8 +3,8 @@ package interp
 import (
 	"cmp"
 	"math"
-	"math/bits"
 
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -13,50 +13,16 @@ import (
 // inherited from a formula, the code is that formula.
 
 func glslKernel(op spv.GLSL, s signature) kernel {
+	if row := semantics.GLSL(op); row.HasFormula() {
+		return formulaKernel(row, s)
+	}
 	if s.operand.Encoding != spv.Float {
-		return integerFunction(op, s)
+		return kernel{}
 	}
 	if k := commonFunction(op, s); k.exists() {
 		return k
 	}
 	return s.operandFormat().transcendental(op)
-}
-
-func integerFunction(op spv.GLSL, s signature) kernel {
-	width, mask := s.operand.Width, ones(s.result.Width)
-	var flip uint64 // turns signed order into unsigned order
-	if op == spv.GLSLSMin || op == spv.GLSLSMax || op == spv.GLSLSClamp {
-		flip = 1 << (width - 1)
-	}
-	unary := func(fn func(a uint64, s int64) int64) kernel {
-		return binary(func(a, _ Value) Value { return join(uint64(fn(a.bits, signed(a.bits, width)))&mask, a, a) })
-	}
-	switch op {
-	case spv.GLSLSAbs:
-		return unary(func(_ uint64, s int64) int64 { return max(s, -s) })
-	case spv.GLSLSSign:
-		return unary(func(_ uint64, s int64) int64 { return int64(cmp.Compare(s, 0)) })
-	case spv.GLSLFindILsb:
-		return unary(func(a uint64, _ int64) int64 { return int64(bits.Len64(a&-a)) - 1 })
-	case spv.GLSLFindUMsb:
-		return unary(func(a uint64, _ int64) int64 { return int64(bits.Len64(a)) - 1 })
-	case spv.GLSLFindSMsb:
-		return unary(func(_ uint64, s int64) int64 { return int64(bits.Len64(uint64(s^s>>63))) - 1 })
-	case spv.GLSLUMin, spv.GLSLSMin:
-		return binary(func(a, b Value) Value { return join(min(a.bits^flip, b.bits^flip)^flip, a, b) })
-	case spv.GLSLUMax, spv.GLSLSMax:
-		return binary(func(a, b Value) Value { return join(max(a.bits^flip, b.bits^flip)^flip, a, b) })
-	case spv.GLSLUClamp, spv.GLSLSClamp:
-		return kernel{nary: func(x []Value) Value {
-			least, most := x[1].bits^flip, x[2].bits^flip
-			v := Value{bits: min(max(x[0].bits^flip, least), most) ^ flip, note: worst(x)}
-			if least > most {
-				return v.tainted(s.fault)
-			}
-			return v
-		}}
-	}
-	return kernel{}
 }
 
 func absolute(x float) float {
@@ -123,7 +89,7 @@ func commonFunction(op spv.GLSL, s signature) kernel {
 			if x.v < edge.v {
 				y = f.constant(0)
 			}
-			return f.pack(y).tainted(ordering(edge, x))
+			return f.pack(y).tainted(f.comparison(edge, x))
 		})
 	case spv.GLSLSmoothStep:
 		return f.ternary(func(from, to, x float) float {

@@ -1,7 +1,9 @@
 package interp
 
 import (
+	"github.com/refract/refract/internal/bitvec"
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
@@ -17,25 +19,37 @@ func (m *machine) distrust(reason string) {
 	m.giveUp(reason)
 }
 
-// hasDomain reports whether op gives an undefined value for some operands.
-func hasDomain(op spv.Op) bool {
-	switch op {
-	case spv.OpExtInst, spv.OpConvertFToS, spv.OpConvertFToU, spv.OpFRem, spv.OpFMod, spv.OpSRem, spv.OpSMod,
-		spv.OpShiftLeftLogical, spv.OpShiftRightLogical, spv.OpShiftRightArithmetic,
-		spv.OpBitFieldInsert, spv.OpBitFieldSExtract, spv.OpBitFieldUExtract:
-		return true
+// watchTrap follows an operation that has not trapped, on operands that are not both exact.
+//
+// Poison is undefined in every bit, whatever is done to it. An uninitialised value
+// is merely arbitrary, so that "undef | 1" is a sound divisor. The followed
+// execution takes it as zero, and proves a fault only if that traps.
+func (m *machine) watchTrap(l lane, f *formula, a, b Value) {
+	traps, _ := f.Risks(func(i int) (bitvec.Range, bool) {
+		v := [...]Value{a, b}[min(i, 1)]
+		return bitvec.Range{Least: v.bits, Most: v.bits}, v.Exact()
+	})
+	if !traps {
+		return
 	}
-	return false
+	if f.row.Is(semantics.Divides) && (m.isPoison(b) || b.Exact() && m.isPoison(a)) {
+		m.fail(l, "%s", f.trapReason(b))
+	}
+	m.suspect("whether an operation is defined depends on a value that is not exact")
+}
+
+// isPoison reports whether v is undefined because an operation left its domain.
+func (m *machine) isPoison(v Value) bool {
+	source := m.module.Def(ir.ID(v.note & detailMask))
+	return !v.Defined() && !source.Is(spv.OpUndef, spv.OpVariable, spv.OpUntypedVariableKHR, spv.OpVectorShuffle)
 }
 
 // watchDomain follows an instruction that may leave its domain. If it does so on
 // an operand that is not exact, another execution may stay within it. SPIR-V calls
 // a conversion out of range undefined behaviour, though compilers give a mere value.
 func (m *machine) watchDomain(in instruction, results, operands []register) {
-	if !hasDomain(in.op) {
-		return
-	}
-	fault, converts := blame(in.ID()), in.op == spv.OpConvertFToS || in.op == spv.OpConvertFToU
+	fault := blame(in.ID())
+	converts := (in.op == spv.OpConvertFToS || in.op == spv.OpConvertFToU) && !m.rules.ArithmeticPoison
 	m.emit(func() {
 		for _, r := range results {
 			for _, l := range m.active {
@@ -57,22 +71,96 @@ func allExact(regs []register, l lane) bool {
 }
 
 // watchDescriptorIndex requires an index into an array of descriptors to be the
-// same in all lanes, unless the chain or what is loaded through it is NonUniform.
+// same in all lanes, unless the module says in full that it may not be.
 func (m *machine) watchDescriptorIndex(chain ir.Inst, index register) {
-	if m.module.IsDecorated(chain.ID(), spv.DecorationNonUniform) {
-		return
+	if !m.module.Has(nonUniformIndexing(chain)) || !m.usedAsNonUniform(chain, map[ir.ID]bool{}) {
+		m.watchUniform(index, "invocations may pick different descriptors without NonUniform")
 	}
-	for use := range m.module.Uses(chain.ID()) {
-		if m.module.IsDecorated(use.User.ID(), spv.DecorationNonUniform) {
-			return
-		}
-	}
-	regs := []register{index}
+}
+
+func (m *machine) watchUniform(r register, reason string) {
+	regs := []register{r}
 	m.emit(func() {
 		if !m.agree(regs) {
-			m.distrust("invocations may pick different descriptors without NonUniform")
+			m.distrust(reason)
 		}
 	})
+}
+
+// nonUniformIndexing returns the capability that lets invocations differ in the descriptor that chain picks.
+func nonUniformIndexing(chain ir.Inst) spv.Capability {
+	t, storage := chain.ArgDef(0).Type().Pointee().Elem(0), chain.Type().Storage()
+	if t.Op() == spv.OpTypeSampledImage {
+		t = chain.Module().Type(t.Arg(0))
+	}
+	isImage := t.Op() == spv.OpTypeImage
+	switch dim, isStorage := spv.Dim(t.Word(1)), t.Word(5) == 2; {
+	case storage == spv.StorageClassStorageBuffer, chain.Module().IsDecorated(t.ID(), spv.DecorationBufferBlock):
+		return spv.CapabilityStorageBufferArrayNonUniformIndexing
+	case storage == spv.StorageClassUniform:
+		return spv.CapabilityUniformBufferArrayNonUniformIndexing
+	case isImage && dim == spv.DimSubpassData:
+		return spv.CapabilityInputAttachmentArrayNonUniformIndexing
+	case isImage && dim == spv.DimBuffer && isStorage:
+		return spv.CapabilityStorageTexelBufferArrayNonUniformIndexing
+	case isImage && dim == spv.DimBuffer:
+		return spv.CapabilityUniformTexelBufferArrayNonUniformIndexing
+	case isImage && isStorage:
+		return spv.CapabilityStorageImageArrayNonUniformIndexing
+	}
+	return spv.CapabilitySampledImageArrayNonUniformIndexing
+}
+
+// usedAsNonUniform reports whether every access through the pointer or handle v has
+// NonUniform on its very operand. A decoration earlier on the way does not count.
+func (m *machine) usedAsNonUniform(v ir.Inst, seen map[ir.ID]bool) bool {
+	seen[v.ID()] = true
+	for use := range m.module.Uses(v.ID()) {
+		switch user := use.User; {
+		case seen[user.ID()], user.IsDebug():
+		case user.Op() == spv.OpFunctionCall:
+			if param := user.ArgDef(0).Function().Params()[use.Index-1]; !seen[param.ID()] && !m.usedAsNonUniform(param, seen) {
+				return false
+			}
+		case user.Type().Has(ir.HasOpaque) || user.Type().IsPointer() && user.Op() != spv.OpLoad:
+			if !m.usedAsNonUniform(user, seen) {
+				return false
+			}
+		case !m.module.IsDecorated(v.ID(), spv.DecorationNonUniform):
+			return false
+		}
+	}
+	return true
+}
+
+// watchPushIndex requires the index of an array among the push constants to be the same in all lanes.
+func (m *machine) watchPushIndex(chain ir.Inst) {
+	t := chain.ArgDef(0).Type().Pointee()
+	for i := 1; i < chain.NumArgs(); i++ {
+		member, isConstant := chain.ArgDef(i).ScalarValue()
+		if t.Op() == spv.OpTypeArray && !isConstant {
+			m.watchUniform(m.arg(chain, i)[0], "invocations may use different indices into the push constants")
+		}
+		t = t.Elem(int(member))
+	}
+}
+
+// repeated returns unknown if the invocation may run twice, as those of the
+// graphics stages may, and the atomic operation op would then leave something else.
+func (m *machine) repeated(op spv.Op) note {
+	combines := semantics.Core(op).Combines
+	if m.mayRepeat() && (op == spv.OpAtomicCompareExchange || combines != nil && !combines.Is(semantics.Idempotent)) {
+		return unknown
+	}
+	return exact
+}
+
+// watchOverwrite follows a plain write to a scalar that has been read. If the
+// invocation ran twice, it would read what it wrote the first time.
+func (m *machine) watchOverwrite() {
+	if m.mayRepeat() {
+		m.giveUp("an invocation that may run more than once overwrites what it has read")
+	}
 }
 
 // watchViews notes that the variable v is used to reach mem. A compiler may take

@@ -1,17 +1,17 @@
 package interp
 
 import (
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 )
 
-// A kernel is an operation on scalars. It has one of binary and nary, or neither
-// if there is no such operation.
+// A kernel is an operation on scalars. It has binary, nary or both, or neither if
+// there is no such operation.
 type kernel struct {
-	binary func(a, b Value) Value // a unary operation ignores b
-	nary   func(x []Value) Value
-	sweep  sweep // if set, it does what binary does, for many lanes
-	// trap, if set, names the undefined behaviour that the operands cause, or returns "".
-	trap func(a, b Value) string
+	binary  func(a, b Value) Value // a unary operation ignores b
+	nary    func(x []Value) Value
+	sweep   sweep    // if set, it does what binary does, for many lanes
+	formula *formula // of an operation on integers or booleans
 }
 
 func (k kernel) exists() bool { return k.binary != nil || k.nary != nil }
@@ -24,7 +24,9 @@ func (k kernel) apply(x []Value) Value {
 	return k.binary(x[0], x[min(1, len(x)-1)])
 }
 
-func (k kernel) traps(x []Value) bool { return k.trap != nil && k.trap(x[0], x[1]) != "" }
+func (k kernel) traps(x []Value) bool {
+	return k.formula != nil && k.formula.Trap != nil && k.formula.Trap(x[0].bits, x[min(1, len(x)-1)].bits, 0, 0) != 0
+}
 
 // A signature is what picks a kernel besides the opcode. Booleans have the zero Number.
 type signature struct {
@@ -32,6 +34,8 @@ type signature struct {
 	second          spv.Number
 	relaxed         bool
 	fault           note // what an undefined result is given
+	rules           semantics.Rules
+	mode            semantics.FloatMode
 }
 
 func (s signature) resultFormat() *format  { return formatOf(s.result.Width, s.relaxed, s.fault) }
@@ -66,13 +70,33 @@ func fold(k kernel, s signature, args []uint64) (uint64, bool) {
 	return v.bits, v.Exact()
 }
 
-func coreKernel(op spv.Op, s signature) kernel {
-	for _, family := range [...]func(spv.Op, signature) kernel{arithmetic, division, bitwise, comparison, floatKernel, conversion} {
-		if k := family(op, s); k.exists() {
-			return k
-		}
+// rowKernel returns the kernel of a row of the table.
+func rowKernel(row *semantics.Operation, s signature) kernel {
+	op, glsl := row.Opcode()
+	if op == spv.OpExtInst {
+		return glslKernel(glsl, s)
 	}
-	return kernel{}
+	return coreKernel(op, s)
+}
+
+func coreKernel(op spv.Op, s signature) kernel {
+	switch row := semantics.Core(op); {
+	case row.HasFormula() && row.Is(semantics.LaneWise):
+		return formulaKernel(row, s)
+	case op == spv.OpSelect:
+		return kernel{nary: choose}
+	case op == spv.OpFreezeKHR:
+		return binary(freeze)
+	case op == spv.OpPtrEqual, op == spv.OpPtrNotEqual:
+		return binary(func(a, b Value) Value {
+			return boolean(a.bits == b.bits == (op == spv.OpPtrEqual), max(a.note, b.note))
+		})
+	}
+	k := floatKernel(op, s)
+	if !k.exists() {
+		k = conversion(op, s)
+	}
+	return s.controlled(op, k)
 }
 
 func binary(fn func(a, b Value) Value) kernel { return kernel{binary: fn} }

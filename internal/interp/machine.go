@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
@@ -30,6 +31,9 @@ type machine struct {
 	entry   ir.EntryPoint
 	stage   stage
 	layouts *shaderio.Layouts
+
+	rules    semantics.Rules
+	controls semantics.FloatControls
 	// allowance is the count of steps at which the options are next looked at.
 	allowance int64
 
@@ -78,6 +82,8 @@ func newMachine(module *ir.Module, inputs *shaderio.Inputs, options Options, res
 		floatsBehind: map[*Value]register{},
 		objects:      make([]object, 1, 32),
 	}
+	m.rules = semantics.ModuleRules(module, options.Environment)
+	m.controls = semantics.ReadFloatControls(module, options.Environment)
 	m.layouts = shaderio.NewLayouts(m.constantInt)
 	return m
 }

@@ -196,6 +196,9 @@ func (m *machine) write(mem *memory, offset int, n spv.Number, v Value, l lane) 
 	if !m.ordered(c.writer, mem, l) || !m.ordered(c.updater, mem, l) || !m.ordered(c.reader, mem, l) {
 		m.race(l, "writes", mem, offset)
 	}
+	if c.reader.who != 0 {
+		m.watchOverwrite()
+	}
 	*c = cell{value: v.tainted(m.visibility(c, mem, l)), number: n, state: dirty, writer: access{m.who(l), m.now}}
 }
 

@@ -16,6 +16,7 @@ type element struct {
 	loose       bool    // it need not have exactly the bits that the interpreter gave it
 	unwritten   bool    // it is part of a stage's output, and has no defined value
 	least, most float64 // what a loose one may be; infinite if anything
+	ends        bool    // it may be least or most, and nothing between
 }
 
 func anything(offset int, n spv.Number) element {
@@ -31,11 +32,7 @@ func elementOf(offset int, n spv.Number, v Value) element {
 		}
 		return anything(offset, n)
 	}
-	x := formatOf(n.Width, false, undefined).open(v)
-	if !x.isKnown() {
-		return anything(offset, n)
-	}
-	return element{offset: offset, number: n, loose: x.v == 0 || !x.isExact(), least: x.least(), most: x.most()}
+	return floatElement(offset, n, v)
 }
 
 // putElement writes a scalar of a stage's output, which need not be defined.

@@ -47,9 +47,7 @@ func packing(op spv.GLSL, s signature) mixer {
 	case spv.GLSLPackHalf2x16:
 		return func(in, out []Value) {
 			for i, v := range in {
-				if v != (Value{}) {
-					in[i] = half.asBits(half.pack(half.convert(single.open(v))))
-				}
+				in[i] = half.asBits(half.pack(half.convert(single.open(v))))
 			}
 			out[0] = concatenate(in, 16)
 		}

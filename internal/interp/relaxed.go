@@ -13,13 +13,16 @@ func (m *machine) isRelaxed(id ir.ID) bool {
 }
 
 // relaxed returns a copy of a value of type t, as RelaxedPrecision may leave it.
-func (m *machine) relaxed(regs []register, t ir.Type) []register {
+func (m *machine) relaxed(regs []register, t ir.Type) []register { return m.mapped(regs, t, relax) }
+
+// mapped returns a copy of a value of type t, with each scalar changed as its type asks.
+func (m *machine) mapped(regs []register, t ir.Type, change func(spv.Number) func(a, _ Value) Value) []register {
 	if t.IsPointer() {
 		return regs
 	}
 	copies, i := m.temporaries(len(regs)), 0
 	m.layouts.Packed(t).Walk(0, 0, func(_ int, n spv.Number) {
-		m.emitBinary(relax(n), copies[i], regs[i], regs[i])
+		m.emitBinary(change(n), copies[i], regs[i], regs[i])
 		i++
 	})
 	return copies
@@ -56,7 +59,7 @@ func (s signature) kernel(family func(signature) kernel) kernel {
 		halved.result.Width = 16
 	}
 	narrow := family(halved)
-	return kernel{trap: wide.trap, nary: func(x []Value) Value {
+	return kernel{formula: wide.formula, nary: func(x []Value) Value {
 		v := wide.apply(x)
 		for i := range x {
 			x[i].bits &= math.MaxUint16

@@ -16,6 +16,7 @@ import (
 	"runtime"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/shaderio"
 )
 
@@ -35,6 +36,8 @@ const DefaultMaxSteps = 1 << 25
 
 // Options adjust a run. The zero value is ready to use.
 type Options struct {
+	// Environment is what the target defines otherwise than Vulkan's base does.
+	Environment semantics.Environment
 	// MaxSteps limits the instructions executed, summed over invocations.
 	MaxSteps int64
 	// Done, once closed, ends the run with status Limit.

@@ -42,7 +42,7 @@ func (v Value) sizeBits() uint32 {
 	if v.note == exact {
 		return uint32(v.bits) &^ (1 << 31)
 	}
-	return v.past &^ 0xff
+	return v.past & sizeMask
 }
 
 // slack is [format.slack], given v's size.

@@ -1,11 +1,10 @@
 package interp
 
 import (
-	"math"
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
-	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -163,11 +162,9 @@ func (m *machine) groupOperation(in ir.Inst, size int) groupOperation {
 
 func (m *machine) vote(in ir.Inst) groupOperation {
 	x, n := m.arg(in, 1), numberOf(in.ArgDef(1).Type())
-	equal, combine := comparison(spv.OpIEqual, signature{}), bitwise(spv.OpLogicalAnd, signature{})
+	equal, combine := coreKernel(spv.OpIEqual, signature{operand: n}), rowKernel(semantics.Core(in.Op()).Combines, signature{})
 	if n.Encoding == spv.Float {
-		equal = floatKernel(spv.OpFOrdEqual, signature{operand: n})
-	} else if in.Op() == spv.OpGroupNonUniformAny {
-		combine = bitwise(spv.OpLogicalOr, signature{})
+		equal = coreKernel(spv.OpFOrdEqual, signature{operand: n})
 	}
 	return groupOperation{steady: x, component: func(g peerGroup, _ int) Value {
 		result := boolean(in.Op() != spv.OpGroupNonUniformAny, exact)
@@ -273,45 +270,14 @@ func (m *machine) shuffle(in ir.Inst, size int) groupOperation {
 	return operation
 }
 
-// groupCombiner returns the operation of a reduction or scan, and its identity.
-func groupCombiner(op spv.Op, s signature) (k kernel, identity uint64, idempotent bool) {
-	width := max(s.result.Width, 1)
-	switch op {
-	case spv.OpGroupNonUniformIAdd:
-		return arithmetic(spv.OpIAdd, s), 0, false
-	case spv.OpGroupNonUniformIMul:
-		return arithmetic(spv.OpIMul, s), 1, false
-	case spv.OpGroupNonUniformFAdd:
-		return floatKernel(spv.OpFAdd, s), 0, false
-	case spv.OpGroupNonUniformFMul:
-		return floatKernel(spv.OpFMul, s), shaderio.FloatBits(1, width), false
-	case spv.OpGroupNonUniformBitwiseXor, spv.OpGroupNonUniformLogicalXor:
-		return bitwise(spv.OpBitwiseXor, s), 0, false
-	case spv.OpGroupNonUniformBitwiseAnd, spv.OpGroupNonUniformLogicalAnd:
-		return bitwise(spv.OpBitwiseAnd, s), ones(width), true
-	case spv.OpGroupNonUniformBitwiseOr, spv.OpGroupNonUniformLogicalOr:
-		return bitwise(spv.OpBitwiseOr, s), 0, true
-	case spv.OpGroupNonUniformUMin:
-		return glslKernel(spv.GLSLUMin, s), ones(width), true
-	case spv.OpGroupNonUniformUMax:
-		return glslKernel(spv.GLSLUMax, s), 0, true
-	case spv.OpGroupNonUniformSMin:
-		return glslKernel(spv.GLSLSMin, s), ones(width) >> 1, true
-	case spv.OpGroupNonUniformSMax:
-		return glslKernel(spv.GLSLSMax, s), 1 << (width - 1), true
-	case spv.OpGroupNonUniformFMin:
-		return glslKernel(spv.GLSLFMin, s), shaderio.FloatBits(math.Inf(1), width), true
-	case spv.OpGroupNonUniformFMax:
-		return glslKernel(spv.GLSLFMax, s), shaderio.FloatBits(math.Inf(-1), width), true
-	}
-	return kernel{}, 0, false
-}
-
 func (m *machine) groupArithmetic(in ir.Inst, size int) groupOperation {
-	k, identity, idempotent := groupCombiner(in.Op(), m.signature(instruction{in, in.Op(), 2}))
-	if !k.exists() {
+	row := semantics.Core(in.Op())
+	if !row.Is(semantics.Reduces) {
 		m.unsupported("%v", in.Op())
 	}
+	s := m.signature(instruction{in, in.Op(), 2})
+	s.mode = semantics.FloatMode{} // the order of a reduction is the implementation's
+	k, identity, idempotent := rowKernel(row.Combines, s), row.Combines.Identity(s.result), row.Combines.Is(semantics.Idempotent)
 	kind, x, cluster := spv.GroupOperation(in.Word(1)), m.arg(in, 2), size
 	if kind == spv.GroupOperationClusteredReduce {
 		if cluster = m.constantInt(in.ArgDef(3)); cluster > size {

@@ -1,8 +1,7 @@
 package interp
 
 import (
-	"math"
-
+	"github.com/refract/refract/internal/bitvec"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
 )
@@ -46,7 +45,7 @@ func (v Value) Exact() bool { return v.note < bounded }
 // tainted returns v, no more certain than the integer or boolean with note n.
 func (v Value) tainted(n note) Value {
 	if n >= unknown {
-		v.note = max(v.note, n)
+		v.note, v.past = max(v.note, n), 0
 	}
 	return v
 }
@@ -67,12 +66,9 @@ func worst(values []Value) (n note) {
 	return n
 }
 
-func ones(width uint8) uint64 { return math.MaxUint64 >> (64 - width) }
+func ones(width uint8) uint64 { return bitvec.Ones(width) }
 
-func signed(bits uint64, width uint8) int64 {
-	spare := (64 - width) & 63
-	return int64(bits<<spare) >> spare
-}
+func signed(bits uint64, width uint8) int64 { return bitvec.Signed(bits, width) }
 
 var (
 	float32Number = spv.Number{Encoding: spv.Float, Width: 32}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -58,12 +59,10 @@ func coreMixer(op spv.Op, s signature, first ir.Type) mixer {
 		return f.product(first.Elem(0).Len(), first.Len())
 	case spv.OpOuterProduct:
 		return f.product(first.Len(), 1)
-	case spv.OpAny:
-		return reduction(bitwise(spv.OpLogicalOr, s))
-	case spv.OpAll:
-		return reduction(bitwise(spv.OpLogicalAnd, s))
+	case spv.OpAny, spv.OpAll:
+		return reduction(rowKernel(semantics.Core(op).Combines, s))
 	case spv.OpIAddCarry, spv.OpISubBorrow, spv.OpUMulExtended, spv.OpSMulExtended:
-		return extended(op, s.operand.Width)
+		return extended(semantics.Core(op).Function(s.rules, s.result, s.operand))
 	case spv.OpSDot, spv.OpUDot, spv.OpSUDot:
 		return integerDot(s, op != spv.OpUDot, op == spv.OpSDot)
 	case spv.OpBitcast:
@@ -99,27 +98,12 @@ func dynamicComponent(insert bool, length int) mixer {
 }
 
 // extended gives the low parts of a result, and then the carries or high parts.
-func extended(op spv.Op, width uint8) mixer {
+func extended(f *semantics.Function) mixer {
 	return func(in, out []Value) {
 		n := len(in) / 2
 		for i := range n {
-			a, b := in[i].bits, in[n+i].bits
-			var high, low uint64
-			switch op {
-			case spv.OpIAddCarry:
-				low, high = bits.Add64(a, b, 0)
-			case spv.OpISubBorrow:
-				low, high = bits.Sub64(a, b, 0)
-			default:
-				high, low = bits.Mul64(a, b)
-			}
-			if width < 64 && op != spv.OpISubBorrow {
-				high = low >> width
-			}
-			if op == spv.OpSMulExtended {
-				high -= a>>(width-1)*b + b>>(width-1)*a
-			}
-			out[i], out[n+i] = join(low&ones(width), in[i], in[n+i]), join(high&ones(width), in[i], in[n+i])
+			a, b := in[i], in[n+i]
+			out[i], out[n+i] = join(f.Value(a.bits, b.bits, 0, 0), a, b), join(f.Second(a.bits, b.bits, 0, 0), a, b)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/transform/function"
@@ -128,14 +129,8 @@ func (t *transcript) kept(in ir.Inst) (words int, ok bool) {
 		return 0, false
 	}
 	computes := transform.IsPure(in.Op()) || transform.IsPureGLSL(in)
-	return in.NumArgs(), computes && (!t.livesafe || t.donor.IsTotal(in) || isDivision(in.Op()) || isShift(in.Op()))
+	return in.NumArgs(), computes && (!t.livesafe || t.donor.IsTotal(in) || semantics.Core(in.Op()).Is(semantics.Divides|semantics.Shifts))
 }
-
-func isDivision(op spv.Op) bool {
-	return op == spv.OpUDiv || op == spv.OpSDiv || spv.OpUMod <= op && op <= spv.OpSMod
-}
-
-func isShift(op spv.Op) bool { return spv.OpShiftRightLogical <= op && op <= spv.OpShiftLeftLogical }
 
 func (t *transcript) translate(in ir.Inst) (out transform.Instruction, ok bool) {
 	words, ok := t.kept(in)
@@ -171,10 +166,10 @@ func (t *transcript) prepare(in ir.Inst, out *transform.Instruction) {
 	case op == spv.OpVariable:
 		out.Operands = append(out.Operands, idOperand(t.null(t.Type(out.Type).Pointee())))
 	case !t.livesafe:
-	case isShift(op) && !t.donor.IsTotal(in):
+	case semantics.Core(op).Is(semantics.Shifts) && !t.donor.IsTotal(in):
 		guard(1, spv.OpBitwiseAnd, width-1)
-	case isDivision(op) && !t.donor.IsTotal(in):
-		if op == spv.OpSRem || op == spv.OpSMod {
+	case semantics.Core(op).Is(semantics.Divides) && !t.donor.IsTotal(in):
+		if semantics.Core(op).Is(semantics.Remainder) {
 			guard(0, spv.OpBitwiseAnd, 1<<(width-1)-1)
 		}
 		guard(1, spv.OpBitwiseAnd, 1<<(width-1)-1)

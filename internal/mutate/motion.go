@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/transform/motion"
@@ -30,7 +31,7 @@ func permutePhi(m *mutator) {
 }
 
 func swapOperands(m *mutator) {
-	in := m.draw(m.code, func(in ir.Inst) bool { return motion.Commutes(in.Op()) })
+	in := m.draw(m.code, func(in ir.Inst) bool { return semantics.Core(in.Op()).Is(semantics.Commutes) })
 	m.try(motion.SwapOperands{Operation: transform.RefTo(in)})
 }
 

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -28,11 +29,8 @@ func GLSLOp(in ir.Inst) spv.GLSL {
 
 // IsPureGLSL reports whether in is a GLSL.std.450 function of values alone.
 func IsPureGLSL(in ir.Inst) bool {
-	switch GLSLOp(in) {
-	case 0, spv.GLSLModf, spv.GLSLFrexp, spv.GLSLInterpolateAtCentroid, spv.GLSLInterpolateAtSample, spv.GLSLInterpolateAtOffset:
-		return false
-	}
-	return true
+	op := GLSLOp(in)
+	return op != 0 && !semantics.GLSL(op).Is(semantics.UsesPointer)
 }
 
 // isOrdinary reports whether in means the same in every stage, whichever other
@@ -128,10 +126,9 @@ func MayWrite(in ir.Inst) bool {
 // Speculable is the risk of running a pure instruction in block b when it did not
 // run before, on operands that may be anything.
 func (s *State) Speculable(in ir.Inst, b ir.Block) error {
-	safe := isOrdinary(in) && !s.IsDecorated(in.ID(), spv.DecorationNoSignedWrap, spv.DecorationNoUnsignedWrap)
+	traps, _ := risks(in, s.laneRange)
+	safe := isOrdinary(in) && !traps
 	switch in.Op() {
-	case spv.OpUDiv, spv.OpUMod, spv.OpSDiv, spv.OpSRem, spv.OpSMod:
-		safe = safe && in.ArgDef(1).IsFixedConstant() && s.isPositive(in.ArgDef(1))
 	case spv.OpAccessChain, spv.OpInBoundsAccessChain:
 		safe = s.ChainInBounds(in)
 	case spv.OpVectorExtractDynamic, spv.OpVectorInsertDynamic:

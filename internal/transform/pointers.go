@@ -3,6 +3,7 @@ package transform
 import (
 	"slices"
 
+	"github.com/refract/refract/internal/bitvec"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform/facts"
@@ -58,7 +59,8 @@ func (s *State) NegativeIndexRisk(use ir.Use, id ir.ID) error {
 		return nil
 	}
 	bits, _ := value.ScalarValue()
-	return Require(value.Type().Number().Encoding != spv.Signed || bits&signBit(value) == 0, "%v would be a negative index", id)
+	n := value.Type().Number()
+	return Require(n.Encoding != spv.Signed || bitvec.Signed(bits, n.Width) >= 0, "%v would be a negative index", id)
 }
 
 // ReplaceRisk is NegativeIndexRisk for every use of old.

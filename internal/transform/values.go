@@ -3,7 +3,9 @@ package transform
 import (
 	"math"
 
+	"github.com/refract/refract/internal/bitvec"
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -14,33 +16,27 @@ const proofBudget = 24
 
 // laneRange returns the least and greatest lane of a fixed constant that no
 // step will replace, read as unsigned.
-func (s *State) laneRange(constant ir.Inst) (least, greatest uint64, ok bool) {
-	least = math.MaxUint64
-	for i := range constant.Type().Lanes() {
-		bits, known := Lane(constant, i)
-		if !known {
-			return 0, 0, false
-		}
-		least, greatest = min(least, bits), max(greatest, bits)
-	}
-	return least, greatest, !s.Facts.IsIrrelevant(constant.ID())
+func (s *State) laneRange(constant ir.Inst) (r bitvec.Range, ok bool) {
+	r, ok = semantics.ConstantRange(constant)
+	return r, ok && !s.Facts.IsIrrelevant(constant.ID())
 }
 
 // Greatest returns a bound on every lane of an integer, read as unsigned. It
 // knows constants, and the masks and clamps that steps guard values with.
 func (s *State) Greatest(in ir.Inst) (bound uint64, ok bool) {
+	var r bitvec.Range
 	switch in.Op() {
 	case spv.OpBitwiseAnd:
-		_, bound, ok = s.laneRange(in.ArgDef(1))
+		r, ok = s.laneRange(in.ArgDef(1))
 	case spv.OpSelect:
 		test := in.ArgDef(0)
-		_, bound, ok = s.laneRange(in.ArgDef(2))
+		r, ok = s.laneRange(in.ArgDef(2))
 		ok = ok && test.Op() == spv.OpULessThanEqual && test.Arg(0) == in.Arg(1) && test.Arg(1) == in.Arg(2) &&
 			!s.Facts.IsIrrelevant(in.Arg(1))
 	default:
-		_, bound, ok = s.laneRange(in)
+		r, ok = s.laneRange(in)
 	}
-	return bound, ok
+	return r.Most, ok
 }
 
 func (s *State) isBelow(in ir.Inst, limit uint64) bool {
@@ -48,34 +44,36 @@ func (s *State) isBelow(in ir.Inst, limit uint64) bool {
 	return ok && greatest < limit
 }
 
-func signBit(in ir.Inst) uint64 { return 1 << (max(in.Type().Scalar().Number().Width, 1) - 1) }
-
-// isPositive reports whether every lane of an integer is above zero, signed or not.
-func (s *State) isPositive(in ir.Inst) bool {
-	if in.Op() == spv.OpBitwiseOr {
-		return in.ArgDef(1).IsFixedConstant() && s.isPositive(in.ArgDef(1)) && s.isBelow(in.ArgDef(0), signBit(in))
+// bounds is [State.Greatest] with a lower bound too, which setting bits gives.
+func (s *State) bounds(in ir.Inst) (r bitvec.Range, ok bool) {
+	if r, ok = s.laneRange(in); ok {
+		return r, true
 	}
-	least, greatest, ok := s.laneRange(in)
-	return ok && least > 0 && greatest < signBit(in)
+	if in.Op() != spv.OpBitwiseOr {
+		r.Least = 0
+		r.Most, ok = s.Greatest(in)
+		return r, ok
+	}
+	set, isConstant := s.laneRange(in.ArgDef(1))
+	r.Most, ok = s.Greatest(in.ArgDef(0))
+	return bitvec.Range{Least: set.Least, Most: r.Cover() | set.Cover()}, ok && isConstant
+}
+
+// risks says whether an operation on integers may trap or give poison, on operands within their bounds.
+func risks(in ir.Inst, bounds func(ir.Inst) (bitvec.Range, bool)) (traps, poisons bool) {
+	f, first := semantics.FunctionOf(in, semantics.Rules{})
+	if f == nil {
+		return false, false
+	}
+	return f.Risks(func(i int) (bitvec.Range, bool) { return bounds(in.ArgDef(first + i)) })
 }
 
 // IsTotal reports whether in is pure, and has a defined result whenever its
 // operands are defined. Access chains are left to the caller.
 func (s *State) IsTotal(in ir.Inst) bool {
-	width := uint64(in.Type().Scalar().Number().Width)
-	switch op := in.Op(); op {
-	case spv.OpUndef, spv.OpConvertFToS, spv.OpConvertFToU, spv.OpFRem, spv.OpFMod, spv.OpArrayLength,
-		spv.OpAccessChain, spv.OpInBoundsAccessChain:
+	switch in.Op() {
+	case spv.OpUndef, spv.OpArrayLength, spv.OpAccessChain, spv.OpInBoundsAccessChain:
 		return false
-	case spv.OpUDiv, spv.OpUMod, spv.OpSDiv:
-		return s.isPositive(in.ArgDef(1))
-	case spv.OpSRem, spv.OpSMod: // Vulkan leaves negative operands undefined
-		return s.isPositive(in.ArgDef(1)) && s.isBelow(in.ArgDef(0), signBit(in))
-	case spv.OpShiftLeftLogical, spv.OpShiftRightLogical, spv.OpShiftRightArithmetic:
-		return s.isBelow(in.ArgDef(1), width)
-	case spv.OpBitFieldInsert, spv.OpBitFieldSExtract, spv.OpBitFieldUExtract:
-		count, ok := s.Greatest(in.ArgDef(in.NumArgs() - 1))
-		return ok && count <= width && s.isBelow(in.ArgDef(in.NumArgs()-2), width-count+1)
 	case spv.OpVectorExtractDynamic, spv.OpVectorInsertDynamic:
 		return s.isBelow(in.ArgDef(in.NumArgs()-1), uint64(in.ArgDef(0).Type().Lanes()))
 	case spv.OpVectorShuffle:
@@ -85,24 +83,10 @@ func (s *State) IsTotal(in ir.Inst) bool {
 			}
 		}
 		return true
-	case spv.OpExtInst:
-		return IsTotalGLSL(GLSLOp(in))
-	default:
-		return IsPure(op) && isOrdinary(in) && !s.IsDecorated(in.ID(), spv.DecorationNoSignedWrap, spv.DecorationNoUnsignedWrap)
 	}
-}
-
-// IsTotalGLSL reports whether op is defined for all operands, NaNs among them.
-func IsTotalGLSL(op spv.GLSL) bool {
-	switch op {
-	case spv.GLSLRound, spv.GLSLRoundEven, spv.GLSLTrunc, spv.GLSLFAbs, spv.GLSLSAbs, spv.GLSLSSign, spv.GLSLFloor,
-		spv.GLSLCeil, spv.GLSLFract, spv.GLSLRadians, spv.GLSLDegrees, spv.GLSLSin, spv.GLSLCos, spv.GLSLExp, spv.GLSLExp2,
-		spv.GLSLUMin, spv.GLSLSMin, spv.GLSLUMax, spv.GLSLSMax, spv.GLSLNMin, spv.GLSLNMax, spv.GLSLFMix, spv.GLSLStep,
-		spv.GLSLFma, spv.GLSLLength, spv.GLSLDistance, spv.GLSLCross, spv.GLSLReflect, spv.GLSLDeterminant,
-		spv.GLSLFindILsb, spv.GLSLFindSMsb, spv.GLSLFindUMsb:
-		return true
-	}
-	return false
+	row, _ := semantics.Of(in)
+	traps, poisons := risks(in, s.bounds)
+	return (IsPure(in.Op()) || IsPureGLSL(in)) && isOrdinary(in) && !row.Is(semantics.Partial) && !traps && !poisons
 }
 
 // A proof shows a property of a value by showing it of all its operands.

@@ -7,6 +7,7 @@ import (
 	"github.com/refract/refract/internal/casts/form"
 	"github.com/refract/refract/internal/casts/ranges"
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -213,18 +214,16 @@ var operations = sync.OnceValue(func() map[spv.Op]ranges.Op {
 
 // comparison returns the order that op compares in, and the outcomes for which it is true.
 func comparison(op spv.Op) (less ranges.Op, ways form.Outcomes) {
-	const same, above, below = form.Same, form.Greater, form.Less
-	switch {
-	case op == spv.OpIEqual:
-		return ranges.ULess, same
-	case op == spv.OpINotEqual:
-		return ranges.ULess, above | below
-	case op >= spv.OpUGreaterThan && op <= spv.OpSLessThanEqual: // in pairs: unsigned, signed
-		i := op - spv.OpUGreaterThan
-		return [...]ranges.Op{ranges.ULess, ranges.SLess}[i%2], [...]form.Outcomes{above, above | same, below, below | same}[i/2]
-	case op >= spv.OpFOrdEqual && op <= spv.OpFUnordGreaterThanEqual: // in pairs: ordered, unordered
-		i := op - spv.OpFOrdEqual
-		return ranges.FLess, [...]form.Outcomes{same, above | below, below, above, below | same, above | same}[i/2] | form.Outcomes(i%2)*form.Unordered
+	c := semantics.Core(op).Comparison
+	if !c.Exists() {
+		return ranges.NoOp, 0
 	}
-	return ranges.NoOp, 0
+	for outcome, way := range map[semantics.Outcomes]form.Outcomes{
+		semantics.Less: form.Less, semantics.Equal: form.Same, semantics.Greater: form.Greater, semantics.Unordered: form.Unordered,
+	} {
+		if c.Outcomes&outcome != 0 {
+			ways |= way
+		}
+	}
+	return [...]ranges.Op{spv.Unsigned: ranges.ULess, spv.Signed: ranges.SLess, spv.Float: ranges.FLess}[c.Encoding], ways
 }

@@ -2,6 +2,7 @@ package hint
 
 import (
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 )
@@ -13,7 +14,8 @@ type NoContraction struct {
 
 func (t NoContraction) Check(s *transform.State) error {
 	return decorable(s, t.Result, spv.DecorationNoContraction, func(op spv.Op) bool {
-		return spv.OpSNegate <= op && op <= spv.OpLogicalNot
+		logical := op.Class() == spv.ClassRelationalLogical && op != spv.OpSelect && !semantics.Core(op).Comparison.Exists()
+		return op.Computes() && (logical || op.Class() == spv.ClassArithmetic)
 	})
 }
 

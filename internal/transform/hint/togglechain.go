@@ -26,6 +26,8 @@ func (t ToggleChain) Risk(s *transform.State) error {
 func (t ToggleChain) Apply(s *transform.State) {
 	chain := s.Find(t.Chain)
 	toggled := chain.Copy()
-	toggled.Op = spv.OpAccessChain + spv.OpInBoundsAccessChain - toggled.Op
+	if toggled.Op = spv.OpAccessChain; chain.Op() == spv.OpAccessChain {
+		toggled.Op = spv.OpInBoundsAccessChain
+	}
 	chain.Rewrite(toggled)
 }

@@ -2,6 +2,7 @@ package motion
 
 import (
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 )
@@ -22,14 +23,13 @@ func (a access) simple() bool { return a == access{known: true} }
 func accessOf(in ir.Inst) access {
 	a := access{known: true}
 	switch op, glsl := in.Op(), transform.GLSLOp(in); {
-	case op == spv.OpLoad, op == spv.OpAtomicLoad, spv.OpImageSampleImplicitLod <= op && op <= spv.OpImageRead,
-		spv.OpImageSparseSampleImplicitLod <= op && op <= spv.OpImageSparseDrefGather, op == spv.OpImageSparseRead:
+	case op == spv.OpLoad, op == spv.OpAtomicLoad, semantics.Core(op).Is(semantics.ReadsTexels):
 		a.reads = in.Arg(0)
 	case op == spv.OpStore, op == spv.OpAtomicStore, op == spv.OpImageWrite:
 		a.writes = in.Arg(0)
 	case op == spv.OpCopyMemory:
 		a.writes, a.reads = in.Arg(0), in.Arg(1)
-	case spv.OpAtomicExchange <= op && op <= spv.OpAtomicXor:
+	case semantics.Core(op).Is(semantics.Updates):
 		a.writes, a.reads = in.Arg(0), in.Arg(0)
 	case in.Is(spv.OpMemoryBarrier, spv.OpControlBarrier, spv.OpMemoryNamedBarrier):
 		a.barrier = true

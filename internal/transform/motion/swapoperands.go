@@ -1,7 +1,7 @@
 package motion
 
 import (
-	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/transform"
 )
 
@@ -10,20 +10,8 @@ type SwapOperands struct {
 	Operation transform.InstRef `wire:"1,instruction_descriptor"`
 }
 
-// Commutes reports whether the order of op's two operands does not matter.
-func Commutes(op spv.Op) bool {
-	switch op {
-	case spv.OpIAdd, spv.OpFAdd, spv.OpIMul, spv.OpFMul, spv.OpDot, spv.OpIAddCarry, spv.OpUMulExtended, spv.OpSMulExtended,
-		spv.OpBitwiseOr, spv.OpBitwiseXor, spv.OpBitwiseAnd, spv.OpLogicalOr, spv.OpLogicalAnd, spv.OpOrdered, spv.OpUnordered,
-		spv.OpLogicalEqual, spv.OpLogicalNotEqual, spv.OpIEqual, spv.OpINotEqual, spv.OpPtrEqual, spv.OpPtrNotEqual,
-		spv.OpFOrdEqual, spv.OpFUnordEqual, spv.OpFOrdNotEqual, spv.OpFUnordNotEqual:
-		return true
-	}
-	return false
-}
-
 func (t SwapOperands) Check(s *transform.State) error {
-	if !Commutes(s.Find(t.Operation).Op()) {
+	if !semantics.Core(s.Find(t.Operation).Op()).Is(semantics.Commutes) {
 		return transform.Reason("there is no commutative operation at %v", t.Operation)
 	}
 	return nil

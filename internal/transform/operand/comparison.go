@@ -7,6 +7,7 @@ import (
 
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 )
@@ -22,16 +23,7 @@ type Comparison struct {
 
 // Orderings returns the opcodes for >, >=, < and <= on numbers of the given encoding.
 func Orderings(e spv.Encoding) []spv.Op {
-	switch e {
-	case spv.Unsigned:
-		return []spv.Op{spv.OpUGreaterThan, spv.OpUGreaterThanEqual, spv.OpULessThan, spv.OpULessThanEqual}
-	case spv.Signed:
-		return []spv.Op{spv.OpSGreaterThan, spv.OpSGreaterThanEqual, spv.OpSLessThan, spv.OpSLessThanEqual}
-	}
-	return []spv.Op{
-		spv.OpFOrdGreaterThan, spv.OpFOrdGreaterThanEqual, spv.OpFOrdLessThan, spv.OpFOrdLessThanEqual,
-		spv.OpFUnordGreaterThan, spv.OpFUnordGreaterThanEqual, spv.OpFUnordLessThan, spv.OpFUnordLessThanEqual,
-	}
+	return slices.DeleteFunc(semantics.Comparisons(e), func(op spv.Op) bool { return !semantics.Core(op).Comparison.Orders() })
 }
 
 func (t Comparison) Check(s *transform.State) error {

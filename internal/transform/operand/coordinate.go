@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 )
@@ -14,15 +15,9 @@ type Coordinate struct {
 	Sample transform.InstRef `wire:"2,instruction_descriptor"`
 }
 
-// IsSample reports whether op samples an image at a coordinate that may be too long.
-func IsSample(op spv.Op) bool {
-	return spv.OpImageSampleImplicitLod <= op && op <= spv.OpImageSampleProjDrefExplicitLod ||
-		spv.OpImageSparseSampleImplicitLod <= op && op <= spv.OpImageSparseSampleDrefExplicitLod
-}
-
 func (t Coordinate) Check(s *transform.State) error {
 	sample, longer := s.Find(t.Sample), s.Def(t.Longer)
-	if !IsSample(sample.Op()) {
+	if !semantics.Core(sample.Op()).Is(semantics.Samples) {
 		return transform.Reason("there is no image sample at %v", t.Sample)
 	}
 	extends := longer.Op() == spv.OpCompositeConstruct && longer.Type().IsVector() && longer.Type().Lanes() <= 4 && longer.Arg(0) == sample.Arg(1)

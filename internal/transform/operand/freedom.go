@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 )
@@ -53,13 +54,13 @@ func Free(use ir.Use) error {
 		known = i <= 1
 	case op.Class() == spv.ClassAtomic:
 		known = !isAtomicControl(use)
-	case spv.OpImageSampleImplicitLod <= op && op <= spv.OpImageWrite:
+	case semantics.Core(op).Is(semantics.ReadsTexels), op == spv.OpImageWrite:
 		image := in.ArgDef(0).Type()
 		subpass := image.Op() == spv.OpTypeImage && spv.Dim(image.Word(1)) == spv.DimSubpassData
 		known = i == 1 && !subpass || op == spv.OpImageWrite && i == 2 // the coordinate, and the texel
-	case spv.OpGroupNonUniformAll <= op && op <= spv.OpGroupNonUniformBallot:
+	case semantics.Core(op).Is(semantics.Polls):
 		known = i == 1
-	case spv.OpGroupNonUniformIAdd <= op && op <= spv.OpGroupNonUniformLogicalXor:
+	case semantics.Core(op).Is(semantics.Reduces):
 		known = i == 2
 	}
 	if !known {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 )
@@ -30,14 +31,8 @@ func (t Synonym) Check(s *transform.State) error {
 
 // IgnoresSign reports whether use may be of either signedness.
 func IgnoresSign(use ir.Use) bool {
-	switch op := use.User.Op(); op {
-	case spv.OpSNegate, spv.OpIAdd, spv.OpISub, spv.OpIMul, spv.OpSDiv, spv.OpSRem, spv.OpSMod:
-		return true
-	case spv.OpAccessChain:
-		return use.Index > 0
-	default:
-		return spv.OpShiftRightLogical <= op && op <= spv.OpNot || spv.OpIEqual <= op && op <= spv.OpSLessThanEqual || isAtomicControl(use)
-	}
+	op := use.User.Op()
+	return semantics.Core(op).Is(semantics.IgnoresSign) || op == spv.OpAccessChain && use.Index > 0 || isAtomicControl(use)
 }
 
 func (t Synonym) Risk(s *transform.State) error {

@@ -2,6 +2,7 @@ package restate
 
 import (
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 )
@@ -17,6 +18,6 @@ func (t Complement) Risk(s *transform.State) error { return Site(t).risk(s) }
 
 func (t Complement) Apply(s *transform.State) {
 	Site(t).rewrite(s, func(c transform.Calc, in ir.Inst) (spv.Op, []ir.ID) {
-		return spv.OpNot, []ir.ID{c.Op(spv.OpIAdd+spv.OpISub-in.Op(), c.Op(spv.OpNot, in.Arg(0)), in.Arg(1))}
+		return spv.OpNot, []ir.ID{c.Op(semantics.Core(in.Op()).Dual, c.Op(spv.OpNot, in.Arg(0)), in.Arg(1))}
 	})
 }

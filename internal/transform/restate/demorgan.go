@@ -2,6 +2,7 @@ package restate
 
 import (
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 )
@@ -19,9 +20,9 @@ func (t DeMorgan) Risk(s *transform.State) error { return Site(t).risk(s) }
 
 func (t DeMorgan) Apply(s *transform.State) {
 	Site(t).rewrite(s, func(c transform.Calc, in ir.Inst) (spv.Op, []ir.ID) {
-		not, dual := spv.OpNot, spv.OpBitwiseAnd+spv.OpBitwiseOr-in.Op()
+		not, dual := spv.OpNot, semantics.Core(in.Op()).Dual
 		if in.Type().Scalar().IsBool() {
-			not, dual = spv.OpLogicalNot, spv.OpLogicalAnd+spv.OpLogicalOr-in.Op()
+			not = spv.OpLogicalNot
 		}
 		return not, []ir.ID{c.Op(dual, c.Op(not, in.Arg(0)), c.Op(not, in.Arg(1)))}
 	})

@@ -2,6 +2,7 @@ package restate
 
 import (
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 )
@@ -11,8 +12,7 @@ type Scalarize Site
 
 func (t Scalarize) Check(s *transform.State) error {
 	return Site(t).check(s, func(in ir.Inst) bool {
-		op := in.Op()
-		laneWise := spv.OpSNegate <= op && op <= spv.OpFMod || spv.OpLogicalEqual <= op && op <= spv.OpNot || spv.OpConvertFToU <= op && op <= spv.OpFConvert
+		laneWise := semantics.Core(in.Op()).Is(semantics.LaneWise)
 		for i := range in.IDArgs() {
 			laneWise = laneWise && in.ArgDef(i).Type().IsVector() && in.ArgDef(i).Type().IsPlain()
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/transform"
 )
@@ -18,7 +19,7 @@ type LinearAlgebra struct {
 // LinearAlgebraIDs returns how many fresh ids a [LinearAlgebra] for in takes, or
 // zero if in is no such operation.
 func LinearAlgebraIDs(in ir.Inst) int {
-	if op := in.Op(); op != spv.OpTranspose && (op < spv.OpVectorTimesScalar || op > spv.OpDot) ||
+	if !semantics.Core(in.Op()).Is(semantics.MatrixMath) ||
 		!in.Type().IsPlain() || !in.Type().Has(ir.HasFloat) || in.ArgDef(0).Type().Len() == 0 {
 		return 0
 	}
