@@ -19,6 +19,7 @@ import (
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/testcase"
+	"github.com/refract/refract/internal/testcase/amber"
 )
 
 // runFlags say what a shader is run on, and how its results are shown.
@@ -90,10 +91,14 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	if amber.IsScript(path) && !changesTheRun(cmd) {
+		return f.runScript(cmd, path)
+	}
 	c, err := testcase.Load(cmd.Context(), path)
 	if err != nil {
 		return err
 	}
+	noteCase(cmd, path, c)
 	m := c.Module
 	if err := f.chooseEntry(c); err != nil {
 		return files.Named(path, err)

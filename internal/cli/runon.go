@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -18,43 +19,69 @@ const onInterpreter = "interpreter"
 // targetFault is the status of a run in which the target crashed, hung or refused a valid module.
 const targetFault interp.Status = "fault"
 
+// A pass hands a module to a target, which leaves either a module to interpret or a result.
+type pass func(m *ir.Module, inputs *shaderio.Inputs) (*ir.Module, *interp.Result, error)
+
 // runOn runs m where --on says.
 func (f *runFlags) runOn(cmd *cobra.Command, path string, m *ir.Module, inputs *shaderio.Inputs) (report runReport, err error) {
+	err = f.withTarget(cmd, path, func(_ context.Context, pass pass) error {
+		output, result, err := pass(m, inputs)
+		if output != nil {
+			report = f.interpret(output, inputs)
+		} else if result != nil {
+			report = runReport{Status: result.Status, Reason: result.Reason, Outputs: result.Outputs}
+		}
+		return err
+	})
+	return report, err
+}
+
+// withTarget opens what --on names, for as long as use takes.
+func (f *runFlags) withTarget(cmd *cobra.Command, path string, use func(context.Context, pass) error) error {
 	if f.on == onInterpreter {
-		return f.interpret(m, inputs), nil
+		return use(cmd.Context(), func(m *ir.Module, _ *shaderio.Inputs) (*ir.Module, *interp.Result, error) { return m, nil, nil })
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
 	on, err := target.Open(ctx, f.on, proc.Limits{})
 	if err != nil {
-		return report, err
+		return err
 	}
 	defer on.Close()
 	validator, err := target.OpenValidator(ctx, "")
 	if err != nil {
-		return report, err
+		return err
 	}
 	defer validator.Close()
-	job := target.Job{Module: m.Encode(), Options: on.Options(nil), Inputs: inputs}
-	if job.Env, err = validator.EnvOf(ctx, job.Module, m.Version(), ""); err != nil {
-		return report, fmt.Errorf("%s: it is not valid: %w", path, err)
-	}
-	switch o, err := on.Run(ctx, job); {
-	case err != nil:
-		return report, err
+	return use(ctx, func(m *ir.Module, inputs *shaderio.Inputs) (_ *ir.Module, _ *interp.Result, err error) {
+		job := target.Job{Module: m.Encode(), Options: on.Options(nil), Inputs: inputs}
+		if job.Env, err = validator.EnvOf(ctx, job.Module, m.Version(), ""); err != nil {
+			return nil, nil, fmt.Errorf("%s: it is not valid: %w", path, err)
+		}
+		o, err := on.Run(ctx, job)
+		if err != nil {
+			return nil, nil, err
+		}
+		output, result := f.readOutcome(cmd, o)
+		return output, result, nil
+	})
+}
+
+func (f *runFlags) readOutcome(cmd *cobra.Command, o target.Outcome) (*ir.Module, *interp.Result) {
+	switch {
 	case o.Status == target.Unsupported:
-		return runReport{Status: interp.Unsupported, Reason: o.Message}, nil
+		return nil, &interp.Result{Status: interp.Unsupported, Reason: o.Message}
 	case o.Status != target.Done:
 		note(cmd, "%s", cmp.Or(o.Log, "(no log)"))
-		return runReport{Status: targetFault, Reason: o.Message}, nil
+		return nil, &interp.Result{Status: targetFault, Reason: o.Message}
 	case o.Outputs != nil:
-		return runReport{Status: interp.OK, Outputs: *o.Outputs}, nil
+		return nil, &interp.Result{Status: interp.OK, Outputs: *o.Outputs}
 	case o.Output == nil:
-		return runReport{Status: interp.Unsupported, Reason: f.on + " compiled it, but gives nothing to run"}, nil
-	default:
-		if m, err = ir.Decode(o.Output); err != nil {
-			return runReport{Status: targetFault, Reason: "its output is broken: " + err.Error()}, nil
-		}
-		return f.interpret(m, inputs), nil
+		return nil, &interp.Result{Status: interp.Unsupported, Reason: f.on + " compiled it, but gives nothing to run"}
 	}
+	m, err := ir.Decode(o.Output)
+	if err != nil {
+		return nil, &interp.Result{Status: targetFault, Reason: "its output is broken: " + err.Error()}
+	}
+	return m, nil
 }

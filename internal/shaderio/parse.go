@@ -15,6 +15,12 @@ const (
 	MaxFrame  = 1024  // in width and height
 )
 
+// FrameFor returns the even size that covers a picture, as far as [MaxFrame] allows.
+func FrameFor(width, height int) [2]int {
+	even := func(n int) int { return (min(max(n, 1), MaxFrame) + 1) &^ 1 }
+	return [2]int{even(width), even(height)}
+}
+
 // ParseInputs reads inputs as JSON, and refuses those that no shader could be run on.
 func ParseInputs(text []byte) (in Inputs, err error) {
 	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil { // a decoder would stop after one value

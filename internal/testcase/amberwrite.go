@@ -14,6 +14,7 @@ import (
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/testcase/amber"
 )
 
 // Amber returns a self-contained AmberScript that runs m on inputs and expects what
@@ -52,6 +53,11 @@ func Amber(m *ir.Module, inputs *shaderio.Inputs, wrong *shaderio.Outputs) ([]by
 	w.run()
 	return fmt.Appendf(nil, "%s\n%sEND\n\n%s\n%s", &w.declarations, &w.pipeline, &w.commands, &w.expectations), nil
 }
+
+var (
+	uint32Number  = spv.Number{Encoding: spv.Unsigned, Width: 32}
+	float32Number = spv.Number{Encoding: spv.Float, Width: 32}
+)
 
 type amberWriter struct {
 	face   *shaderio.Interface
@@ -187,7 +193,7 @@ func (w *amberWriter) resource(name string, r shaderio.Resource) error {
 		w.declarations.line("SAMPLER %s_sampler%s", name, sampler)
 	}
 	image := w.inputs.Images[r.Slot]
-	unit, format := shaderio.TexelOf(image.Format).Number, formatName(image.Format)
+	unit, format := shaderio.TexelOf(image.Format).Number, amber.FormatName(image.Format)
 	if image.Depth {
 		format = "D32_SFLOAT"
 	}
@@ -266,7 +272,7 @@ func (w *amberWriter) run() {
 	}
 	for location := range slices.Max(slices.Collect(maps.Keys(numbers))) + 1 { // Amber allows no gaps
 		name, unit := fmt.Sprint("color", location), cmp.Or(numbers[location], float32Number)
-		w.declarations.line("BUFFER %s FORMAT %s", name, formatName(shaderio.WideFormat(unit)))
+		w.declarations.line("BUFFER %s FORMAT %s", name, amber.FormatName(shaderio.WideFormat(unit)))
 		w.pipeline.line("  BIND BUFFER %s AS color LOCATION %d", name, location)
 		w.expect(name, interp.Place{Kind: interp.Color, Location: location}, unit, 4)
 	}

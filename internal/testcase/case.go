@@ -14,33 +14,77 @@ import (
 	"strings"
 
 	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/source"
+	"github.com/refract/refract/internal/testcase/amber"
 )
 
 // A Case is a module with whatever inputs its files give.
 type Case struct {
 	Module *ir.Module
 	Given  shaderio.Inputs
+
+	// Label tells apart the cases of one script, as in "line 42, shader blur". Other files have none.
+	Label string
+	// Notes name what a script says that is not in Given. Users should see them.
+	Notes []string
 }
 
-const amberExtension = ".amber"
-
 // List is [source.List] for what [Load] reads.
-func List(paths ...string) ([]string, error) { return source.ListWith(paths, amberExtension) }
+func List(paths ...string) ([]string, error) { return source.ListWith(paths, amber.Extensions...) }
 
-// Load is [source.Load], except that it also reads an Amber script, and the
-// GraphicsFuzz job NAME.json beside a shader.
+// Load returns the first case of [LoadAll].
 func Load(ctx context.Context, path string) (*Case, error) {
-	if strings.EqualFold(filepath.Ext(path), amberExtension) {
-		text, err := files.ReadText(path)
-		if err != nil {
-			return nil, err
-		}
-		c, err := readAmber(ctx, path, string(text))
-		return c, files.Named(path, err)
+	cases, err := load(ctx, path, 1)
+	if err != nil {
+		return nil, err
 	}
+	return cases[0], nil
+}
+
+// LoadAll is [source.Load], except that it also reads the GraphicsFuzz job NAME.json
+// beside a shader, and Amber scripts. A script has a case for each shader of each
+// RUN, with the buffers as earlier commands left them. There is at least one case.
+func LoadAll(ctx context.Context, path string) ([]*Case, error) {
+	const most = 256 // each has a copy of its buffers
+	return load(ctx, path, most)
+}
+
+func load(ctx context.Context, path string, most int) ([]*Case, error) {
+	if !amber.IsScript(path) {
+		c, err := loadShader(ctx, path)
+		return []*Case{c}, err
+	}
+	script, err := amber.Read(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	var cases []*Case
+	for use, err := range script.Uses(amber.Interpreter(ctx, scriptSteps)) {
+		if err != nil {
+			return nil, files.Named(path, err)
+		}
+		cases = append(cases, &Case{use.Module, use.Inputs, use.Label, use.Notes})
+		if len(cases) == most {
+			if most > 1 {
+				cases[0].Notes = append(cases[0].Notes, fmt.Sprintf("only the first %d shaders that it runs are taken", most))
+			}
+			break
+		}
+	}
+	if cases == nil {
+		return nil, files.Named(path, errors.New("the script runs no shader"))
+	}
+	cases[0].Notes = append(cases[0].Notes, script.Notes...)
+	return cases, nil
+}
+
+// scriptSteps limits the runs that make the inputs of later ones, to a few seconds.
+const scriptSteps = 4 * interp.DefaultMaxSteps
+
+func loadShader(ctx context.Context, path string) (*Case, error) {
 	m, err := source.Load(ctx, path)
 	if err != nil {
 		return nil, err
@@ -67,7 +111,13 @@ func (c *Case) Inputs(f *shaderio.Interface, seed uint64, settings shaderio.Sett
 	if err != nil {
 		return nil, err
 	}
-	inputs.Entry = c.Given.Entry
+	inputs.Entry, inputs.SubgroupSize = c.Given.Entry, c.Given.SubgroupSize
+	if len(c.Given.Samplers) > 0 {
+		inputs.Samplers = c.Given.Samplers
+	}
+	inputs.Addresses = slices.DeleteFunc(inputs.Addresses, func(a shaderio.Address) bool { // given bytes stay as they are
+		return c.Given.Buffers[a.In] != nil || a.In == shaderio.PushSlot && c.Given.PushConstants != nil
+	})
 	maps.Copy(inputs.Buffers, c.Given.Buffers)
 	maps.Copy(inputs.Images, c.Given.Images)
 	if c.Given.PushConstants != nil {
@@ -77,12 +127,6 @@ func (c *Case) Inputs(f *shaderio.Interface, seed uint64, settings shaderio.Sett
 		inputs.SpecConstants = c.Given.SpecConstants
 	}
 	return inputs, nil
-}
-
-// frameOf returns the even size that covers a picture, within what Refract draws.
-func frameOf(width, height int) [2]int {
-	even := func(n int) int { return (min(max(n, 1), shaderio.MaxFrame) + 1) &^ 1 }
-	return [2]int{even(width), even(height)}
 }
 
 func (c *Case) setGroups(groups [3]int) error {

@@ -82,25 +82,47 @@ func TestAmberBuffers(t *testing.T) {
 
 func TestAmberErrors(t *testing.T) {
 	good := amberWith("DATA_TYPE int32 DATA 1 END")
+	changed := func(old, text string) string { return strings.Replace(good, old, text, 1) }
 	for script, want := range map[string]string{
-		"[compute shader]":                                   "line 1: an AmberScript starts with #!amber",
-		"#!amber\n":                                          "the script has no RUN",
-		"#!amber\nSHADER compute s GLSL\n":                   "line 2: SHADER has no END",
-		"#!amber\nBUFFER b DATA_TYPE int32 DATA 1":           "line 2: the script ends inside this command",
-		"#!amber\nRUN p 1 1 1":                               `line 2: pipeline "p" has no compute or fragment shader`,
-		amberWith("DATA_TYPE int32 DATA x END"):              `line 8: buffer "b": "x" is not a number`,
-		amberWith("DATA_TYPE int64 SIZE 2000000000 FILL 0"):  "more than 16 MiB",
-		amberWith("DATA_TYPE int32 SIZE 1 FILE TEXT in.txt"): "other files are not read",
-		strings.Replace(good, "b[0] = k", "c = k", 1):        `line 2: in shader "s": line 4: `,
-		strings.Replace(amberWith("DATA_TYPE int32 SIZE 1500000 FILL 0"), "  BIND", strings.Repeat("BIND BUFFER b AS push_constant\n", 999)+"BIND", 1): "more than 16 MiB",
-		"#!amber\n" + strings.Repeat("ATTACH s\n", 5000):       "line 4098: there are more than",
-		strings.Replace(good, "2 3 1", "2 3", 1):               "line 16: RUN takes",
-		strings.Replace(good, "BUFFER b AS", "BUFFER c AS", 1): `line 14: there is no buffer "c"`,
+		"SHADER compute s GLSL":                              "line 1: a script starts with #!amber, or with a section",
+		"#!amber\n":                                          "the script runs no shader",
+		"#!amber\nSHADER compute s GLSL\n":                   "line 2: this has no END",
+		"#!amber\nBUFFER b DATA_TYPE int32 DATA 1":           "line 2: this has no END",
+		"#!amber\nRUN p 1 1 1":                               `line 2: there is no pipeline "p"`,
+		"#!amber\nPIPELINE raytracing p":                     "line 2: ray tracing pipelines are not supported",
+		"[test]\nssbo 0 subdata int 0 1\ndraw a horse":       `line 3: expected arrays, not "a"`,
+		amberWith("DATA_TYPE int32 DATA x END"):              `line 8: "x" is not a number`,
+		amberWith("DATA_TYPE int32 DATA 1.5 END"):            `line 8: "1.5" is not a whole number`,
+		amberWith("DATA_TYPE int64 SIZE 200000000 FILL 0"):   "more than 16 MiB",
+		amberWith("DATA_TYPE int32 SIZE 1 FILE TEXT in.txt"): "in.txt: no such file",
+		amberWith("DATA_TYPE int32 SIZE 1 FILE TEXT ../a"):   `"../a" is outside the script's folder`,
+		changed("b[0] = k", "c = k"):                         `line 2: in shader "s": line 4: `,
+		changed("2 3 1", "2 3"):                              "line 16: a number is missing",
+		changed("2 3 1", "2 3 1 4"):                          `line 16: "4" does not belong here`,
+		changed("BINDING 1", "BINDING 1 QUICKLY"):            `line 14: "QUICKLY" is not known here`,
+		changed("BUFFER b AS", "BUFFER c AS"):                `line 14: there is no buffer "c"`,
+		good + "REPEAT 1000000000\nRUN second 1 1 1\nEND":    "more than 262144 commands",
 	} {
 		if _, err := load(t, "a.amber", script); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+}
+
+func TestEachRunIsACaseWithTheStateBeforeIt(t *testing.T) {
+	script := strings.Replace(amberWith("DATA_TYPE int32 DATA 1 END"), "b[0] = k", "b[0] *= k", 1)
+	script = strings.Replace(script, "RUN second 2 3 1", "REPEAT 3\nRUN second 1 1 1\nEND\nRUN second 1 1 1", 1)
+	path := filepath.Join(t.TempDir(), "a.amber")
+	if err := os.WriteFile(path, []byte(script), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	tooltest.UseProjectTools()
+	cases := must(testcase.LoadAll(t.Context(), path))
+	if len(cases) != 2 || cases[1].Label != "line 19, shader s" {
+		t.Fatalf("got %+v", cases)
+	}
+	wantBuffer(t, cases[0], 1, "01000000")
+	wantBuffer(t, cases[1], 1, "f8ffffff")
 }
 
 func TestWrittenAmberReadsBack(t *testing.T) {

@@ -42,7 +42,7 @@ func (c *Case) readShaderJob(text []byte) error {
 	if size := job["resolution"].Args; len(size) >= 2 {
 		width, _ := size[0].(float64)
 		height, _ := size[1].(float64)
-		c.Given.Frame = frameOf(int(width), int(height))
+		c.Given.Frame = shaderio.FrameFor(int(width), int(height))
 	}
 	made, err := f.MakeInputs(0, shaderio.Settings{Frame: c.Given.Frame})
 	if err != nil {
