@@ -125,13 +125,15 @@ func (s *meshStage) decode(in ir.Inst) bool {
 	vertices, _ := shaderio.Mode(m.entry, spv.ExecutionModeOutputVertices)
 	primitives, _ := shaderio.Mode(m.entry, spv.ExecutionModeOutputPrimitivesEXT)
 	m.emit(func() {
-		if s.counts != nil {
-			m.fail(m.active[0], "sets a mesh's counts twice")
-		}
-		if slices.ContainsFunc(s.outlets, func(o outlet) bool { return o.isWrittenFrom(0) }) {
+		earlier := s.counts
+		switch s.counts = m.workgroupCounts(counts, vertices, primitives); {
+		case earlier == nil && slices.ContainsFunc(s.outlets, func(o outlet) bool { return o.isWrittenFrom(0) }):
 			m.distrust("a mesh's output is written before its counts are set")
+		case slices.Equal(earlier, s.counts): // forbidden, but shipped shaders do it
+			m.suspect("a mesh's counts are set twice")
+		case earlier != nil:
+			m.fail(0, "changes a mesh's counts")
 		}
-		s.counts = m.workgroupCounts(counts, vertices, primitives)
 	})
 	return true
 }

@@ -162,7 +162,7 @@ func (m *machine) outlets() (all []outlet) {
 		if v.Op() != spv.OpVariable {
 			continue
 		}
-		if _, out := shaderio.Flow(m.face.Stage, v.Type().Storage()); !out || !m.entry.Lists(v.ID()) {
+		if _, out := shaderio.Flow(m.face.Stage, v.Type().Storage()); !out || !shaderio.InInterface(m.entry, v) {
 			continue
 		}
 		stream, _ := m.module.Decoration(v.ID(), ir.NoMember, spv.DecorationStream)

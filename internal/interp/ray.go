@@ -55,11 +55,15 @@ func (r *rayStage) input(s scalar) source {
 func (r *rayStage) decode(in ir.Inst) bool {
 	switch in.Op() {
 	case spv.OpTraceRayKHR, spv.OpExecuteCallableKHR:
-		r.callWithPayload(in)
+		r.callWithPayload(in, in.ArgDef(in.NumArgs()-1))
+	case spv.OpTraceNV:
+		r.callWithPayload(in, r.payloadAt(in, spv.StorageClassRayPayloadKHR, spv.StorageClassIncomingRayPayloadKHR))
+	case spv.OpExecuteCallableNV:
+		r.callWithPayload(in, r.payloadAt(in, spv.StorageClassCallableDataKHR, spv.StorageClassIncomingCallableDataKHR))
 	case spv.OpReportIntersectionKHR:
 		r.reportIntersection(in)
 	case spv.OpIgnoreIntersectionKHR, spv.OpTerminateRayKHR:
-		r.logCall(in, arguments{}, nil, nil)
+		r.logCall(in, arguments{}, ir.Inst{})
 		r.m.emit(r.m.end)
 	default:
 		return false
@@ -67,53 +71,74 @@ func (r *rayStage) decode(in ir.Inst) bool {
 	return true
 }
 
-// logCall makes a call an output, with the payload that it passes, if any.
-func (r *rayStage) logCall(in ir.Inst, args arguments, layout *shaderio.Layout, payload []register) []scalar {
+// logCall makes a call an output, with the variable that it passes, if any. It returns that variable's parts.
+func (r *rayStage) logCall(in ir.Inst, args arguments, variable ir.Inst) (scalars []scalar, payload []register) {
 	m := r.m
-	var scalars []scalar
-	if layout != nil {
-		parts, err := shaderio.Flatten(shaderio.CallPayload, layout)
+	if variable.Exists() {
+		o := m.operand(variable.ID())
+		parts, err := shaderio.Flatten(shaderio.CallPayload, o.pointee)
 		if err != nil {
 			m.unsupported("%v", err)
 		}
-		scalars = scalarsOf(parts)
+		scalars, payload = scalarsOf(parts), m.objectAt(o.regs[0][0]).regs
 	}
 	m.emit(func() {
 		for _, l := range m.active {
 			m.log(r.calls, l, record(nil).snapshot(args.scalars, args.regs, l).snapshot(scalars, payload, l), int(in.Op()))
 		}
 	})
-	return scalars
+	return scalars, payload
 }
 
-func (r *rayStage) callWithPayload(in ir.Inst) {
-	m, last := r.m, in.NumArgs()-1
-	args, payload := m.arguments(in, 0, last), m.pointer(in, last)
-	scalars := r.logCall(in, args, payload.pointee, m.load(payload))
-	returned := m.temporaries(len(scalars))
+// variables returns the module's variables in some storage classes.
+func (r *rayStage) variables(classes ...spv.StorageClass) (found []ir.Inst) {
+	for v := range r.m.module.Section(ir.Globals) {
+		if v.Op() == spv.OpVariable && slices.Contains(classes, v.Type().Storage()) {
+			found = append(found, v)
+		}
+	}
+	return found
+}
+
+// payloadAt returns the variable that an NV instruction names by its location.
+func (r *rayStage) payloadAt(in ir.Inst, classes ...spv.StorageClass) ir.Inst {
+	m, wanted := r.m, r.m.constantInt(in.ArgDef(in.NumArgs()-1))
+	for _, v := range r.variables(classes...) {
+		if location, ok := m.module.Decoration(v.ID(), ir.NoMember, spv.DecorationLocation); ok && int(location) == wanted {
+			return v
+		}
+	}
+	m.unsupported("a payload at location %d, where there is none", wanted)
+	return ir.Inst{}
+}
+
+func (r *rayStage) callWithPayload(in, variable ir.Inst) {
+	m := r.m
+	if variable.Op() != spv.OpVariable {
+		m.unsupported("a payload that is not a variable")
+	}
+	args := m.arguments(in, 0, in.NumArgs()-1)
+	scalars, regs := r.logCall(in, args, variable)
 	m.emit(func() {
 		for _, l := range m.active {
 			answer := m.ask(args, l)
 			for i, s := range scalars {
-				returned[i][l] = answer.number(s.Number, i)
+				regs[i][l] = answer.number(s.Number, i)
 			}
 		}
 	})
-	m.store(payload, returned)
 }
 
 func (r *rayStage) reportIntersection(in ir.Inst) {
 	m := r.m
 	args, accepted := m.arguments(in, 0, 2), m.fresh(in)[0]
-	globals := slices.Collect(m.module.Section(ir.Globals))
-	if i := slices.IndexFunc(globals, func(v ir.Inst) bool {
-		return v.Op() == spv.OpVariable && v.Type().Storage() == spv.StorageClassHitAttributeKHR && m.entry.Lists(v.ID())
-	}); i >= 0 {
-		attributes := m.operand(globals[i].ID())
-		r.logCall(in, args, attributes.pointee, m.objectAt(attributes.regs[0][0]).regs)
-	} else {
-		r.logCall(in, args, nil, nil)
+	var attributes ir.Inst
+	for _, v := range r.variables(spv.StorageClassHitAttributeKHR) {
+		if shaderio.InInterface(m.entry, v) {
+			attributes = v
+		}
 	}
+	r.logCall(in, args, attributes)
 	m.emit(func() {
 		for _, l := range m.active {
 			accepted[l] = m.ask(args, l).number(spv.Number{}, 0)

@@ -82,6 +82,7 @@ func isStageCall(op spv.Op) bool {
 	switch op {
 	case spv.OpEmitVertex, spv.OpEmitStreamVertex, spv.OpEndPrimitive, spv.OpEndStreamPrimitive,
 		spv.OpEmitMeshTasksEXT, spv.OpSetMeshOutputsEXT, spv.OpTraceRayKHR, spv.OpExecuteCallableKHR,
+		spv.OpTraceNV, spv.OpExecuteCallableNV,
 		spv.OpReportIntersectionKHR, spv.OpIgnoreIntersectionKHR, spv.OpTerminateRayKHR:
 		return true
 	}

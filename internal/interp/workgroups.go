@@ -38,8 +38,16 @@ func (c *computeStage) dispatch(collect func()) {
 	}
 }
 
+func (c *computeStage) groupID(serial int) [3]int {
+	id := pointIn(c.groups, serial)
+	for i, first := range c.m.inputs.FirstGroup {
+		id[i] += first
+	}
+	return id
+}
+
 func (c *computeStage) globalID(serial int, l lane) [3]int {
-	id, group := pointIn(c.localSize, int(l)), pointIn(c.groups, serial)
+	id, group := pointIn(c.localSize, int(l)), c.groupID(serial)
 	for i := range id {
 		id[i] += group[i] * c.localSize[i]
 	}
@@ -65,7 +73,7 @@ func (c *computeStage) input(s scalar) source {
 	case spv.BuiltInLocalInvocationIndex:
 		return func(l lane) Value { return integer(int(l)) }
 	case spv.BuiltInWorkgroupId:
-		return func(lane) Value { return integer(pointIn(c.groups, m.serial)[i]) }
+		return func(lane) Value { return integer(c.groupID(m.serial)[i]) }
 	case spv.BuiltInNumWorkgroups:
 		return always(integer(c.groups[i]))
 	case spv.BuiltInWorkgroupSize:

@@ -85,6 +85,16 @@ func ChooseEntry(m *ir.Module, name string) error {
 	return nil
 }
 
+// InInterface reports whether a variable that passes between stages is entry's.
+// Before SPIR-V 1.4 an entry point lists only its Input and Output variables.
+func InInterface(entry ir.EntryPoint, v ir.Inst) bool {
+	if storage := v.Type().Storage(); storage == spv.StorageClassInput || storage == spv.StorageClassOutput ||
+		entry.Module().Version() >= spv.V1_4 {
+		return entry.Lists(v.ID())
+	}
+	return entry.Module().IsUsed(v.ID())
+}
+
 // Mode returns the first operand of one of entry's execution modes, and whether it has that mode.
 func Mode(entry ir.EntryPoint, mode spv.ExecutionMode) (operand int, found bool) {
 	for in := range entry.Module().Section(ir.Modes) {

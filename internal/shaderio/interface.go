@@ -228,7 +228,7 @@ func (r *reflector) variable(v ir.Inst, entry ir.EntryPoint) error {
 	case spv.StorageClassShaderRecordBufferKHR:
 		r.ShaderRecord = r.layouts.Explicit(v.Type().Pointee())
 	default:
-		if in, out := Flow(r.Stage, storage); (in || out) && entry.Lists(v.ID()) {
+		if in, out := Flow(r.Stage, storage); (in || out) && InInterface(entry, v) {
 			return r.stageVariable(v, in, out)
 		}
 	}

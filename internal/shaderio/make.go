@@ -83,7 +83,10 @@ func (k *maker) measure(f *Interface, settings Settings) {
 	case f.HasWorkgroups():
 		for i, groups := range settings.Groups {
 			k.Groups[i] = max(groups, 1)
-			k.extent[i] = min(min(k.Groups[i], huge)*max(f.LocalSize[i], 1), 1<<16)
+			if k.style.Inner && f.Stage == spv.ExecutionModelGLCompute && i < 2 {
+				k.FirstGroup[i] = 1
+			}
+			k.extent[i] = min(min(k.FirstGroup[i]+k.Groups[i], huge)*max(f.LocalSize[i], 1), 1<<16)
 		}
 	}
 }
@@ -97,6 +100,9 @@ func (k *maker) allocate(size int) Bytes {
 
 func (k *maker) buffer(l *Layout) Bytes {
 	length := min(max(4*k.extent[0]*k.extent[1]*k.extent[2], 64), 4096) * max(k.style.Room, 1)
+	if k.style.Short {
+		length = shortLength
+	}
 	size, scalars := l.Size, l.Scalars
 	for _, part := range l.Members {
 		if part.Elem != nil && part.Count == 0 {
@@ -189,6 +195,10 @@ func (k *maker) image(r Resource) Image {
 	image := r.Image
 	image.Size = [3]int{4, 4, 1}
 	switch r.Kind {
+	case SampledImage, CombinedImageSampler:
+		if k.style.Room > 0 {
+			image.Size = [3]int{max(k.extent[0], 4) * k.style.Room, max(k.extent[1], 4) * k.style.Room, 1}
+		}
 	case InputAttachment:
 		image.Size = k.extent
 	case StorageImage, StorageTexelBuffer, UniformTexelBuffer:

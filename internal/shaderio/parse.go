@@ -39,8 +39,10 @@ func ParseInputs(text []byte) (in Inputs, err error) {
 		return in, fmt.Errorf("frame takes an even width and height of at most %d, not %v", MaxFrame, in.Frame)
 	case slices.ContainsFunc(in.Quads, func(q [2]int) bool { return !within(width-2, q[0]) || !within(height-2, q[1]) || (q[0]|q[1])&1 != 0 }):
 		return in, fmt.Errorf("quads takes even positions within the frame of %v", in.Frame)
-	case !within(MaxVertices, in.Vertices, in.Instance):
-		return in, fmt.Errorf("vertices and instance take numbers from 0 to %d", MaxVertices)
+	case !within(MaxGroups, in.FirstGroup[:]...):
+		return in, fmt.Errorf("first_group takes ids of at most %d, not %v", MaxGroups, in.FirstGroup)
+	case !within(MaxVertices, in.Vertices, in.FirstVertex, in.Instance):
+		return in, fmt.Errorf("vertices, first_vertex and instance take numbers from 0 to %d", MaxVertices)
 	}
 	for port, rows := range in.Ports {
 		if len(rows)%RowBytes != 0 {

@@ -9,7 +9,13 @@ type Style struct {
 	Floats []float64
 	// Room multiplies the lengths of runtime arrays, and the sides of images that are not sampled.
 	Room int
+	// Short keeps runtime arrays to a few elements, for a shader that loops over them.
+	Short bool
+	// Inner leaves out the first workgroup along x and y, for a shader that reads its neighbours.
+	Inner bool
 }
+
+const shortLength = 4
 
 var (
 	fractions = []float64{0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875}
@@ -18,7 +24,8 @@ var (
 
 // Styles suit different sorts of shader, and a search tries them in turn.
 var Styles = []Style{
-	{Integers: []uint64{0, 1}, Floats: fractions},
+	{Integers: []uint64{0, 1}, Floats: fractions, Short: true},
+	{Inner: true, Room: 2},
 	{Integers: []uint64{1, 2, 3, 4}, Room: 4},
 	{Integers: []uint64{0}, Floats: nearOne},
 	{Integers: []uint64{1}, Floats: fractions, Room: 4},

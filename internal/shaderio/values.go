@@ -54,6 +54,8 @@ type Inputs struct {
 
 	// Groups is the number of workgroups, or the size of a ray stage's launch.
 	Groups [3]int `json:"groups,omitzero"`
+	// FirstGroup is the id of a compute shader's first workgroup, as vkCmdDispatchBase takes it.
+	FirstGroup [3]int `json:"first_group,omitzero"`
 	// SubgroupSize, if set, promises full subgroups of consecutive invocations
 	// that reconverge at merge blocks. Otherwise the implementation may choose.
 	SubgroupSize int `json:"subgroup_size,omitempty"`

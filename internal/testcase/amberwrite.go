@@ -29,7 +29,7 @@ func Amber(m *ir.Module, inputs *shaderio.Inputs, wrong *shaderio.Outputs) ([]by
 	if err := CheckDrawable(f); err != nil {
 		return nil, err
 	}
-	if f.Stage < spv.ExecutionModelFragment || inputs != nil && (f.TracesRays || inputs.Entry != shaderio.Entry{}) {
+	if f.Stage < spv.ExecutionModelFragment || inputs != nil && (f.TracesRays || inputs.Entry != shaderio.Entry{} || inputs.FirstGroup != [3]int{}) {
 		return nil, fmt.Errorf("this run of the %v stage", f.Stage)
 	}
 	w := amberWriter{face: f, wrong: wrong}

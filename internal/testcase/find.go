@@ -49,8 +49,9 @@ func (c *Case) FindInputsFor(name shaderio.Entry, seed uint64) (*shaderio.Inputs
 	}
 	var best attempt
 	blocks, steps, left := countBlocks(entry), int64(0), mostAttempts
+	free := uint64(patience + 2) // attempts without a style, so that a module which takes anything gets the widest inputs
 	for i := uint64(0); left > 0 && steps < stepsInAll; i++ {
-		inputs, err := c.Inputs(face, seed*mostAttempts+i, shaderio.Settings{Quads: sampledQuads, Style: styleOf(i)})
+		inputs, err := c.Inputs(face, seed*mostAttempts+i, shaderio.Settings{Quads: sampledQuads, Style: styleOf(i, free)})
 		if left--; err != nil && i == 0 {
 			return nil, nil, unsupported(err)
 		} else if err != nil { // only this style asks for too much
@@ -66,6 +67,8 @@ func (c *Case) FindInputsFor(name shaderio.Entry, seed uint64) (*shaderio.Inputs
 			left = 0
 		case best.isGood(), best.result.Status == interp.Unsupported:
 			left = min(left, patience)
+		case a.result.Status == interp.Limit: // few attempts are left
+			free = min(free, i+1)
 		}
 	}
 	if best.result.Status != interp.OK {
@@ -88,13 +91,12 @@ func (c *Case) entryFor(seed uint64) shaderio.Entry {
 	return shaderio.EntryOf(entries[seed%uint64(len(entries))])
 }
 
-// styleOf returns the style of attempt i. The first few are free, so that a module
-// which is defined on anything gets the widest inputs.
-func styleOf(i uint64) shaderio.Style {
-	if i <= patience+1 {
+// styleOf returns the style of attempt i, when the first so many have none.
+func styleOf(i, free uint64) shaderio.Style {
+	if i < free {
 		return shaderio.Style{}
 	}
-	return shaderio.Styles[int(i)%len(shaderio.Styles)]
+	return shaderio.Styles[int(i-free)%len(shaderio.Styles)]
 }
 
 func countBlocks(entry ir.EntryPoint) (blocks int) {

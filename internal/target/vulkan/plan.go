@@ -89,7 +89,8 @@ func NewPlan(m *ir.Module, inputs *shaderio.Inputs) (*Plan, error) {
 	if err := testcase.CheckDrawable(f); err != nil {
 		return nil, err
 	}
-	if inputs != nil && (f.Stage < spv.ExecutionModelFragment || f.TracesRays || inputs.Entry != shaderio.Entry{}) {
+	if inputs != nil && (f.Stage < spv.ExecutionModelFragment || f.TracesRays ||
+		inputs.Entry != shaderio.Entry{} || inputs.FirstGroup != [3]int{}) {
 		inputs = nil // only the interpreter can be given those
 	}
 	p := &Plan{Depth: Execute, Needs: testcase.Needs(entry)}
