@@ -56,7 +56,11 @@ func (g *generator) anyShape(depth int, leaf func() kind) *shape {
 // commonShape is often one that has been used before, so that its values meet.
 func (g *generator) commonShape() *shape {
 	if g.shapes == nil || g.chance(30) {
+		floats := g.otherKinds > 0 && g.chance(15+g.mediump/3)
 		g.shapes = append(g.shapes, g.anyShape(1+g.IntN(2), func() kind {
+			if floats {
+				return floatKind.withLanes(g.anyLanes())
+			}
 			if g.chance(g.otherKinds / 2) {
 				return oneOf(g, boolKind, floatKind).withLanes(g.anyLanes())
 			}

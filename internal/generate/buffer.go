@@ -27,7 +27,7 @@ func (g *generator) uniformStatement() {
 func (g *generator) recordStatement() {
 	if g.records == nil {
 		block := g.block32(oneOf(g, std140, std430), g.arrayShape(g.bufferShape(), g.invocations))
-		g.records = &aggregate{block, g.storageBuffer(4, block.id)}
+		g.records = &aggregate{block, g.bound(4, g.storageBuffer(block.id))}
 	}
 	record := g.records.parts[0].parts[0]
 	g.change(aggregate{record, g.element(record.id, g.records.pointer, g.Index(0), g.invocation.id)})
@@ -36,7 +36,11 @@ func (g *generator) recordStatement() {
 // bufferShape has only what every driver can keep in a buffer. Its floats may be
 // anything, but nothing computes with the parts of an aggregate.
 func (g *generator) bufferShape() *shape {
-	return g.anyShape(1+g.IntN(2), func() kind { return oneOf(g, uintKind, intKind, uintKind, floatKind).withLanes(g.anyLanes()) })
+	return g.anyShape(1+g.IntN(2), g.bufferKind)
+}
+
+func (g *generator) bufferKind() kind {
+	return oneOf(g, uintKind, intKind, uintKind, floatKind).withLanes(g.anyLanes())
 }
 
 // The least alignments of arrays and structs.
@@ -93,21 +97,28 @@ func (g *generator) laidOutStruct(s *shape, l layout) (*shape, extent) {
 		twin.parts, members[i] = append(twin.parts, member), member.id
 	}
 	twin.id = g.Declare(ir.Make(spv.OpTypeStruct, 0, g.Fresh(), members...)).ID()
-	order := spv.DecorationColMajor
-	if l.rowMajor {
-		order = spv.DecorationRowMajor
-	}
 	whole := extent{alignment: l.leastAlignment}
 	for i, e := range extents {
 		offset := roundUp(whole.size, e.alignment)
-		if g.decorateMember(twin.id, i, spv.DecorationOffset, uint32(offset)); e.matrixStride != 0 {
-			g.decorateMember(twin.id, i, order)
-			g.decorateMember(twin.id, i, spv.DecorationMatrixStride, uint32(e.matrixStride))
-		}
+		g.decorateMember(twin.id, i, spv.DecorationOffset, uint32(offset))
+		g.decorateMatrices(twin.id, i, e, l.rowMajor)
 		whole.size, whole.alignment = offset+e.size, max(whole.alignment, e.alignment)
 	}
 	whole.size = roundUp(whole.size, whole.alignment)
 	return twin, whole
+}
+
+// decorateMatrices gives a member the layout of its matrices, if it has any.
+func (g *generator) decorateMatrices(block ir.ID, member int, e extent, rowMajor bool) {
+	if e.matrixStride == 0 {
+		return
+	}
+	order := spv.DecorationColMajor
+	if rowMajor {
+		order = spv.DecorationRowMajor
+	}
+	g.decorateMember(block, member, order)
+	g.decorateMember(block, member, spv.DecorationMatrixStride, uint32(e.matrixStride))
 }
 
 func (s *shape) withoutLayout() *shape { return cmp.Or(s.plain, s) }

@@ -22,16 +22,23 @@ func (g *generator) smallConstant(k kind) value {
 	return g.floatConstant(k, 0, 0, 1, 1, -1, 2, -2, 0.5, -0.5, 1.5, 3, -3, 4, 5, -7)
 }
 
-// smallFloat returns a float from -4 to 3.
+// smallFloat returns a multiple of a half from -7 to 7.
 func (g *generator) smallFloat(k kind) value {
 	if g.chance(g.constants) {
 		return g.smallConstant(k)
 	}
-	x := g.masked(g.leaf(intKind.withLanes(k.lanes)), 7)
-	if g.chance(30) {
-		return g.op(spv.OpConvertUToF, k, x)
+	switch g.IntN(10) {
+	case 0, 1:
+		return g.choose(g.compare(g.leaf(g.anyInteger(k.lanes))), g.smallConstant(k), g.smallConstant(k))
+	case 2, 3:
+		return g.op(spv.OpConvertUToF, k, g.masked(g.leaf(intKind.withLanes(k.lanes)), 7))
 	}
-	return g.op(spv.OpConvertSToF, k, g.op(spv.OpISub, x.kind, x, g.splat(x.kind, 4)))
+	return g.op(spv.OpConvertSToF, k, g.smallInteger(k.lanes))
+}
+
+// smallInteger returns one from -4 to 3.
+func (g *generator) smallInteger(lanes int) value {
+	return g.by(spv.OpISub, g.masked(g.leaf(intKind.withLanes(lanes)), 7), 4)
 }
 
 func (g *generator) floatPartner(x value) value {
@@ -107,7 +114,7 @@ func (g *generator) linear(x value) value {
 		return g.op(spv.OpDot, x.scalar(), a, b)
 	}
 	var matrix ir.ID // has a column like other for each of x's lanes
-	switch typ := g.matrixType(other, x.lanes); 2 + g.IntN(9) {
+	switch typ := g.matrixType(other, x.lanes); 2 + g.IntN(10) {
 	case 2, 3:
 		return g.op(spv.OpVectorTimesMatrix, other, x, value{id: g.matrix(x.kind, other.lanes)})
 	case 4:
@@ -116,6 +123,12 @@ func (g *generator) linear(x value) value {
 		matrix = g.raw(spv.OpMatrixTimesScalar, typ, uint32(g.matrix(other, x.lanes)), uint32(g.floatConstant(x.scalar(), 0, 1, -1, 2).id))
 	case 6:
 		matrix = g.raw(spv.OpOuterProduct, typ, uint32(g.floatConstant(other, 0, 1, -1, 2).id), uint32(g.floatConstant(x.kind, 0, 1, -1, 0.5).id))
+	case 8:
+		inner := x.withLanes(2 + g.IntN(3))
+		unit := func() ir.ID { return g.floatConstant(inner, 0, 0, 1, -1).id }
+		columns := []ir.ID{unit(), unit(), unit(), unit()}[:x.lanes]
+		right := g.composite(g.matrixType(inner, x.lanes), columns)
+		matrix = g.raw(spv.OpMatrixTimesMatrix, typ, uint32(g.matrix(other, inner.lanes)), uint32(right))
 	case 7:
 		if x.lanes == 3 && g.uses(profile.Math) {
 			return g.extended(spv.GLSLCross, x.kind, x, g.floatPartner(x))
@@ -141,32 +154,12 @@ func (g *generator) quotients(k kind) value {
 	return x
 }
 
-// approximation applies a function that rounds, to numbers well inside its domain.
-func (g *generator) approximation(lanes int) value {
-	k := floatKind.withLanes(lanes)
-	x, y := g.floatConstant(k, 0.75, 1.5, 2.5, 3), g.floatConstant(k, 0.5, 1.25, 2)
-	if g.chance(40) {
-		x = g.op(spv.OpFAdd, k, g.extended(spv.GLSLFAbs, k, g.smallFloat(k)), y)
-	}
-	switch g.IntN(4) {
-	case 0:
-		return g.extended(spv.GLSLPow, k, x, y)
-	case 1: // the divisor keeps the quotient clear of whole numbers
-		return g.op(g.anyOp(spv.OpFMod, spv.OpFRem), k, g.op(spv.OpFMul, k, x, g.floatConstant(k, 1, -1)), g.floatConstant(k, 1.0625, -1.0625))
-	}
-	return g.extended(g.anyGLSL(spv.GLSLSqrt, spv.GLSLInverseSqrt, spv.GLSLExp, spv.GLSLExp2, spv.GLSLLog, spv.GLSLLog2), k, x)
-}
-
 // floatStatement computes with floats, and keeps the result as an output, or as
 // an integer or a boolean if it is exact.
 func (g *generator) floatStatement() {
 	k := kind{Number: spv.Number{Encoding: spv.Float, Width: oneOf(g, g.floatWidths...)}, lanes: g.anyLanes()}
-	switch {
-	case g.chance(20):
+	if g.chance(20) {
 		g.observe(g.quotients(k))
-		return
-	case g.uses(profile.Math) && g.chance(15):
-		g.observe(g.approximation(k.lanes))
 		return
 	}
 	x, relaxed := g.smallFloat(k), k.Width == 32 && g.chance(g.relaxed)
@@ -177,12 +170,16 @@ func (g *generator) floatStatement() {
 		}
 	}
 	switch {
-	case relaxed || k.Width == 16 || g.chance(40):
+	case relaxed || g.mediump > 0 || k.Width == 16 || g.chance(40):
 		g.observe(x)
+	case g.chance(8):
+		g.observe(g.op(g.anyOp(spv.OpIsNan, spv.OpIsInf), x.boolean(), x))
+	case g.chance(15):
+		g.remember(g.op(spv.OpConvertFToU, uintKind.withLanes(x.lanes), g.extended(spv.GLSLFAbs, x.kind, x)))
 	case g.chance(50):
 		g.remember(g.op(spv.OpConvertFToS, intKind.withLanes(x.lanes), x))
 	default:
 		a, b := g.shuffled(x, g.floatPartner(x))
-		g.observe(g.op(oneOf(g, semantics.Comparisons(spv.Float)...), x.boolean(), a, b))
+		g.observe(g.op(g.anyOp(semantics.Comparisons(spv.Float)...), x.boolean(), a, b))
 	}
 }

@@ -16,6 +16,7 @@ type function struct {
 	isMain     bool
 	invocation value
 	budget     int // how many more statements to write
+	depth      int // of the constructs around the code being written
 	loopDepth  int // how many more loops may nest
 
 	// What is in scope.
@@ -55,27 +56,35 @@ func (g *generator) resultType(k kind) ir.ID {
 	return g.typeOf(k)
 }
 
-func (g *generator) beginFunction(result kind, params []variable, loopDepth int) ir.ID {
-	types := []uint32{uint32(g.resultType(result))}
-	for _, p := range params {
-		types = append(types, uint32(cmp.Or(p.pointer, g.typeOf(p.kind))))
-	}
-	control := spv.FunctionControlNone
-	if params != nil {
-		control = oneOf(g, control, control, control, spv.FunctionControlInline, spv.FunctionControlDontInline)
-	}
-	declared := g.End(ir.Functions).Add(ir.Raw(spv.OpFunction, ir.ID(types[0]), g.Fresh(), uint32(control), uint32(g.Intern(spv.OpTypeFunction, 0, types...))))
-	g.function = &function{Function: ir.Function{Inst: declared}, result: result, loopDepth: loopDepth, variables: slices.Clone(g.globals)}
-	for i, p := range params {
-		if p.id = declared.End().Add(ir.Make(spv.OpFunctionParameter, ir.ID(types[1+i]), g.Fresh())).ID(); p.pointer != 0 {
-			p.pointer = p.id
-		}
-		g.introduce(&p)
+// open starts a function and its first block, and returns its parameters.
+func (g *generator) open(control spv.FunctionControl, result ir.ID, paramTypes []ir.ID) (params []ir.ID) {
+	signature := g.Intern(spv.OpTypeFunction, 0, append(ir.Words(result), ir.Words(paramTypes...)...)...)
+	declared := g.End(ir.Functions).Add(ir.Raw(spv.OpFunction, result, g.Fresh(), uint32(control), uint32(signature)))
+	for _, typ := range paramTypes {
+		params = append(params, g.Emit(declared.End(), spv.OpFunctionParameter, typ))
 	}
 	declared.End().Add(ir.Make(spv.OpFunctionEnd, 0, 0))
+	g.function = &function{Function: ir.Function{Inst: declared}, variables: slices.Clone(g.globals)}
 	g.enter(g.Fresh())
 	g.invocation = g.invocationIndex()
-	return declared.ID()
+	return params
+}
+
+func (g *generator) anyFunctionControl() spv.FunctionControl {
+	return oneOf(g, 0, 0, 0, spv.FunctionControlInline, spv.FunctionControlDontInline)
+}
+
+// callNew calls a new function, whose body returns what write does.
+func (g *generator) callNew(result ir.ID, args []ir.ID, write func(params []ir.ID) ir.ID) ir.ID {
+	caller, types := g.function, make([]ir.ID, len(args))
+	for i, arg := range args {
+		types[i] = g.TypeOf(arg).ID()
+	}
+	params := g.open(g.anyFunctionControl(), result, types)
+	g.do(spv.OpReturnValue, write(params))
+	callee := g.function.ID()
+	g.function = caller
+	return g.Emit(g.block.End(), spv.OpFunctionCall, result, append([]ir.ID{callee}, args...)...)
 }
 
 func (g *generator) enter(label ir.ID) { g.block = g.BeforeEnd().AddBlock(label) }
@@ -103,8 +112,18 @@ func (g *generator) addHelper() {
 			h.params[i].pointer = g.Pointer(spv.StorageClassFunction, g.typeOf(h.params[i].kind))
 		}
 	}
-	h.id = g.beginFunction(h.result, h.params, 1)
-	g.name(h.id)
+	var types []ir.ID
+	for _, p := range h.params {
+		types = append(types, cmp.Or(p.pointer, g.typeOf(p.kind)))
+	}
+	for i, id := range g.open(g.anyFunctionControl(), g.resultType(h.result), types) {
+		p := h.params[i]
+		if p.id = id; p.pointer != 0 {
+			p.pointer = id
+		}
+		g.introduce(&p)
+	}
+	h.id, g.result, g.loopDepth = g.name(g.function.ID()), h.result, 1
 	if g.chance(70) { // the others fold away when their arguments are constants
 		g.body(1 + g.IntN(4))
 	}
@@ -117,9 +136,12 @@ func (g *generator) addHelper() {
 }
 
 func (g *generator) leave() {
-	if g.result == (kind{}) {
+	switch {
+	case g.isMain:
+		g.stage.end(g)
+	case g.result == kind{}:
 		g.do(spv.OpReturn)
-	} else {
+	default:
 		g.do(spv.OpReturnValue, g.reused(g.result, g.chain).id)
 	}
 }

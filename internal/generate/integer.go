@@ -26,6 +26,10 @@ func allLinks() []weighted[link] {
 		{2, (*generator).factored, 0},
 		{1, (*generator).carrying, profile.Carries},
 		{3, (*generator).rearranged, profile.Vectors},
+		{4, (*generator).bitIdiom, profile.Shifts},
+		{3, (*generator).arithmeticIdiom, 0},
+		{4, (*generator).tangled, 0},
+		{2, (*generator).dotProduct, profile.DotProducts},
 	}
 }
 
@@ -328,12 +332,20 @@ func (g *generator) logical(b value) value {
 func (g *generator) condition() value {
 	var b value
 	switch k, flag := g.anyInteger(g.anyLanes()), g.variableOf(boolKind); {
-	case g.loops != nil && g.chance(30):
+	case g.chance(g.deadEnds):
+		return g.splat(boolKind, g.Uint64N(2))
+	case g.chance(g.specialized):
+		b = g.settable(g.anyOp(spv.OpSpecConstantTrue, spv.OpSpecConstantFalse), boolKind)
+	case g.loops != nil && g.loops.kind.IsInteger() && g.chance(30):
 		b = g.onSomeTrips()
 	case flag != nil && g.chance(30):
 		b = g.current(flag)
 	case g.chance(30): // as likely true as false, which comparisons with boundaries are not
 		b = g.op(spv.OpIEqual, boolKind, g.masked(g.leaf(k.scalar()), 1), g.splat(k.scalar(), 0))
+	case g.chance(15): // the same for all invocations, and on every trip of a loop
+		b = g.compare(g.uniformWord())
+	case g.chance(25):
+		b = g.relatedTests(k)
 	case g.chance(50):
 		b = g.compare(g.chain(k))
 	default:

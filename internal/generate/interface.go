@@ -2,15 +2,42 @@ package generate
 
 import (
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/spv"
 )
 
+const inputWords = 16
+
+// resources are a program's inputs and outputs. Most are declared when first needed.
+type resources struct {
+	input, index  ir.ID // the words that it reads, and the built-in that tells invocations apart
+	words, floats output
+	loose         output // for results that cannot be compared, so that they spoil no others
+
+	uniforms, records, pushed *aggregate
+	counters                  ir.ID
+	cells                     *cells
+	list                      *list
+	bank                      *bank
+	textures                  []*image
+	storageImage              *image
+	scene, payload            ir.ID
+	varyings                  []aggregate // the inputs, without any array over vertices
+	vertex                    vertexOutputs
+	emits                     int // how many vertices it may have emitted
+
+	builtIns                        map[spv.BuiltIn]ir.ID
+	storageBuffers                  []ir.ID
+	bindings, descriptorArrays      uint32 // how many have been given out
+	inputLocations, outputLocations int
+}
+
 // An output is a row of scalars that results are written to: an array in a
-// buffer, or the components of a colour.
+// buffer, or the components of a vector.
 type output struct {
 	variable ir.ID
 	kind     kind
-	size     int
+	size     int // for each invocation
 	used     int
 }
 
@@ -29,22 +56,30 @@ func (g *generator) decorateMember(id ir.ID, member int, decoration spv.Decorati
 // buffer declares a storage buffer that holds one array.
 func (g *generator) buffer(binding uint32, k kind, length int) ir.ID {
 	array := g.Declare(ir.Make(spv.OpTypeArray, 0, g.Fresh(), g.typeOf(k), g.Index(length))).ID()
-	g.Decorate(array, spv.DecorationArrayStride, 4)
+	g.Decorate(array, spv.DecorationArrayStride, uint32(k.lanes*int(k.Width)/8))
 	block := g.Declare(ir.Make(spv.OpTypeStruct, 0, g.Fresh(), array)).ID()
 	g.decorateMember(block, 0, spv.DecorationOffset, 0)
-	if binding == 0 {
+	if binding == 0 || !g.uses(profile.Compute) {
 		g.decorateMember(block, 0, spv.DecorationNonWritable)
 	}
-	return g.storageBuffer(binding, block)
+	return g.bound(binding, g.storageBuffer(block))
 }
 
-func (g *generator) storageBuffer(binding uint32, block ir.ID) ir.ID {
+func (g *generator) storageBuffer(block ir.ID) ir.ID {
 	storage, decoration := spv.StorageClassStorageBuffer, spv.DecorationBlock
 	if g.Version() < spv.V1_3 {
 		storage, decoration = spv.StorageClassUniform, spv.DecorationBufferBlock
 	}
 	g.Decorate(block, decoration)
-	return g.bound(binding, g.global(storage, block))
+	variable := g.global(storage, block)
+	g.storageBuffers = append(g.storageBuffers, variable)
+	return variable
+}
+
+// newBinding returns a free binding of set 0. The first five have fixed uses.
+func (g *generator) newBinding() uint32 {
+	g.bindings++
+	return 4 + g.bindings
 }
 
 func (g *generator) bound(binding uint32, v ir.ID) ir.ID {
@@ -53,32 +88,17 @@ func (g *generator) bound(binding uint32, v ir.ID) ir.ID {
 	return v
 }
 
-func (g *generator) declareInterface() {
-	g.input = g.buffer(0, uintKind, inputWords)
-	if !g.fragment {
-		g.builtIn = g.global(spv.StorageClassInput, g.typeOf(uintKind))
-		g.Decorate(g.builtIn, spv.DecorationBuiltIn, uint32(spv.BuiltInLocalInvocationIndex))
-		g.words = output{variable: g.buffer(1, uintKind, outputWords*g.invocations), kind: uintKind, size: outputWords}
-		g.floats = output{variable: g.buffer(2, floatKind, floatWords*g.invocations), kind: floatKind, size: floatWords}
-		return
+// builtIn returns the variable for a built-in.
+func (g *generator) builtIn(storage spv.StorageClass, builtIn spv.BuiltIn, typ ir.ID) ir.ID {
+	if g.builtIns[builtIn] == 0 {
+		g.builtIns[builtIn] = g.global(storage, typ)
+		g.Decorate(g.builtIns[builtIn], spv.DecorationBuiltIn, uint32(builtIn))
 	}
-	g.builtIn = g.global(spv.StorageClassInput, g.typeOf(floatKind.withLanes(4)))
-	g.Decorate(g.builtIn, spv.DecorationBuiltIn, uint32(spv.BuiltInFragCoord))
-	color := func(location uint32, k kind) output {
-		v := g.global(spv.StorageClassOutput, g.typeOf(k.withLanes(4)))
-		g.Decorate(v, spv.DecorationLocation, location)
-		return output{variable: v, kind: k, size: 4}
-	}
-	g.words, g.floats = color(0, uintKind), color(1, floatKind)
+	return g.builtIns[builtIn]
 }
 
-// invocationIndex returns a number that differs between neighbouring invocations.
-func (g *generator) invocationIndex() value {
-	if !g.fragment {
-		return g.load(uintKind, g.builtIn)
-	}
-	position := g.op(spv.OpConvertFToU, uintKind.withLanes(4), g.load(floatKind.withLanes(4), g.builtIn))
-	return g.op(spv.OpIAdd, uintKind, g.component(position, 0), g.component(position, 1))
+func (g *generator) bufferOutput(binding uint32, k kind, size int) output {
+	return output{variable: g.buffer(binding, k, size*g.invocations), kind: k, size: size}
 }
 
 // uniformWord reads a word of the input that is the same for all invocations.
@@ -108,7 +128,7 @@ func (g *generator) read(k kind) value {
 // next returns a pointer to the next place of an output.
 func (g *generator) next(o *output) ir.ID {
 	path := []ir.ID{g.Index(o.used % o.size)}
-	if !g.fragment {
+	if g.uses(profile.Compute) {
 		row := g.splat(uintKind, uint64(o.used%o.size*g.invocations))
 		path = []ir.ID{g.Index(0), g.op(spv.OpIAdd, uintKind, g.invocation, row).id}
 	}
@@ -155,4 +175,15 @@ func (g *generator) observe(v value) {
 	for i := range v.lanes {
 		g.write(o, g.component(v, i))
 	}
+}
+
+// observeLoosely uses a 32-bit or boolean value that implementations may differ on. Only compute shaders have those.
+func (g *generator) observeLoosely(v value) {
+	if g.loose.variable == 0 {
+		g.loose = g.bufferOutput(g.newBinding(), uintKind, 1)
+	}
+	if v = g.component(v, g.IntN(v.lanes)); v.Width == 0 {
+		v = g.choose(v, g.splat(uintKind, 1), g.splat(uintKind, 0))
+	}
+	g.write(&g.loose, g.cast(v, uintKind))
 }

@@ -3,6 +3,7 @@ package generate
 import (
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -11,10 +12,12 @@ const maxTrips = 6
 // A loop is the state of writing one.
 type loop struct {
 	induction
+	start, limit value
+	regular      bool // it is a plain for loop, with nothing in it but its body
+
 	header      ir.ID
 	merge, next *junction // where break and continue lead
 	counter     *variable
-	limit       value
 	phis        []ir.Inst // by variable
 }
 
@@ -28,8 +31,14 @@ type induction struct {
 	testLast           bool // as in do-while
 }
 
-// ends reports whether the loop stops within maxTrips. The counter may wrap.
-func (c induction) ends() bool {
+// after returns the counter after a trip that it began as i.
+func (c induction) after(i uint64) uint64 {
+	i, _ = interp.Fold(c.advance, c.kind.Number, c.kind.Number, i, c.step)
+	return i
+}
+
+// trips returns how often the body runs, or more than maxTrips. The counter may wrap.
+func (c induction) trips() int {
 	i := c.first
 	for trip := range maxTrips + 1 {
 		a, b := i, c.bound
@@ -38,11 +47,11 @@ func (c induction) ends() bool {
 		}
 		holds, _ := interp.Fold(c.test, spv.Number{}, c.kind.Number, a, b)
 		if (holds != 0) == c.exitIfTrue && (trip > 0 || !c.testLast) {
-			return true
+			return trip
 		}
-		i, _ = interp.Fold(c.advance, c.kind.Number, c.kind.Number, i, c.step)
+		i = c.after(i)
 	}
-	return false
+	return maxTrips + 1
 }
 
 func (g *generator) anyInduction() induction {
@@ -55,28 +64,62 @@ func (g *generator) anyInduction() induction {
 			boundFirst: g.chance(20), exitIfTrue: g.chance(20), testLast: g.chance(25),
 		}
 		c.bound = (c.first + g.Uint64N(17) - 8) & k.ones()
+		if g.chance(12) { // a geometric series
+			c.advance, c.step = g.anyOp(spv.OpIMul, spv.OpShiftLeftLogical, g.anyRightShift()), 1+g.Uint64N(3)
+			c.bound = c.first
+			for range g.IntN(maxTrips) {
+				c.bound = c.after(c.bound)
+			}
+			c.bound = g.near(c.bound) & k.ones()
+		}
 		// A loop that never runs is worth having only now and then.
-		never := c
-		never.step, never.testLast = 0, false
-		if c.ends() && (!never.ends() || g.chance(10)) {
+		if trips := c.trips(); trips <= maxTrips && (trips > 0 || g.chance(10)) {
 			return c
 		}
 	}
 }
 
-// startLoop declares a counter, and returns the loop that it will count.
-func (g *generator) startLoop() *loop {
-	l := &loop{merge: g.junction(), next: g.junction(), header: g.Fresh(), induction: g.anyInduction()}
-	l.limit = g.splat(l.kind, l.bound)
-	if g.chance(30) { // a trip count that is only known at run time
-		l.induction = induction{kind: l.kind, step: 1, advance: spv.OpIAdd, test: g.anyOp(spv.OpULessThan, spv.OpSLessThan, spv.OpSLessThanEqual), testLast: l.testLast}
-		l.limit = g.masked(g.leaf(l.kind), 3)
+// upTo is the induction of for (i = 0; i < n; i++).
+func upTo(k kind, n int) induction {
+	test := spv.OpULessThan
+	if k.Encoding == spv.Signed {
+		test = spv.OpSLessThan
 	}
-	l.counter = g.declare(g.splat(l.kind, l.first))
-	if l.counter.counter = true; g.initialized > 0 { // it may have been given any constant
-		g.assign(l.counter, g.splat(l.kind, l.first))
+	return induction{kind: k, step: 1, bound: uint64(n), advance: spv.OpIAdd, test: test}
+}
+
+func (g *generator) loopOf(c induction) *loop {
+	return &loop{induction: c, start: g.splat(c.kind, c.first), limit: g.splat(c.kind, c.bound)}
+}
+
+// anyLoop draws how a loop counts, which may only be known at run time.
+func (g *generator) anyLoop() *loop {
+	l := g.loopOf(g.anyInduction())
+	if g.chance(62) {
+		return l
 	}
-	l.phis = g.loopHeader(l.header)
+	k, testLast := l.kind, l.testLast
+	l = g.loopOf(upTo(k, 0))
+	switch g.IntN(7) {
+	case 0:
+		l.limit, l.test = g.extended(spv.GLSLUMin, k, g.leaf(k), g.splat(k, 1+g.Uint64N(4))), spv.OpULessThan
+	case 1: // from anywhere, so that it may wrap
+		l.start, l.test = g.leaf(k), spv.OpINotEqual
+		l.limit = g.by(spv.OpIAdd, l.start, 1+g.Uint64N(4))
+	case 2: // downwards
+		l.start, l.advance = g.masked(g.leaf(k), 3), spv.OpISub
+		l.test = g.anyOp(spv.OpSGreaterThan, spv.OpSGreaterThanEqual)
+	case 3:
+		bits := func(x float64) uint64 { return shaderio.FloatBits(x, 32) }
+		first, step := oneOf(g, 0, 1, -1.5), oneOf(g, 0.5, 1, 1.5)
+		l = g.loopOf(induction{
+			kind: floatKind, first: bits(first), step: bits(step), bound: bits(first + step*oneOf(g, 1, 2.5, 4)),
+			advance: spv.OpFAdd, test: g.anyOp(spv.OpFOrdLessThan, spv.OpFOrdLessThanEqual),
+		})
+	default:
+		l.limit, l.test = g.masked(g.leaf(k), 3), g.anyOp(spv.OpULessThan, spv.OpSLessThan, spv.OpSLessThanEqual)
+	}
+	l.testLast = testLast
 	return l
 }
 
@@ -85,46 +128,104 @@ func (g *generator) loopStatement() {
 		g.assignment()
 		return
 	}
-	l, body := g.startLoop(), g.junction()
-	switch {
-	case l.testLast && g.chance(30): // all in one block
-		l.next.label = l.header
-		g.scope(oneOf(g, g.assignment, g.swap, g.memoryStatement))
-		g.endLoop(l)
+	l := g.anyLoop()
+	if !l.testLast || g.chance(70) {
+		g.loop(l, g.nested)
 		return
-	case l.testLast:
-		g.loopMerge(l)
-		g.jump(body)
-	case g.chance(40):
+	}
+	g.startLoop(l) // all in one block
+	l.next.label = l.header
+	g.inner(oneOf(g, g.assignment, g.swap, g.memoryStatement))
+	g.endLoop(l)
+}
+
+// count writes a regular loop, whose counter is gone after it.
+func (g *generator) count(c induction, body func(i *variable)) {
+	l := g.loopOf(c)
+	l.regular = true
+	g.loop(l, func() { g.inner(func() { body(l.counter) }) })
+	g.variables = g.variables[:len(g.variables)-1]
+}
+
+// startLoop declares the counter, and starts the header. Its phis still lack their back edge.
+func (g *generator) startLoop(l *loop) {
+	l.merge, l.next, l.header = g.junction(), g.junction(), g.Fresh()
+	l.counter = g.declare(l.start)
+	if l.counter.counter = true; g.initialized > 0 { // it may have been given any constant
+		g.assign(l.counter, l.start)
+	}
+	from := g.block.ID()
+	g.do(spv.OpBranch, l.header)
+	g.enter(l.header)
+	l.phis = make([]ir.Inst, len(g.variables))
+	for i, v := range g.variables {
+		if v.pointer == 0 {
+			v.id = g.raw(spv.OpPhi, g.typeOf(v.kind), uint32(v.id), uint32(from))
+			l.phis[i] = g.Def(v.id)
+		}
+	}
+}
+
+func (g *generator) loop(l *loop, body func()) {
+	g.startLoop(l)
+	g.enterBody(l)
+	outer := *g.function
+	g.loops, g.breakable, g.loopDepth = l, l.merge, max(g.loopDepth-1, 0)
+	body()
+	if !l.regular && g.chance(g.deadEnds) {
+		g.jump(l.merge)
+	} else {
+		g.jump(l.next)
+	}
+	reached := l.next.arrivals != nil
+	if reached {
+		g.arrive(l.next)
+		if g.loops, g.breakable, g.continuing = nil, nil, true; !l.regular && g.chance(20) {
+			g.nested()
+		}
+	}
+	g.loops, g.breakable, g.continuing, g.loopDepth = outer.loops, outer.breakable, outer.continuing, outer.loopDepth
+	if reached {
+		g.endLoop(l)
+	} else {
+		g.endUnrepeated(l)
+	}
+}
+
+// enterBody ends the header, and writes the test unless that comes last.
+func (g *generator) enterBody(l *loop) {
+	body := g.junction()
+	if !l.testLast && g.chance(40) {
 		condition := g.loopTest(l)
 		g.loopMerge(l)
 		g.stayIf(l, condition, g.toward(body))
-	default: // as glslang writes it
-		own := g.junction()
-		g.loopMerge(l)
-		g.jump(own)
-		if g.arrive(own); g.chance(25) {
-			g.scope(oneOf(g, g.assignment, g.call))
-		}
-		g.stayIf(l, g.loopTest(l), g.toward(body))
+		g.arrive(body)
+		return
 	}
-
-	outer := *g.function
-	g.arrive(body)
-	g.loops, g.breakable, g.loopDepth = l, l.merge, g.loopDepth-1
-	g.nested()
-	g.jump(l.next)
-	g.arrive(l.next)
-	if g.loops, g.breakable, g.continuing = nil, nil, true; g.chance(20) {
-		g.nested()
+	g.loopMerge(l)
+	g.jump(body)
+	if g.arrive(body); l.testLast {
+		return
 	}
-	g.loops, g.breakable, g.continuing, g.loopDepth = outer.loops, outer.breakable, outer.continuing, outer.loopDepth
-	g.endLoop(l)
+	if !l.regular && g.chance(25) {
+		g.inner(oneOf(g, g.assignment, g.call))
+	}
+	condition, rest := g.loopTest(l), g.junction()
+	if l.regular || g.chance(75) { // as glslang writes it
+		g.stayIf(l, condition, g.toward(rest))
+	} else { // while (true) { if (…) break; … }
+		exit := g.junction()
+		g.selectionMerge(rest)
+		g.branch(condition, l.exitIfTrue, g.toward(exit), g.toward(rest))
+		g.arrive(exit)
+		g.jump(l.merge)
+	}
+	g.arrive(rest)
 }
 
 // endLoop advances the counter, writes the back edge, and starts the merge block.
 func (g *generator) endLoop(l *loop) {
-	g.assign(l.counter, g.op(l.advance, l.kind, g.current(l.counter), g.splat(l.kind, l.step)))
+	g.assign(l.counter, g.apply(l.advance, g.current(l.counter), g.splat(l.kind, l.step)))
 	for i, phi := range l.phis {
 		if phi.Exists() {
 			phi.AppendArgs(g.variables[i].id, g.block.ID())
@@ -142,6 +243,18 @@ func (g *generator) endLoop(l *loop) {
 	g.arrive(l.merge)
 }
 
+// endUnrepeated ends a loop whose continue target nothing reaches.
+func (g *generator) endUnrepeated(l *loop) {
+	g.enter(l.next.label)
+	g.do(spv.OpBranch, l.header)
+	for _, phi := range l.phis {
+		if phi.Exists() {
+			phi.AppendArgs(phi.Arg(0), l.next.label)
+		}
+	}
+	g.arrive(l.merge)
+}
+
 func (g *generator) loopTest(l *loop) ir.ID {
 	a, b := g.current(l.counter), l.limit
 	if l.boundFirst {
@@ -151,11 +264,7 @@ func (g *generator) loopTest(l *loop) ir.ID {
 }
 
 func (g *generator) stayIf(l *loop, test, stay ir.ID) {
-	if leave := g.toward(l.merge); l.exitIfTrue {
-		g.do(spv.OpBranchConditional, test, leave, stay)
-	} else {
-		g.do(spv.OpBranchConditional, test, stay, leave)
-	}
+	g.branch(test, l.exitIfTrue, g.toward(l.merge), stay)
 }
 
 // onSomeTrips compares the innermost counter with a number near its start, as peeling looks for.
@@ -163,22 +272,6 @@ func (g *generator) onSomeTrips() value {
 	l := g.loops
 	a, b := g.shuffled(g.current(l.counter), g.splat(l.kind, (l.first+g.Uint64N(7)-3)&l.kind.ones()))
 	return g.op(g.anyOp(comparisons()...), boolKind, a, b)
-}
-
-// loopHeader starts a header, and returns the phi of each variable in SSA form.
-// They still lack their back edge.
-func (g *generator) loopHeader(label ir.ID) []ir.Inst {
-	from := g.block.ID()
-	g.do(spv.OpBranch, label)
-	g.enter(label)
-	phis := make([]ir.Inst, len(g.variables))
-	for i, v := range g.variables {
-		if v.pointer == 0 {
-			v.id = g.raw(spv.OpPhi, g.typeOf(v.kind), uint32(v.id), uint32(from))
-			phis[i] = g.Def(v.id)
-		}
-	}
-	return phis
 }
 
 func (g *generator) loopMerge(l *loop) {

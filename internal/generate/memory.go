@@ -14,19 +14,26 @@ type aggregate struct {
 // place returns a part of a, by indices that may be dynamic, and at times by a chain on a chain.
 func (g *generator) place(a aggregate) aggregate {
 	var path []ir.ID
+	below := g.below
+	if g.TypeOf(a.pointer).Storage() == spv.StorageClassPushConstant {
+		below = g.uniformlyBelow
+	}
 	part := g.descend(a.shape, 20, func(whole *shape, i int) {
 		if path != nil && g.chance(20) {
 			a.pointer, path = g.element(whole.id, a.pointer, path...), nil
 		}
 		if whole.isArray && g.chance(50) {
-			path = append(path, g.below(len(whole.parts)).id)
+			path = append(path, below(len(whole.parts)).id)
 		} else {
 			path = append(path, g.Constant(g.typeOf(oneOf(g, uintKind, intKind)), uint64(i)))
 		}
 	})
 	if part.kind.lanes > 1 && g.chance(40) {
-		path = append(path, g.below(part.kind.lanes).id)
+		path = append(path, below(part.kind.lanes).id)
 		part = g.leafShape(part.kind.scalar())
+	}
+	if path == nil {
+		return a
 	}
 	return aggregate{part, g.element(part.id, a.pointer, path...)}
 }

@@ -14,92 +14,134 @@ import (
 	"github.com/refract/refract/internal/spv"
 )
 
-const (
-	inputWords  = 16
-	outputWords = 48 // for each invocation
-	floatWords  = 16
-)
-
 type generator struct {
 	ir.Builder
 	*rand.Rand
 	settings Settings
 	style
 	*function // the one being written
+	resources
 
-	glsl              ir.ID
-	input, builtIn    ir.ID
-	words, floats     output
-	helpers           []helper
-	globals           []*variable // which every function may use
-	shapes            []*shape
-	uniforms, records *aggregate // declared when first needed
-	file              ir.ID
-	specIDs           uint32
-	lastConstant      uint64
+	glsl, file   ir.ID
+	entries      []ir.ID           // the first is the one that runs
+	modes        []spv.Instruction // of every entry point, without it
+	helpers      []helper
+	globals      []*variable // which every function may use
+	shapes       []*shape
+	specIDs      uint32
+	lastConstant uint64
 	// While specializing, operations are declared as OpSpecConstantOp.
 	specializing bool
+	// Once departed, some invocations may have left for good.
+	departed bool
 }
 
-// write returns a new program, which nearly always fits the profile.
+// write returns a new program, which keeps to the features of the profile.
 func write(random *rand.Rand, settings Settings) *ir.Module {
 	g := &generator{Rand: random, settings: settings}
+	g.chooseStage()
 	g.Module = ir.New(spv.Header{Version: g.anyVersion(), Bound: 1})
 	g.chooseFeatures()
-	g.glsl = g.End(ir.Imports).Add(ir.Raw(spv.OpExtInstImport, 0, g.Fresh(), spv.AppendString(nil, "GLSL.std.450")...)).ID()
-	g.End(ir.Modes).Add(ir.Raw(spv.OpMemoryModel, 0, 0, uint32(spv.AddressingModelLogical), uint32(spv.MemoryModelGLSL450)))
-	if g.lines > 0 {
-		g.file = g.End(ir.Debug).Add(ir.Raw(spv.OpString, 0, g.Fresh(), spv.AppendString(nil, "generated")...)).ID()
-	}
+	g.glsl = g.importSet("GLSL.std.450")
+	g.declareSource()
 	g.declareInterface()
 	for range oneOf(g, 0, 0, 1, 2) {
 		k := g.anyKind()
-		g.globals = append(g.globals, &variable{value: value{kind: k}, pointer: g.global(spv.StorageClassPrivate, g.typeOf(k), g.fixed(k).id)})
+		pointer := g.global(spv.StorageClassPrivate, g.typeOf(k), g.fixed(k).id)
+		g.globals = append(g.globals, &variable{value: value{kind: k}, pointer: pointer})
 	}
 	for range g.IntN(4) {
 		g.addHelper()
 	}
-	g.addEntryPoint(g.addMain())
+	g.addMain(g.length)
+	if g.uses(profile.EntryPoints) {
+		g.addMain(1 + g.IntN(4))
+	}
+	g.finish()
 	return g.Module
 }
 
-func (g *generator) require(c spv.Capability) {
-	if !g.Has(c) {
-		g.End(ir.Capabilities).Add(ir.Raw(spv.OpCapability, 0, 0, uint32(c)))
-	}
-}
-
-func (g *generator) addMain() ir.ID {
-	main := g.beginFunction(kind{}, nil, g.nesting)
-	g.isMain = true
-	if g.fragment {
-		for _, o := range []output{g.words, g.floats} {
-			g.do(spv.OpStore, o.variable, g.splat(o.kind.withLanes(4), 0).id)
-		}
-	}
-	if g.uses(profile.WorkgroupMemory) {
+func (g *generator) addMain(statements int) {
+	g.open(spv.FunctionControlNone, g.resultType(kind{}), nil)
+	g.entries, g.isMain, g.loopDepth = append(g.entries, g.function.ID()), true, g.nesting
+	g.beginStage()
+	if g.uses(profile.WorkgroupMemory) && !g.uses(profile.MemoryModel) {
 		g.exchange()
 	}
-	g.body(5 + g.IntN(14))
+	g.body(statements)
 	for _, v := range g.globals {
 		g.observe(g.current(v))
 	}
-	g.do(spv.OpReturn)
-	return main
+	g.leave()
 }
 
-func (g *generator) addEntryPoint(main ir.ID) {
-	model, mode := spv.ExecutionModelGLCompute, []uint32{uint32(main), uint32(spv.ExecutionModeLocalSize), uint32(g.invocations), 1, 1}
-	if g.fragment {
-		model, mode = spv.ExecutionModelFragment, []uint32{uint32(main), uint32(spv.ExecutionModeOriginUpperLeft)}
-	}
-	args := spv.AppendString([]uint32{uint32(model), uint32(main)}, "main")
-	for in := range g.Section(ir.Globals) {
-		storage := in.Type().Storage()
-		if in.Op() == spv.OpVariable && (g.Version() >= spv.V1_4 || storage == spv.StorageClassInput || storage == spv.StorageClassOutput) {
-			args = append(args, uint32(in.ID()))
+// finish adds what is easier to add to a whole program.
+func (g *generator) finish() {
+	if g.chance(50) { // glslang writes the entry point first
+		for first := range g.Functions() {
+			if main := g.Def(g.entries[0]); main != first.Inst {
+				first.Before().Take(main)
+			}
+			break
 		}
 	}
-	g.End(ir.Modes).Add(ir.Raw(spv.OpEntryPoint, 0, 0, args...))
-	g.End(ir.Modes).Add(ir.Raw(spv.OpExecutionMode, 0, 0, mode...))
+	if g.mediump > 0 {
+		g.relax(g.mediump)
+	}
+	for _, step := range []struct {
+		features profile.Features
+		run      func()
+	}{
+		{profile.FloatControls, g.controlFloats},
+		{profile.Qualifiers, g.qualifyBuffers},
+		{profile.Qualifiers | profile.MemoryModel, g.qualifyAccesses},
+		{profile.OddDeclarations, g.addOddities},
+		{profile.Names, g.nameDeclarations},
+		{profile.DebugInfo, g.describe},
+	} {
+		if g.features.Has(step.features) {
+			step.run()
+		}
+	}
+	if g.uses(profile.OddDeclarations) && g.Version() > spv.V1_0 && g.chance(40) {
+		g.note(spv.OpModuleProcessed, "entry-point main")
+	}
+	g.declareEntryPoints()
+}
+
+// mode gives every entry point an execution mode.
+func (g *generator) mode(mode spv.ExecutionMode, args ...uint32) {
+	op := spv.OpExecutionMode
+	if mode == spv.ExecutionModeLocalSizeId {
+		op = spv.OpExecutionModeId
+	}
+	g.modes = append(g.modes, ir.Raw(op, 0, 0, append([]uint32{uint32(mode)}, args...)...))
+}
+
+func (g *generator) declareEntryPoints() {
+	addressing, model := spv.AddressingModelLogical, spv.MemoryModelGLSL450
+	if g.Has(spv.CapabilityPhysicalStorageBufferAddresses) {
+		addressing = spv.AddressingModelPhysicalStorageBuffer64
+	}
+	if g.uses(profile.MemoryModel) {
+		model = spv.MemoryModelVulkan
+	}
+	g.End(ir.Modes).Add(ir.Raw(spv.OpMemoryModel, 0, 0, uint32(addressing), uint32(model)))
+	var variables []uint32
+	for in := range g.Section(ir.Globals) {
+		storage := in.Type().Storage()
+		listed := g.Version() >= spv.V1_4 || storage == spv.StorageClassInput || storage == spv.StorageClassOutput
+		if in.Op() == spv.OpVariable && listed {
+			variables = append(variables, uint32(in.ID()))
+		}
+	}
+	for i, main := range g.entries {
+		args := spv.AppendString([]uint32{uint32(g.stage.model), uint32(main)}, []string{"main", "second"}[i])
+		g.End(ir.Modes).Add(ir.Raw(spv.OpEntryPoint, 0, 0, append(args, variables...)...))
+	}
+	for _, main := range g.entries {
+		for _, mode := range g.modes {
+			g.End(ir.Modes).Add(ir.Raw(mode.Op, 0, 0, append([]uint32{uint32(main)}, mode.Args...)...))
+		}
+	}
 }

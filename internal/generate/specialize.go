@@ -11,10 +11,7 @@ func (g *generator) specConstant(k kind) value {
 	v := g.constant(k)
 	if g.chance(50) {
 		v = g.build(k, func() value {
-			id := g.Declare(ir.Raw(spv.OpSpecConstant, g.typeOf(k.scalar()), g.Fresh(), k.AppendLiteral(nil, g.boundary(k))...)).ID()
-			g.Decorate(id, spv.DecorationSpecId, g.specIDs)
-			g.specIDs++
-			return value{id, k.scalar()}
+			return g.settable(spv.OpSpecConstant, k.scalar(), k.AppendLiteral(nil, g.boundary(k))...)
 		})
 	}
 	if !g.uses(profile.SpecOperations) {
@@ -28,6 +25,14 @@ func (g *generator) specConstant(k kind) value {
 	return v
 }
 
+// settable declares a scalar that the pipeline may set.
+func (g *generator) settable(op spv.Op, k kind, literal ...uint32) value {
+	id := g.Declare(ir.Raw(op, g.typeOf(k), g.Fresh(), literal...)).ID()
+	g.Decorate(id, spv.DecorationSpecId, g.specIDs)
+	g.specIDs++
+	return value{id, k}
+}
+
 // These links keep to the operations that OpSpecConstantOp allows.
 
 func (g *generator) specSelection(x value) value {
@@ -36,7 +41,7 @@ func (g *generator) specSelection(x value) value {
 
 func (g *generator) specLanes(x value) value {
 	v := g.constant(x.withLanes(2 + g.IntN(3)))
-	v.id = g.raw(spv.OpCompositeInsert, g.typeOf(v.kind), uint32(g.component(x, g.IntN(x.lanes)).id), uint32(v.id), g.Uint32N(uint32(v.lanes)))
+	v = g.inserted(v, g.component(x, g.IntN(x.lanes)), g.IntN(v.lanes))
 	if x.lanes == 1 {
 		return g.component(v, g.IntN(v.lanes))
 	}

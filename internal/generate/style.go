@@ -12,7 +12,9 @@ import (
 type style struct {
 	features, favoured profile.Features
 
-	fragment    bool
+	stage       stage
+	portable    bool // it has nothing that some drivers lack
+	length      int  // of the entry point, in statements
 	invocations int
 	widths      []uint8 // of integers
 	floatWidths []uint8
@@ -21,6 +23,7 @@ type style struct {
 
 	// Each is a chance in percent.
 	inMemory, initialized, otherKinds, constants, specialized, mixedSigns, relaxed, named, lines int
+	mediump, deadEnds                                                                            int
 
 	links      []weighted[link]
 	statements []weighted[func(*generator)]
@@ -29,22 +32,24 @@ type style struct {
 // uses reports whether the program may have all of the features.
 func (s *style) uses(features profile.Features) bool { return features&^s.features == 0 }
 
+func needs(capabilities ...spv.Capability) []spv.Capability { return capabilities }
+
 // An option is a feature that some programs have, with what it needs.
 type option struct {
-	feature    profile.Features
-	percent    int
-	version    spv.Version
-	stages     profile.Features // or zero for all
-	capability spv.Capability
-	optional   bool // many drivers lack it, so over half of the programs have no such feature
+	feature      profile.Features
+	percent      int
+	version      spv.Version
+	stages       profile.Features // or zero for all
+	capabilities []spv.Capability
+	optional     bool // many drivers lack it, so over half of the programs have no such feature
 }
 
 var options = []option{
-	{feature: profile.Int8, percent: 30, capability: spv.CapabilityInt8, optional: true},
-	{feature: profile.Int16, percent: 40, capability: spv.CapabilityInt16, optional: true},
-	{feature: profile.Int64, percent: 55, capability: spv.CapabilityInt64, optional: true},
-	{feature: profile.Float16, percent: 20, capability: spv.CapabilityFloat16, optional: true},
-	{feature: profile.Float64, percent: 30, capability: spv.CapabilityFloat64, optional: true},
+	{feature: profile.Int8, percent: 30, capabilities: needs(spv.CapabilityInt8), optional: true},
+	{feature: profile.Int16, percent: 40, capabilities: needs(spv.CapabilityInt16), optional: true},
+	{feature: profile.Int64, percent: 55, capabilities: needs(spv.CapabilityInt64), optional: true},
+	{feature: profile.Float16, percent: 20, capabilities: needs(spv.CapabilityFloat16), optional: true},
+	{feature: profile.Float64, percent: 30, capabilities: needs(spv.CapabilityFloat64), optional: true},
 	{feature: profile.Matrices, percent: 75},
 	{feature: profile.MixedSigns, percent: 85},
 	{feature: profile.RelaxedPrecision, percent: 25},
@@ -61,14 +66,56 @@ var options = []option{
 	{feature: profile.WorkgroupMemory, percent: 12, stages: profile.Compute},
 	{feature: profile.Fallthrough, percent: 80},
 	{feature: profile.Discard, percent: 90, stages: profile.Fragment},
+	{feature: profile.DotProducts, percent: 15, optional: true},
+	{feature: profile.Packing, percent: 20},
+	{feature: profile.FloatControls, percent: 12},
+	{feature: profile.Derivatives, percent: 40, stages: profile.Fragment},
+	{feature: profile.PushConstants, percent: 20},
+	{feature: profile.RuntimeArrays, percent: 20},
+	{feature: profile.DescriptorArrays, percent: 20},
+	{feature: profile.NarrowStorage, percent: 15, version: spv.V1_3, stages: profile.Compute, optional: true},
+	{feature: profile.Qualifiers, percent: 15},
+	{feature: profile.MemoryModel, percent: 12, version: spv.V1_3, capabilities: needs(spv.CapabilityVulkanMemoryModel), optional: true},
+	{feature: profile.Varyings, percent: 60, stages: profile.Fragment | profile.Vertex | profile.Tessellation | profile.Geometry},
+	{feature: profile.Images, percent: 22},
+	{feature: profile.StorageImages, percent: 12, stages: profile.Compute},
+	{feature: profile.RayQueries, percent: 5, version: spv.V1_4, capabilities: needs(spv.CapabilityRayQueryKHR), optional: true},
+	{feature: profile.DebugInfo, percent: 12},
+	{feature: profile.EntryPoints, percent: 6},
+	{feature: profile.OddDeclarations, percent: 12},
 	{feature: profile.Names, percent: 20},
 	{feature: profile.Lines, percent: 20},
 }
 
-// anyVersion draws a version that the target takes, and that the focus can have if one does.
+// suitable returns the rows that suit, or all if none does.
+func suitable[T any](table []weighted[T], suits func(weighted[T]) bool) []weighted[T] {
+	if kept := slices.DeleteFunc(slices.Clone(table), func(row weighted[T]) bool { return !suits(row) }); len(kept) > 0 {
+		return kept
+	}
+	return table
+}
+
+// chooseStage draws a stage that the target takes, and that can have the focus if one does.
+func (g *generator) chooseStage() {
+	g.favoured = g.settings.Focus.Implied()
+	wanted := g.favoured & profile.Stages
+	for _, o := range options {
+		if g.favoured.Has(o.feature) {
+			wanted |= o.stages
+		}
+	}
+	stages := suitable(allStages(), func(s weighted[stage]) bool {
+		o := stageNeeds[s.about]
+		return g.settings.Profile.Takes(s.about) && g.settings.Profile.TakesVersion(o.version) && g.offers(o.capabilities...)
+	})
+	g.stage = draw(g, suitable(stages, func(s weighted[stage]) bool { return wanted.Has(s.about) }))
+	g.features = profile.Core | profile.OfStage(g.stage.model)
+}
+
+// anyVersion draws a version that the target takes, and that can have the stage and the focus.
 func (g *generator) anyVersion() spv.Version {
 	version := oneOf(g, spv.V1_0, spv.V1_3, spv.V1_3, spv.V1_4, spv.V1_5, spv.V1_6)
-	g.favoured = g.settings.Focus.Implied()
+	version = max(version, stageNeeds[g.features&profile.Stages].version)
 	for _, o := range options {
 		if g.favoured.Has(o.feature) {
 			version = max(version, o.version)
@@ -80,43 +127,19 @@ func (g *generator) anyVersion() spv.Version {
 	return version
 }
 
-// anyStage draws a stage that the target takes, and that the focus can have if one does.
-func (g *generator) anyStage() profile.Features {
-	wanted := g.favoured & profile.Stages
-	for _, o := range options {
-		if g.favoured.Has(o.feature) {
-			wanted |= o.stages
-		}
-	}
-	stages := []weighted[profile.Features]{{85, profile.Compute, 0}, {15, profile.Fragment, 0}}
-	for _, suits := range []func(profile.Features) bool{g.settings.Profile.Takes, wanted.Has} {
-		kept := slices.DeleteFunc(slices.Clone(stages), func(s weighted[profile.Features]) bool { return !suits(s.choice) })
-		if len(kept) > 0 {
-			stages = kept
-		}
-	}
-	return draw(g, stages)
-}
-
 func (g *generator) chooseFeatures() {
 	g.require(spv.CapabilityShader)
-	g.features = profile.Core | g.anyStage()
-	portable := g.chance(55)
+	g.require(stageNeeds[g.features&profile.Stages].capabilities...)
+	g.portable = g.settings.Focus.IsZero() && g.chance(55)
 	for _, o := range options {
 		possible := g.settings.Profile.Takes(o.feature) && g.Version() >= o.version &&
-			(o.stages == 0 || g.features.Has(o.stages)) && (o.capability == 0 || g.offers(o.capability))
-		if possible && (g.favoured.Has(o.feature) || !(o.optional && portable) && g.chance(o.percent)) {
-			if g.features |= o.feature; o.capability != 0 {
-				g.require(o.capability)
-			}
+			(o.stages == 0 || g.features.Has(o.stages)) && g.offers(o.capabilities...)
+		if possible && (g.favoured.Has(o.feature) || !(o.optional && g.portable) && g.chance(o.percent)) {
+			g.features |= o.feature
+			g.require(o.capabilities...)
 		}
 	}
 	g.chooseStyle()
-}
-
-// offers reports whether the target takes all of the capabilities.
-func (g *generator) offers(capabilities ...spv.Capability) bool {
-	return !slices.ContainsFunc(capabilities, func(c spv.Capability) bool { return !g.settings.Profile.TakesCapability(c) })
 }
 
 // with returns n if the program uses a feature, and otherwise zero.
@@ -128,7 +151,8 @@ func (g *generator) with(feature profile.Features, n int) int {
 }
 
 func (g *generator) chooseStyle() {
-	g.fragment, g.invocations = g.uses(profile.Fragment), oneOf(g, 1, 4, 4, 8)
+	g.invocations, g.length = oneOf(g, 1, 4, 4, 8), 5+g.IntN(14)
+	g.mediump, g.deadEnds = g.with(profile.RelaxedPrecision, oneOf(g, 0, 50, 100)), oneOf(g, 0, 4, 15)
 	g.widths = g.usedWidths(profile.Int8, profile.Int16, profile.Int64)
 	g.floatWidths = g.usedWidths(0, profile.Float16, profile.Float64)
 	g.maxLanes, g.nesting = oneOf(g, 1, 2, 4, 4), oneOf(g, 2, 2, 2, 3)
@@ -139,6 +163,9 @@ func (g *generator) chooseStyle() {
 	g.relaxed = g.with(profile.RelaxedPrecision, 30)
 	g.named, g.lines = g.with(profile.Names, 40), g.with(profile.Lines, 50)
 	g.links, g.statements = thinned(g, allLinks()), thinned(g, allStatements())
+	if g.favoured&^profile.Core == 0 && g.chance(8) { // a driver takes long to start a compile, so give it much to do
+		g.length, g.statements, g.constants = 40+g.IntN(40), straightStatements(), 5
+	}
 }
 
 // usedWidths returns the widths that the program has, given the features for 8, 16 and 64 bits.

@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/spv"
 )
@@ -20,12 +21,11 @@ func (g *generator) rearranged(x value) value {
 		case 0, 1:
 			v = g.shuffle(v, 2+g.IntN(3))
 		case 2:
-			v.id = g.raw(spv.OpCompositeInsert, g.typeOf(v.kind), uint32(g.leaf(x.scalar()).id), uint32(v.id), g.Uint32N(uint32(v.lanes)))
+			v = g.inserted(v, g.leaf(x.scalar()), g.IntN(v.lanes))
 		case 3:
 			v = g.op(spv.OpVectorInsertDynamic, v.kind, v, g.leaf(x.scalar()), g.below(v.lanes))
 		default: // a construction may take vectors as well as scalars
-			a, b := g.shuffled(g.shuffle(v, 2), g.leaf(x.withLanes(1+g.IntN(2))))
-			v = g.op(spv.OpCompositeConstruct, x.withLanes(a.lanes+b.lanes), a, b)
+			v = g.vector(g.shuffled(g.shuffle(v, 2), g.leaf(x.withLanes(1+g.IntN(2)))))
 		}
 	}
 	switch {
@@ -52,9 +52,31 @@ func (g *generator) shuffle(v value, lanes int) value {
 
 // fromUndefined returns v's components in another order, put one by one into an undefined vector.
 func (g *generator) fromUndefined(v value) value {
-	id := g.Intern(spv.OpUndef, g.typeOf(v.kind))
+	whole := value{g.Intern(spv.OpUndef, g.typeOf(v.kind)), v.kind}
 	for from, to := range g.Perm(v.lanes) {
-		id = g.raw(spv.OpCompositeInsert, g.typeOf(v.kind), uint32(g.component(v, from).id), uint32(id), uint32(to))
+		whole = g.inserted(whole, g.component(v, from), to)
 	}
-	return value{id, v.kind}
+	return whole
+}
+
+func (g *generator) inserted(v, component value, lane int) value {
+	return value{g.raw(spv.OpCompositeInsert, g.typeOf(v.kind), uint32(component.id), uint32(v.id), uint32(lane)), v.kind}
+}
+
+// shuffleOf returns some components of v.
+func (g *generator) shuffleOf(v value, lanes ...uint32) value {
+	k := v.withLanes(len(lanes))
+	return value{g.raw(spv.OpVectorShuffle, g.typeOf(k), append(ir.Words(v.id, v.id), lanes...)...), k}
+}
+
+// vector joins scalars and vectors of one number type.
+func (g *generator) vector(parts ...value) value {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	lanes := 0
+	for _, part := range parts {
+		lanes += part.lanes
+	}
+	return g.op(spv.OpCompositeConstruct, parts[0].withLanes(lanes), parts...)
 }

@@ -3,6 +3,7 @@ package mutate
 import (
 	"cmp"
 	"math"
+	"strings"
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
@@ -70,7 +71,10 @@ func (m *mutator) builtinLane(at ir.Inst) ir.Inst {
 	for e := range m.EntryPoints() {
 		for i := range min(e.NumArgs(), 32) {
 			v := e.ArgDef(i)
-			if v.Type().Storage() != spv.StorageClassInput || !isInteger(v.Type().Pointee()) || !m.IsDecorated(v.ID(), spv.DecorationBuiltIn) {
+			builtIn, ok := m.Decoration(v.ID(), ir.NoMember, spv.DecorationBuiltIn)
+			// A value that depends on how invocations are grouped would make the run uncertain.
+			ok = ok && !strings.Contains(spv.BuiltIn(builtIn).String(), "Subgroup")
+			if !ok || v.Type().Storage() != spv.StorageClassInput || !isInteger(v.Type().Pointee()) {
 				continue
 			}
 			load := memory.Load{Fresh: m.fresh(), Pointer: v.ID(), Before: transform.RefTo(at)}

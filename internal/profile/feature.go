@@ -64,7 +64,7 @@ const (
 	VariablePointers
 	Qualifiers  // Volatile, Coherent, Restrict and Aliased
 	MemoryModel // Vulkan's
-	Varyings    // stage inputs and outputs other than a colour
+	Varyings    // stage inputs and outputs other than outputs of four components
 
 	LoopNests
 	Fallthrough

@@ -79,8 +79,8 @@ func ofVariable(v ir.Inst) Features {
 	case spv.StorageClassStorageBuffer, spv.StorageClassUniformConstant:
 		return arrayed
 	case spv.StorageClassInput, spv.StorageClassOutput:
-		isColour := storage == spv.StorageClassOutput && t.Lanes() == 4
-		return when(!isColour && !m.IsDecorated(v.ID(), spv.DecorationBuiltIn) && !t.Has(ir.HasBuiltIn), Varyings)
+		isVec4 := storage == spv.StorageClassOutput && (t.Lanes() == 4 || t.Elem(0).Lanes() == 4)
+		return when(!isVec4 && !m.IsDecorated(v.ID(), spv.DecorationBuiltIn) && !t.Has(ir.HasBuiltIn), Varyings)
 	}
 	return 0
 }

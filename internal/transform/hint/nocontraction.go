@@ -19,4 +19,8 @@ func (t NoContraction) Check(s *transform.State) error {
 	})
 }
 
+func (t NoContraction) Risk(s *transform.State) error {
+	return transform.Require(!s.Has(spv.CapabilityFloatControls2), "%v may have a fast-math mode", t.Result)
+}
+
 func (t NoContraction) Apply(s *transform.State) { s.Decorate(t.Result, spv.DecorationNoContraction) }
