@@ -10,6 +10,7 @@ import (
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/target/services"
@@ -56,7 +57,7 @@ func TestGeneratedProgramsAgree(t *testing.T) {
 	driver := openDriver(t)
 	for seed := range *programs {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			m := generate.Program(seed)
+			m := generate.Settings{Profile: profile.Plain}.Program(seed)
 			if mismatch := disagreement(t, driver, m, inputsFor(t, m, 1)); mismatch != nil {
 				t.Error(mismatch)
 			}

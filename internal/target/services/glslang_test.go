@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/refract/refract/internal/generate"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/tooltest"
 )
@@ -13,7 +14,7 @@ func TestLibraryCompilesGLSLAsTheCommandDoes(t *testing.T) {
 	tooltest.UseProjectTools()
 	kept, seen := open(t, "spirv-cross"), map[target.Status]bool{}
 	for seed := uint64(0); seed < 8 || !seen[target.Malformed] || !seen[target.Done]; seed++ {
-		job := target.Job{Module: generate.Program(seed).Encode()}
+		job := target.Job{Module: generate.Settings{Profile: profile.Plain}.Program(seed).Encode()}
 		got := run(t, kept, job)
 		if seed >= 8 && seen[got.Status] {
 			continue
