@@ -49,7 +49,7 @@ func Root() *cobra.Command {
 	group("Making tests, and making them smaller", generateCommand(), unvalidated(mutateCommand()), unvalidated(replayCommand()),
 		unvalidated(shrinkCommand()), reduceCommand(), kindsCommand())
 	group("Working on a shader or a kernel", unvalidated(runCommand()), checkCommand(), unvalidated(guardCommand()),
-		unvalidated(lowerCommand()), asmCommand(), disCommand())
+		unvalidated(lowerCommand()), unvalidated(translateCommand()), asmCommand(), disCommand())
 	return root
 }
 

@@ -34,7 +34,11 @@ func (l *lifter) liftBuffer(in ir.Inst) place {
 	if l.global(v); v.class != pushClass {
 		l.bind(v, in)
 	}
-	switch isArray := v.class == storageClass && len(t.members) == 1 && t.part(0).kind == arrayKind; {
+	isArray := v.class == storageClass && len(t.members) == 1 && t.part(0).kind == arrayKind
+	if isArray && l.language == HLSL { // the type of an element must have a name, and cannot say row_major
+		isArray = t.part(0).elem.kind != arrayKind && t.part(0).elem.kind != matrixKind
+	}
+	switch {
 	case !l.choosePacking(v, layout, isArray):
 		return l.declareWords(v, t, layout)
 	case isArray:
@@ -99,8 +103,6 @@ func (l *lifter) choosePacking(v *variable, layout *shaderio.Layout, isArray boo
 			return registers.fits(layout) && std140.fits(layout)
 		case !isArray && layout.Type.Has(ir.HasRuntimeArray):
 			return false
-		case isArray && (v.typ.part(0).elem.kind == arrayKind || v.typ.part(0).elem.kind == matrixKind):
-			return false // an element's type must have a name, and cannot say row_major
 		}
 		padded, _, fits := std430.measure(layout)
 		size, _, alsoFits := tight.measure(layout)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -76,7 +77,8 @@ func (l *lifter) scalarConstant(in ir.Inst) *expr {
 	case spv.OpConstantFalse, spv.OpSpecConstantFalse:
 		return literal(t, 0)
 	case spv.OpConstant, spv.OpSpecConstant:
-		if bits := t.number.Bits(in.Args()); !t.isFloat() || math.Abs(t.number.Float(bits)) <= math.MaxFloat64 {
+		bits := t.number.Bits(in.Args())
+		if !t.isFloat() || math.Abs(shaderio.FloatValue(bits, t.number.Width)) <= math.MaxFloat64 {
 			return literal(t, bits)
 		}
 	}

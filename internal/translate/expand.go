@@ -15,6 +15,13 @@ var negations = map[spv.Op]spv.Op{
 	spv.OpFUnordGreaterThanEqual: spv.OpFOrdLessThan,
 }
 
+// expansions lists the keys of operations that expand takes.
+var expansions = map[spv.Op]bool{
+	spv.OpSRem: true, spv.OpSMod: true, spv.OpFRem: true, spv.OpFMod: true, spv.OpOuterProduct: true,
+	spv.OpIsNan: true, spv.OpIsInf: true,
+	spv.OpBitFieldUExtract: true, spv.OpBitFieldSExtract: true, spv.OpBitFieldInsert: true,
+}
+
 // expand writes an operation that the language lacks in terms of others, or declines it.
 // The operands have been coerced, and may be used any number of times.
 func (l *lifter) expand(op spv.Op, t *dataType, args []*expr) *expr {

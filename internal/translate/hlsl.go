@@ -54,8 +54,6 @@ func (h hlsl) global(v *variable) {
 			plain, register(kind))
 	case v.class == pushClass:
 		h.line("[[vk::push_constant]] ConstantBuffer<%s> %s;", v.typ.name, v.name)
-	case v.class == uniformClass && v.typ.kind == structKind:
-		h.line("ConstantBuffer<%s> %s : %s;", v.typ.name, v.name, register("b"))
 	case v.class == uniformClass:
 		h.line("cbuffer %s : %s { %s; };", v.blockName, register("b"), plain)
 	case v.class == storageClass && v.readOnly:

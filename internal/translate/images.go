@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -42,7 +43,9 @@ func (l *lifter) liftHandle(in ir.Inst) (im image) {
 	t := in.Type().Pointee()
 	if t.Op() == spv.OpTypeSampler {
 		im.sampler = ref(declare("", sampler))
-		l.bind(im.sampler.variable, in)
+		if im.sampler.variable.slot = shaderio.SlotOf(in); l.language == WGSL { // elsewhere it may share an image's binding
+			l.bind(im.sampler.variable, in)
+		}
 		return im
 	}
 	combined := t.Op() == spv.OpTypeSampledImage
@@ -167,12 +170,14 @@ func (l *lifter) imageInstruction(in ir.Inst) {
 		l.evaluate(l.access(in, im, voidType, 3))
 	case spv.OpImageQuerySize, spv.OpImageQuerySizeLod:
 		l.define(in, l.access(in, im, l.typeOf(in.Type()), in.NumArgs()))
-	default:
+	case spv.OpImageSampleImplicitLod, spv.OpImageSampleExplicitLod, spv.OpImageFetch, spv.OpImageRead:
 		t := l.typeOf(in.Type())
 		if t.count != 4 {
 			decline("%v with fewer than four components", in.Op())
 		}
 		l.define(in, l.access(in, im, t, 2))
+	default:
+		decline("%v", in.Op())
 	}
 }
 
@@ -189,7 +194,7 @@ func (l *lifter) access(in ir.Inst, im image, t *dataType, mask int) *expr {
 	}
 	spelling := imageAccesses[imageAccess{op, operands}][l.language]
 	if spelling == "" || op == spv.OpImageWrite && args[1].typ.count != 4 {
-		decline("%v with image operands %v", op, operands)
+		decline("%v%s", op, when(operands != 0, " with image operands "+operands.String()))
 	}
 	if op != spv.OpImageQuerySize && op != spv.OpImageQuerySizeLod {
 		args[0] = coordinate(args[0], im.source)

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
@@ -18,6 +19,8 @@ func (l *lifter) instruction(in ir.Inst) {
 		if l.places[in.ID()] = placeOf(v); in.NumArgs() > 1 {
 			l.emit(assignment(v, l.value(in.Arg(1))))
 		}
+	case op == spv.OpImageTexelPointer:
+		decline("atomics on images")
 	case op == spv.OpFunctionCall:
 		l.call(in)
 	case isImageInstruction(in):
@@ -86,15 +89,25 @@ func (l *lifter) extended(in ir.Inst) {
 	}
 }
 
+var scans = map[spv.GroupOperation]string{
+	spv.GroupOperationInclusiveScan: "subgroupInclusive", spv.GroupOperationExclusiveScan: "subgroupExclusive",
+}
+
 func (l *lifter) subgroupOperation(in ir.Inst) *expr {
-	words := in.Args()[1:] // Vulkan allows only one scope
+	words, kind := in.Args()[1:], spv.GroupOperationReduce // Vulkan allows only one scope
 	if operations[in.Op()].extension == "GL_KHR_shader_subgroup_arithmetic" {
-		if kind := spv.GroupOperation(words[0]); kind != spv.GroupOperationReduce {
-			decline("a subgroup's %v", kind)
-		}
-		words = words[1:]
+		words, kind = words[1:], spv.GroupOperation(words[0])
 	}
-	return l.apply(in.Op(), l.typeOf(in.Type()), l.operands(words)...)
+	if kind != spv.GroupOperationReduce && (scans[kind] == "" || l.language != GLSL) {
+		decline("a subgroup's %v", kind)
+	}
+	return l.apply(in.Op(), l.typeOf(in.Type()), l.operands(words)...).rewrite(func(e *expr) *expr {
+		if e.is(in.Op()) && kind != spv.GroupOperationReduce {
+			e = e.with(e.args...)
+			e.spelling = strings.Replace(e.spelling, "subgroup", scans[kind], 1)
+		}
+		return e
+	})
 }
 
 // compute lifts an instruction that only makes a value from values.

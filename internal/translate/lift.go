@@ -65,11 +65,7 @@ func fixed(constant ir.Inst, what string) int {
 func (l *lifter) chooseEntry() ir.EntryPoint {
 	entry, err := shaderio.EntryPoint(l.module)
 	if err != nil {
-		entries := slices.Collect(l.module.EntryPoints())
-		if len(entries) == 0 {
-			decline("a module without an entry point")
-		}
-		entry = entries[0]
+		decline("%v", err)
 	}
 	switch l.stage = entry.Model(); l.stage {
 	case spv.ExecutionModelGLCompute:

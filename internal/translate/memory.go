@@ -190,6 +190,9 @@ func (l *lifter) liftGlobal(in ir.Inst) place {
 		t := l.typeOf(in.Type().Pointee())
 		v := l.global(&variable{name: l.module.Name(in.ID()), typ: l.withAtomics(t, in), class: workgroupClass})
 		return place{typ: t, ref: ref(v)}
+	case spv.StorageClassUniformConstant:
+		decline("an array of descriptors, or a descriptor that is not an image or a sampler")
+		return place{}
 	default:
 		decline("a variable in %v memory", storage)
 		return place{}

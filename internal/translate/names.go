@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// reservedWords lists, in lower case, the keywords of the three languages, and
+// reservedWords lists the keywords of the three languages, and
 // those of their functions that the tables of this package do not name.
 //
 //go:embed reserved.txt
@@ -24,16 +24,15 @@ var isReserved = sync.OnceValue(func() func(name string) bool {
 	for _, names := range atomics {
 		text += " " + strings.Join(names[:], " ")
 	}
-	for _, word := range strings.FieldsFunc(strings.ToLower(text), isNotInName) {
-		words[word] = true
+	for _, word := range strings.FieldsFunc(text, isNotInName) {
+		words[word] = word != "T"
 	}
 	families := regexp.MustCompile(`^((bool|u?int|dword|half|float|double|min\d+(u?int|float))(\d+_t)?(\d(x\d)?)?|` +
 		`([a-z]|[fiu]\d+)?(vec|mat)\d(x\d)?[fhiu]?|[fiu](8|16|32|64)|\w+bitsto\w+|atomic_uint|gl_\w*|sv_\w*|` +
 		`(rw|[iu]|f16)?(sampler|texture|image|subpass|texel)(\d\w*|cube\w*|buffer|state|shadow|input\w*|_[1-3cdems]\w*|` +
-		`size|load|store|fetch|lod|grad|sample\w*|dimensions|barrier|comparisonstate)|sampler|texture)$`)
+		`size|load|store|fetch|lod|grad|sample\w*|dimensions|barrier|comparisonstate)|sampler|texture|asm|decl|pass|technique)$`)
 	return func(name string) bool {
-		name = strings.ToLower(name)
-		return words[name] || families.MatchString(name)
+		return words[name] || families.MatchString(strings.ToLower(name))
 	}
 })
 
@@ -60,7 +59,7 @@ func (s *scope) name(debug, stem string) string {
 	name = strings.Trim(strings.TrimLeft(name[:min(len(name), longest)], "0123456789_"), "_")
 	if name != "" {
 		if isReserved()(name) {
-			name = "my_" + name + "_v"
+			name = "my_" + name
 		}
 		stem = name + "_"
 	}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -200,7 +201,7 @@ func (w *printer) fill(e *expr) string {
 func (w *printer) digits(e *expr) string {
 	switch n := e.typ.number; {
 	case n.Encoding == spv.Float:
-		text := strconv.FormatFloat(n.Float(e.bits), 'g', -1, max(int(n.Width), 32))
+		text := strconv.FormatFloat(shaderio.FloatValue(e.bits, n.Width), 'g', -1, max(int(n.Width), 32))
 		if !strings.ContainsAny(text, ".e") {
 			text += ".0"
 		}

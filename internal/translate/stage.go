@@ -22,10 +22,15 @@ var (
 const subgroupBasic = "GL_KHR_shader_subgroup_basic"
 
 var builtIns = map[spv.BuiltIn]builtIn{
-	spv.BuiltInLocalInvocationIndex: {uintType, spellings{"gl_LocalInvocationIndex", "SV_GroupIndex", "local_invocation_index"}, ""},
-	spv.BuiltInLocalInvocationId:    {uint3, spellings{"gl_LocalInvocationID", "SV_GroupThreadID", "local_invocation_id"}, ""},
-	spv.BuiltInGlobalInvocationId:   {uint3, spellings{"gl_GlobalInvocationID", "SV_DispatchThreadID", "global_invocation_id"}, ""},
-
+	spv.BuiltInLocalInvocationIndex: {
+		uintType, spellings{"gl_LocalInvocationIndex", "SV_GroupIndex", "local_invocation_index"}, "",
+	},
+	spv.BuiltInLocalInvocationId: {
+		uint3, spellings{"gl_LocalInvocationID", "SV_GroupThreadID", "local_invocation_id"}, "",
+	},
+	spv.BuiltInGlobalInvocationId: {
+		uint3, spellings{"gl_GlobalInvocationID", "SV_DispatchThreadID", "global_invocation_id"}, "",
+	},
 	spv.BuiltInWorkgroupId:   {uint3, spellings{"gl_WorkGroupID", "SV_GroupID", "workgroup_id"}, ""},
 	spv.BuiltInNumWorkgroups: {uint3, spellings{"gl_NumWorkGroups", "", "num_workgroups"}, ""},
 	spv.BuiltInFragCoord:     {float4, spellings{"gl_FragCoord", "SV_Position", "position"}, ""},
