@@ -89,7 +89,7 @@ func (l *lifter) choose(condition, a, b *expr) *expr {
 	if condition.typ != boolType || a.typ.isSimple() && !l.spelling.has(branches) {
 		return l.apply(spv.OpSelect, a.typ, condition, a, b)
 	}
-	chosen := ref(&variable{typ: a.typ, class: localClass})
+	chosen := local("", a.typ)
 	l.emit(&stmt{
 		kind: ifStmt, value: condition, body: []*stmt{assignment(chosen, a)}, other: []*stmt{assignment(chosen, b)},
 	})

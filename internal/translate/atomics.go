@@ -66,7 +66,7 @@ func (l *lifter) atomic(in ir.Inst) {
 	}
 	result := effect(op, t, spelling, args...)
 	if l.language == HLSL {
-		result = ref(&variable{typ: t, class: localClass})
+		result = local("", t)
 		l.evaluate(effect(op, voidType, spelling, append(args, address(result))...))
 	}
 	l.values[in.ID()] = convert(p.typ, l.hold(result))

@@ -11,6 +11,11 @@ import (
 
 func ref(v *variable) *expr { return &expr{kind: variableExpr, typ: v.typ, variable: v} }
 
+// local returns a new local variable. The name may be empty.
+func local(name string, t *dataType) *expr {
+	return ref(&variable{name: name, typ: t, class: localClass})
+}
+
 func address(e *expr) *expr { return &expr{kind: addressExpr, typ: e.typ, args: []*expr{e}} }
 
 func construct(t *dataType, args ...*expr) *expr {

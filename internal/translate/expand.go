@@ -66,6 +66,13 @@ func (l *lifter) expand(op spv.Op, t *dataType, args []*expr) *expr {
 		high = l.like(spv.OpISub, high, l.like(spv.OpBitwiseAnd, l.like(spv.OpShiftRightArithmetic, a, top), b))
 		high = l.like(spv.OpISub, high, l.like(spv.OpBitwiseAnd, l.like(spv.OpShiftRightArithmetic, b, top), a))
 		return construct(t, l.like(spv.OpIMul, a, b), high)
+	case ext(spv.GLSLNormalize), ext(spv.GLSLFaceForward), ext(spv.GLSLReflect), ext(spv.GLSLRefract):
+		for i, arg := range args { // scalars, as vectors along one axis
+			if op != ext(spv.GLSLRefract) || i < 2 {
+				args[i] = construct(t.withLanes(2), arg, literal(t, 0))
+			}
+		}
+		return part(l.like(op, args...), 0)
 	case ext(spv.GLSLModfStruct):
 		whole := l.share(l.like(ext(spv.GLSLTrunc), a))
 		return construct(t, l.like(spv.OpFSub, a, whole), whole)

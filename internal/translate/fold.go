@@ -118,12 +118,17 @@ func (k *folder) list(list []*stmt) (kept []*stmt) {
 		case k.moves(s.value, v, here[u.last]):
 			k.values[v] = s.value
 			continue
-		case u.count == 0 && (s.value.callee != nil || s.value.op != spv.OpAtomicLoad && atomics[s.value.op] != spellings{}):
+		case u.count == 0 && isStatement(s.value):
 			s.kind, s.target = evaluateStmt, nil
 		}
 		kept = append(kept, s)
 	}
 	return kept
+}
+
+// isStatement reports whether every language lets the value of e be ignored.
+func isStatement(e *expr) bool {
+	return e.callee != nil || e.op != spv.OpAtomicLoad && atomics[e.op] != spellings{}
 }
 
 // moves reports whether e can take the place of v, given whether v's last use is in the same list.

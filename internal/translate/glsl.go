@@ -33,7 +33,8 @@ func (g glsl) members(head string, t *dataType, tail string) {
 func (g glsl) structure(t *dataType) { g.members("struct "+t.name, t, "") }
 
 func (g glsl) global(v *variable) {
-	binding := when(v.slot.Set != 0, fmt.Sprintf("set = %d, ", v.slot.Set)) + fmt.Sprintf("binding = %d", v.slot.Binding)
+	binding := fmt.Sprint(when(v.slot.Set != 0, fmt.Sprintf("set = %d, ", v.slot.Set)), "binding = ", v.slot.Binding)
+	coherent := when(v.coherent, "coherent ")
 	switch plain := g.declaration(v, v.init); v.class {
 	case constantClass:
 		g.line("const %s;", plain)
@@ -46,13 +47,13 @@ func (g glsl) global(v *variable) {
 	case workgroupClass:
 		g.line("shared %s;", plain)
 	case handleClass:
-		g.line("layout(%s%s) %suniform %s;", when(v.layout != "", v.layout+", "), binding, when(v.coherent, "coherent "), plain)
+		g.line("layout(%s%s) %suniform %s;", when(v.layout != "", v.layout+", "), binding, coherent, plain)
 	case uniformClass:
 		g.interfaceBlock(v, binding+") uniform")
 	case pushClass:
 		g.interfaceBlock(v, "push_constant) uniform")
 	case storageClass:
-		g.interfaceBlock(v, binding+") "+when(v.readOnly, "readonly ")+when(v.coherent, "coherent ")+"buffer")
+		g.interfaceBlock(v, binding+") "+when(v.readOnly, "readonly ")+coherent+"buffer")
 	default:
 		g.line("%s;", plain)
 	}

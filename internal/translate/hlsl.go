@@ -38,9 +38,9 @@ func (h hlsl) stageVariable(v *variable, name string) string {
 }
 
 func (h hlsl) global(v *variable) {
-	register := func(kind string) string {
-		return fmt.Sprintf("register(%s%d%s)", kind, v.slot.Binding, when(v.slot.Set != 0, fmt.Sprint(", space", v.slot.Set)))
-	}
+	space := when(v.slot.Set != 0, fmt.Sprint(", space", v.slot.Set))
+	register := func(kind string) string { return fmt.Sprintf("register(%s%d%s)", kind, v.slot.Binding, space) }
+	coherent := when(v.coherent, "globallycoherent ")
 	switch plain := h.declaration(v, v.init); {
 	case v.class == constantClass:
 		h.line("static const %s;", plain)
@@ -50,8 +50,7 @@ func (h hlsl) global(v *variable) {
 		h.line("groupshared %s;", plain)
 	case v.class == handleClass:
 		kind := map[byte]string{'R': "u", 'T': "t", 'S': "s"}[v.typ.name[0]] // RWTexture, Texture or SamplerState
-		h.line("%s%s%s : %s;", when(v.combined, "[[vk::combinedImageSampler]] "), when(v.coherent, "globallycoherent "),
-			plain, register(kind))
+		h.line("%s%s%s : %s;", when(v.combined, "[[vk::combinedImageSampler]] "), coherent, plain, register(kind))
 	case v.class == pushClass:
 		h.line("[[vk::push_constant]] ConstantBuffer<%s> %s;", v.typ.name, v.name)
 	case v.class == uniformClass:
@@ -59,8 +58,7 @@ func (h hlsl) global(v *variable) {
 	case v.class == storageClass && v.readOnly:
 		h.line("StructuredBuffer<%s> %s : %s;", h.typeName(v.typ.elem), v.name, register("t"))
 	case v.class == storageClass:
-		h.line("%sRWStructuredBuffer<%s> %s : %s;", when(v.coherent, "globallycoherent "), h.typeName(v.typ.elem), v.name,
-			register("u"))
+		h.line("%sRWStructuredBuffer<%s> %s : %s;", coherent, h.typeName(v.typ.elem), v.name, register("u"))
 	default:
 		h.line("static %s;", plain)
 	}
@@ -109,7 +107,8 @@ func (h hlsl) declaration(v *variable, value *expr) string {
 	if value == nil {
 		return text
 	}
-	return text + " = " + h.list(value, func(t *dataType) bool { return t.isAggregate() || h.spelling.has(initialiserLists) })
+	braced := func(t *dataType) bool { return t.isAggregate() || h.spelling.has(initialiserLists) }
+	return text + " = " + h.list(value, braced)
 }
 
 func (h hlsl) typeName(t *dataType) string {

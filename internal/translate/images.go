@@ -43,7 +43,8 @@ func (l *lifter) liftHandle(in ir.Inst) (im image) {
 	t := in.Type().Pointee()
 	if t.Op() == spv.OpTypeSampler {
 		im.sampler = ref(declare("", sampler))
-		if im.sampler.variable.slot = shaderio.SlotOf(in); l.language == WGSL { // elsewhere it may share an image's binding
+		im.sampler.variable.slot = shaderio.SlotOf(in)
+		if l.language == WGSL { // elsewhere it may share an image's binding
 			l.bind(im.sampler.variable, in)
 		}
 		return im

@@ -15,7 +15,7 @@ func (l *lifter) instruction(in ir.Inst) {
 	case op == spv.OpPhi:
 		l.define(in, ref(l.carrier(in)))
 	case op == spv.OpVariable:
-		v := ref(&variable{name: l.module.Name(in.ID()), typ: l.typeOf(in.Type().Pointee()), class: localClass})
+		v := local(l.module.Name(in.ID()), l.typeOf(in.Type().Pointee()))
 		if l.places[in.ID()] = placeOf(v); in.NumArgs() > 1 {
 			l.emit(assignment(v, l.value(in.Arg(1))))
 		}
@@ -171,7 +171,7 @@ func retype(t *dataType, e *expr) *expr {
 
 // inserted returns a copy of whole in which one part has another value.
 func (l *lifter) inserted(whole, value *expr, pick func(*expr) *expr) *expr {
-	copied := ref(&variable{typ: whole.typ, class: localClass})
+	copied := local("", whole.typ)
 	l.emit(assignment(copied, whole))
 	l.emit(assignment(pick(copied), value))
 	return copied

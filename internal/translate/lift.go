@@ -179,7 +179,7 @@ func (l *lifter) call(in ir.Inst) {
 		e.args = append(e.args, address(argument))
 	}
 	if callee.receiver != nil {
-		object := ref(&variable{name: "object", typ: callee.receiver, class: localClass})
+		object := local("object", callee.receiver)
 		l.emit(assignment(part(object, 0), e.args[0]))
 		e.args[0] = object
 	}
@@ -187,7 +187,7 @@ func (l *lifter) call(in ir.Inst) {
 	case t == voidType:
 		l.evaluate(e)
 	case callee.result == voidType:
-		result := ref(&variable{typ: t, class: localClass})
+		result := local("", t)
 		l.evaluate(e.with(append(e.args, address(result))...))
 		l.define(in, result)
 	default:

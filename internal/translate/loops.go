@@ -57,7 +57,8 @@ func (p *program) fitsHead(s *stmt) bool {
 
 // rotate runs next at the start of every trip of s but the first.
 func rotate(s *stmt, next []*stmt) (before []*stmt) {
-	again := ref(&variable{name: "again", typ: boolType, class: localClass})
-	s.body = append([]*stmt{{kind: ifStmt, value: again, body: next}, assignment(again, literal(boolType, 1))}, s.body...)
+	again := local("again", boolType)
+	opening := []*stmt{{kind: ifStmt, value: again, body: next}, assignment(again, literal(boolType, 1))}
+	s.body = append(opening, s.body...)
 	return []*stmt{assignment(again, literal(boolType, 0))}
 }

@@ -126,7 +126,8 @@ func (l *lifter) store(p place, value *expr) {
 		}
 	default:
 		if cell := l.cell(p); cell.typ.kind == atomicKind {
-			l.evaluate(effect(spv.OpAtomicStore, voidType, "atomicStore", address(cell), l.bitcast(cell.typ.elem, value)))
+			value = l.bitcast(cell.typ.elem, value)
+			l.evaluate(effect(spv.OpAtomicStore, voidType, "atomicStore", address(cell), value))
 		} else {
 			l.emit(assignment(cell, l.bitcast(cell.typ, value)))
 		}
@@ -157,8 +158,9 @@ func (l *lifter) arrayLength(p place) *expr {
 		return l.like(spv.OpUDiv, rest, literal(uintType, uint64(p.layout.Stride/4)))
 	}
 	if l.language == HLSL {
-		length, stride := ref(&variable{typ: uintType, class: localClass}), ref(&variable{typ: uintType, class: localClass})
-		l.evaluate(effect(spv.OpArrayLength, voidType, "$0.GetDimensions($1, $2)", p.ref, address(length), address(stride)))
+		length := local("", uintType)
+		stride := address(local("", uintType))
+		l.evaluate(effect(spv.OpArrayLength, voidType, "$0.GetDimensions($1, $2)", p.ref, address(length), stride))
 		return length
 	}
 	spelling := spellings{GLSL: "uint($0.length())", WGSL: "arrayLength(&$0)"}[l.language]

@@ -29,8 +29,9 @@ var isReserved = sync.OnceValue(func() func(name string) bool {
 	}
 	families := regexp.MustCompile(`^((bool|u?int|dword|half|float|double|min\d+(u?int|float))(\d+_t)?(\d(x\d)?)?|` +
 		`([a-z]|[fiu]\d+)?(vec|mat)\d(x\d)?[fhiu]?|[fiu](8|16|32|64)|\w+bitsto\w+|atomic_uint|gl_\w*|sv_\w*|` +
-		`(rw|[iu]|f16)?(sampler|texture|image|subpass|texel)(\d\w*|cube\w*|buffer|state|shadow|input\w*|_[1-3cdems]\w*|` +
-		`size|load|store|fetch|lod|grad|sample\w*|dimensions|barrier|comparisonstate)|sampler|texture|asm|decl|pass|technique)$`)
+		`(rw|[iu]|f16)?(sampler|texture|image|subpass|texel)(\d\w*|cube\w*|buffer|state|shadow|input\w*|` +
+		`_[1-3cdems]\w*|size|load|store|fetch|lod|grad|sample\w*|dimensions|barrier|comparisonstate)|` +
+		`sampler|texture|asm|decl|pass|technique)$`)
 	return func(name string) bool {
 		return words[name] || families.MatchString(strings.ToLower(name))
 	}

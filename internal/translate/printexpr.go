@@ -119,7 +119,8 @@ func (w *printer) lanes(picks []int) string {
 
 // argument returns an item of a list. WGSL would take "a < b, c > d" for a template's arguments.
 func (w *printer) argument(e *expr) string {
-	if w.language == WGSL && levelOf(e) <= comparisonLevel && e.contains(func(e *expr) bool { return e.spelling == "<" }) {
+	isLess := func(e *expr) bool { return e.spelling == "<" }
+	if w.language == WGSL && levelOf(e) <= comparisonLevel && e.contains(isLess) {
 		return "(" + w.expr(e) + ")"
 	}
 	return w.expr(e)

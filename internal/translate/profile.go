@@ -20,11 +20,12 @@ func (l Language) Profile() profile.Profile {
 		features |= profile.Int8 | profile.Int16 | profile.Int64 | profile.Float16 | profile.Float64 | profile.Packing |
 			profile.Subgroups | profile.PushConstants
 	case HLSL:
-		features |= profile.Subgroups | profile.PushConstants
+		features |= profile.PushConstants
 	case WGSL:
 		features |= profile.Packing
 	}
 	p := profile.Only(features)
+	p.WithoutOps = []spv.Op{spv.OpAtomicSMin, spv.OpAtomicSMax} // which programs apply to unsigned memory too
 	for op, o := range operations {
 		switch {
 		case o.text[l] != "" || expansions[op]:

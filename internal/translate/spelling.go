@@ -66,7 +66,7 @@ func ParseSpelling(habits ...string) (s Spelling, err error) {
 	for _, name := range habits {
 		i := slices.Index(habitNames, name)
 		if i < 0 {
-			return 0, fmt.Errorf("%q is not a habit of spelling; the habits are %s", name, strings.Join(habitNames, ", "))
+			return 0, fmt.Errorf("%q is not a habit of spelling; there are %s", name, strings.Join(habitNames, ", "))
 		}
 		s |= 1 << i
 	}

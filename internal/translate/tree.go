@@ -317,7 +317,7 @@ func jumps(list []*stmt, kind stmtKind) bool {
 		if s.isLoop() && kind != returnStmt || s.kind == switchStmt && kind == breakStmt {
 			return false
 		}
-		return s.kind == kind || slices.ContainsFunc(s.lists(), func(inner *[]*stmt) bool { return jumps(*inner, kind) })
+		return s.kind == kind || slices.ContainsFunc(s.lists(), func(l *[]*stmt) bool { return jumps(*l, kind) })
 	})
 }
 

@@ -77,7 +77,8 @@ func (w wgsl) function(f *function) {
 		}
 		return attributes(v) + v.name + ": " + wgslType(v.typ)
 	})
-	w.block(fmt.Sprintf("fn %s(%s)%s", f.name, params, when(f.result != voidType, " -> "+wgslType(f.result))), f.body, "")
+	result := when(f.result != voidType, " -> "+wgslType(f.result))
+	w.block(fmt.Sprintf("fn %s(%s)%s", f.name, params, result), f.body, "")
 }
 
 func (w wgsl) declaration(v *variable, value *expr) string {
