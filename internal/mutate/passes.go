@@ -142,4 +142,7 @@ var passes = []pass{
 	{"wrap_in_dispatch_loop", 3, reshaped(func(s reshape.Site) transform.Step { return reshape.Dispatch(s) })},
 	{"wrap_in_switch", 2, reshaped(func(s reshape.Site) transform.Step { return reshape.Cases(s) })},
 	{"replace_branch_with_switch", 2, branchToSwitch},
+	{"peel_loop", 2, peelLoop},
+	{"rotate_loop", 2, rotateLoop},
+	{"unswitch_loop", 2, unswitchLoop},
 }

@@ -178,4 +178,7 @@ var Kinds = []Kind{
 	{1023, "wrap_in_dispatch_loop", reshape.Dispatch{}},
 	{1024, "wrap_in_switch", reshape.Cases{}},
 	{1025, "replace_branch_with_switch", reshape.ToSwitch{}},
+	{1026, "peel_loop", reshape.Peel{}},
+	{1027, "rotate_loop", reshape.Rotate{}},
+	{1028, "unswitch_loop", reshape.Unswitch{}},
 }

@@ -1,4 +1,4 @@
-// Package reshape holds the steps that put code in loops and switches.
+// Package reshape holds the steps that put code in loops and switches, and that restructure loops.
 package reshape
 
 import (
