@@ -240,7 +240,7 @@ const (
 type Cast struct {
 	File    string
 	Line    int
-	Rule    string // "float-to-int" or "sign-to-float"
+	Rule    string // "float-to-int", "sign-to-float" or "narrowing"
 	Verdict Verdict
 	Reason  string
 	Waived  bool // a comment in the source accepts it
@@ -255,7 +255,7 @@ func Check(ctx context.Context, path string, flags ...string) ([]Cast, error) {
 		return err
 	})
 	var list []Cast
-	for _, f := range casts.Merge(found) {
+	for _, f := range found {
 		list = append(list, Cast{f.File, f.Line, string(f.Rule), f.Verdict, f.Reason(), f.Waived})
 	}
 	return list, err

@@ -26,102 +26,118 @@ import (
 // Check returns a finding for each conversion in the file at path. If that is
 // source code, the options say how to compile it.
 func Check(ctx context.Context, path string, options clang.Options) ([]Finding, error) {
-	o, err := job{Path: path}.do(ctx, options)
-	return o.Findings, err
+	report, err := Checker{Options: options}.Run(ctx, []string{path})
+	return report.Findings, errors.Join(err, report.Err())
 }
 
-// Guarding says how to guard a file.
-type Guarding struct {
-	Saturate bool // make conversions defined, rather than test them
-	Bitcode  bool // write LLVM IR as bitcode, not text
-}
-
-// Guard returns the file at path with its unproved conversions guarded, and which those are.
-func Guard(ctx context.Context, path string, options clang.Options, how Guarding) (output []byte, guarded []Finding, err error) {
-	o, err := job{Path: path, Guard: true, How: how}.do(ctx, options)
-	return o.Output, o.Findings, err
-}
-
-// A job is one file to check or to guard.
+// A job is one module to check or to guard.
 type job struct {
-	Path  string
-	Data  []byte // SPIR-V or LLVM IR
-	Guard bool
-	How   Guarding
+	Path         string // of the file that it came from
+	Data         []byte // SPIR-V or LLVM IR
+	IsLLVM       bool
+	LLVM         llvm.Options
+	FiniteInputs bool
+	Guard        *guarding
 }
 
 // An outcome holds every finding or, with the Output of guarding, those that were guarded.
 type outcome struct {
 	Findings []Finding
+	Lines    form.Lines
+	Carried  map[string]string // the source files that the module holds
 	Output   []byte
 	Refusal  string // a worker's error
 }
 
-func (j job) do(ctx context.Context, options clang.Options) (o outcome, err error) {
-	if j.Data, err = compiled(ctx, j.Path, options); err != nil {
-		return o, err
-	}
-	if ext := strings.ToLower(filepath.Ext(j.Path)); llvm.IsBitcode(j.Data) || !spv.IsBinary(j.Data) && (ext == ".ll" || ext == ".bc") {
-		return j.onLLVM(ctx)
-	}
-	return j.onSPIRV(ctx)
+// An input is the modules that a file holds or compiles to.
+type input struct {
+	jobs    []job
+	text    []byte   // if it is a shader's source
+	skipped []string // as in [clang.Output]
+	folded  []form.Position
 }
 
-func (j job) onSPIRV(ctx context.Context) (outcome, error) {
-	flat, err := source.Parse(ctx, j.Path, j.Data, 0)
-	if err != nil {
-		return outcome{}, files.Named(j.Path, err)
-	}
-	m, err := ir.Load(flat)
-	if err != nil {
-		return outcome{}, files.Named(j.Path, err)
-	}
-	translated, carried := spirv.Translate(m), sources{}
-	for name, text := range translated.Sources() {
-		carried[displayed(name)] = strings.Split(text, "\n")
-	}
-	return j.carryOut(translated.Program(), carried, func(sites []int) ([]byte, error) { return translated.Guard(sites, j.How.Saturate) })
-}
-
-// carryOut judges the program that a front end has made. If the job is to guard
-// it, the front end's guard is given the sites.
-func (j job) carryOut(p *form.Program, text sources, guard func(sites []int) ([]byte, error)) (o outcome, err error) {
-	var sites []int
-	for i, operand := range analysis.Operands(p) {
-		site := &p.Sites[i]
-		if site.File = displayed(site.File); site.File == "" || site.Line == 0 || filepath.Base(site.File) == "stdin" {
-			site.File = j.Path
-		}
-		f := newFinding(*site, operand)
-		if f.Verdict != Safe {
-			f.Source, f.Waived = text.line(f.File, f.Line), text.waives(f.Site)
-		}
-		if !j.Guard || f.Verdict != Safe && (!j.How.Saturate || f.Rule == form.FloatToInt) {
-			sites, o.Findings = append(sites, i), append(o.Findings, f)
-		}
-	}
-	if j.Guard {
-		o.Output, err = guard(sites)
-	}
-	return o, files.Named(j.Path, err)
-}
-
-// compiled returns the contents of a file, or what its compiler makes of it.
-func compiled(ctx context.Context, path string, options clang.Options) ([]byte, error) {
+func load(ctx context.Context, path string, compiler *clang.Compiler, purpose clang.Purpose) (in input, err error) {
 	data, err := files.Read(path)
+	if err != nil {
+		return in, err
+	}
+	ext := strings.ToLower(filepath.Ext(path))
+	text, notText := files.Text(data)
 	switch {
-	case err != nil || spv.IsBinary(data) || llvm.IsBitcode(data):
-		return data, err
+	case spv.IsBinary(data):
+		in.jobs = []job{{Path: path, Data: data}}
+	case llvm.IsBitcode(data):
+		in.jobs = []job{{Path: path, Data: data, IsLLVM: true}}
 	case clang.Compiles(path):
-		data, err = clang.Compile(ctx, path, options)
-	case source.IsShader(path):
-		if data, err = files.Text(data); err == nil {
-			data, err = source.Compile(ctx, path, data, 0, append([]string{"-g"}, options.Flags...)...)
+		var out clang.Output
+		out, err = compiler.Compile(ctx, path, purpose)
+		in.skipped, in.folded = out.Skipped, out.Folded
+		for _, m := range out.Modules {
+			in.jobs = append(in.jobs, job{Path: path, Data: m.Bitcode, IsLLVM: true, LLVM: m.Options})
 		}
 	case len(data) == 0:
 		err = errors.New("the file is empty")
+	case notText == nil && source.IsShaderText(path, text):
+		in, err = compileShader(ctx, path, text, compiler.Flags)
+	case ext == ".ll" && notText == nil:
+		in.jobs = []job{{Path: path, Data: text, IsLLVM: true}}
+	default:
+		in.jobs = []job{{Path: path, Data: data, IsLLVM: ext == ".ll" || ext == ".bc"}}
 	}
-	return data, files.Named(path, err)
+	return in, files.Named(path, err)
+}
+
+func (j job) onSPIRV(ctx context.Context) (o outcome, err error) {
+	err = source.Try(func() error {
+		flat, err := source.Parse(ctx, j.Path, j.Data, 0)
+		if err != nil {
+			return err
+		}
+		m, err := ir.Load(flat)
+		if err != nil {
+			return err
+		}
+		translated := spirv.Translate(m)
+		var sites []int
+		o, sites = j.judge(translated.Program())
+		if o.Carried = translated.Sources(); j.Guard != nil {
+			o.Output, err = translated.Guard(sites, j.Guard.Saturate)
+		}
+		return err
+	})
+	return o, files.Named(j.Path, err)
+}
+
+// judge analyses the program that a front end has made. If the job is to guard it,
+// the outcome has only the findings to guard, whose sites are returned too.
+func (j job) judge(p *form.Program) (o outcome, sites []int) {
+	p.FiniteInputs = j.FiniteInputs
+	names := map[string]string{}
+	name := func(file string) string {
+		if names[file] == "" {
+			if names[file] = displayed(file); file == "" || filepath.Base(file) == "stdin" {
+				names[file] = j.Path
+			}
+		}
+		return names[file]
+	}
+	o.Lines = form.Lines{}
+	for file, lines := range p.Lines {
+		o.Lines[name(file)] = lines
+	}
+	for i, operand := range analysis.Operands(p) {
+		site := &p.Sites[i]
+		if site.File = name(site.File); site.Line == 0 {
+			site.File = j.Path
+		}
+		f := Finding{Site: *site, Operand: operand.Range, Explanation: operand.Explanation, IgnoresNaN: p.IgnoresNaN}
+		f.Verdict = verdict(f.Site, f.Operand)
+		if j.Guard == nil || f.Verdict != Safe && (!j.Guard.Saturate || f.Rule == form.FloatToInt) {
+			sites, o.Findings = append(sites, i), append(o.Findings, f)
+		}
+	}
+	return o, sites
 }
 
 // displayed returns a path relative to the working directory, if it is within that.
@@ -132,4 +148,10 @@ func displayed(path string) string {
 		}
 	}
 	return path
+}
+
+// canonical returns the same name for a file whether its path is relative or not.
+func canonical(path string) string {
+	absolute, _ := filepath.Abs(path) // which fails only with no working directory
+	return displayed(absolute)
 }

@@ -47,6 +47,15 @@ func run(t testing.TB, args ...string) proc.Result {
 	return must(proc.Command{Args: args, Limits: proc.Limits{Output: 1 << 28, Time: 5 * time.Minute}}.Run(t.Context()))
 }
 
+func check(t testing.TB, c casts.Checker, paths ...string) casts.Report {
+	t.Helper()
+	report := must(c.Run(t.Context(), paths))
+	if report.Unreadable != nil {
+		t.Fatal(report.Err())
+	}
+	return report
+}
+
 func runClang(t testing.TB, output string, args ...string) string {
 	t.Helper()
 	output = filepath.Join(t.TempDir(), output)
@@ -158,15 +167,20 @@ func TestDiagnostics(t *testing.T) {
   o[3] = (n & 7) - 9.0f;
   o[4] = (n & 7) * 2.0f;
 }`)))
-	findings := casts.Merge(must(casts.Check(t.Context(), "k.c", clang.Options{})))
+	report := check(t, casts.Checker{}, "k.c")
 	var text, listing, sarif strings.Builder
-	must(0, errors.Join(casts.WriteText(&text, findings, false), casts.WriteJSON(&listing, findings), casts.WriteSARIF(&sarif, findings)))
+	must(0, casts.WriteText(&text, report.Shown(casts.Unknown), nil))
+	must(0, errors.Join(casts.WriteJSON(&listing, report), casts.WriteSARIF(&sarif, report)))
 	const want = `k.c:5:10: warning: conversion to uint32 may fail: the operand is in [-Inf, +Inf] or NaN, but it must not be -1 or less, 4294967296 or more, or NaN [float-to-int]
     5 |   o[2] = x; // refract: allow sign-to-float
       |          ^
+      = unknown: with x = -1 the operand is -1
+      = fix: clamp the float before the conversion, to within [0, 4294967040]
 k.c:6:10: error: conversion to uint32 fails: the operand is in [-9, -2], but it must not be -1 or less [float-to-int]
     6 |   o[3] = (n & 7) - 9.0f;
       |          ^
+      = likely: the operand comes from n
+      = fix: convert to a type that holds the value
 `
 	if text.String() != want {
 		t.Errorf("got:\n%s", &text)
@@ -228,7 +242,7 @@ func TestBadInput(t *testing.T) {
 }
 
 func TestCorruptBitcodeIsAnError(t *testing.T) {
-	whole := must(clang.Compile(t.Context(), "testdata/harder/conventions.c", clang.Options{}))
+	whole := must(new(clang.Compiler).Compile(t.Context(), "testdata/harder/conventions.c", clang.Checking)).Modules[0].Bitcode
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 400 {
 		data := slices.Clone(whole)
@@ -265,7 +279,7 @@ func TestFoldedCoordinatesAreRefused(t *testing.T) {
 
 func TestSARIFCountsCharacters(t *testing.T) {
 	var sarif strings.Builder
-	must(0, casts.WriteSARIF(&sarif, must(casts.Check(t.Context(), write(t, "k.c", "int k(float x) { return /*éé*/x; }"), clang.Options{}))))
+	must(0, casts.WriteSARIF(&sarif, check(t, casts.Checker{}, write(t, "k.c", "int k(float x) { return /*éé*/x; }"))))
 	for _, want := range []string{`"startColumn": 31`, `"columnKind": "unicodeCodePoints"`, `"suppressions": []`} {
 		if !strings.Contains(sarif.String(), want) {
 			t.Errorf("no %s in %s", want, &sarif)

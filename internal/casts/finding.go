@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refract/refract/internal/casts/analysis"
 	"github.com/refract/refract/internal/casts/form"
 	"github.com/refract/refract/internal/casts/ranges"
 )
@@ -23,35 +24,46 @@ const (
 // A Finding is the verdict on one conversion.
 type Finding struct {
 	form.Site
-	Verdict Verdict
-	Operand ranges.Range
-	Source  string // its line of source code, if it is not safe and that can be found
-	Waived  bool   // a comment accepts it
+	analysis.Explanation
+	Verdict    Verdict
+	Operand    ranges.Range
+	IgnoresNaN bool // its build may delete tests for NaN
+
+	Source      string // its line of source code, if it is not safe and that can be found
+	Waived      bool   // a comment accepts it
+	Fingerprint string // if it is not safe
+	InBaseline  bool
+
+	nth int // among those of its module that share a line and have no column
 }
 
-func newFinding(site form.Site, operand ranges.Range) Finding {
-	f := Finding{Site: site, Verdict: MayFail, Operand: operand}
+func verdict(site form.Site, operand ranges.Range) Verdict {
 	switch {
 	case site.Allows(operand):
-		f.Verdict = Safe
-	case operand.Type.Kind == ranges.Int && operand.SHi < 0,
-		operand.Type.Kind == ranges.Float && operand.Meet(f.fitting()).Empty():
-		f.Verdict = Fails
+		return Safe
+	case site.Rejects(operand):
+		return Fails
 	}
-	return f
+	return MayFail
 }
 
-func (f Finding) fitting() ranges.Range { return ranges.Fitting(f.Operand.Type, f.Bits, f.Signed) }
+func (f Finding) fitting() ranges.Range { return f.Fitting(f.Operand.Type) }
 
-// Alarm reports whether f should fail a check.
-func (f Finding) Alarm() bool { return f.Verdict != Safe && !f.Waived }
+// Alarm reports whether f is unproved, and nothing accepts it.
+func (f Finding) Alarm() bool { return f.Verdict != Safe && !f.Waived && !f.InBaseline }
 
 // Reason gives the operand's range, and what follows from it.
 func (f Finding) Reason() string {
 	r := f.Operand
 	switch {
+	case f.Saturates != "":
+		return f.Saturates + " is defined for every operand: it saturates"
 	case r.Empty():
 		return "it is never reached"
+	case f.Rule == form.SignToFloat && f.Verdict != Safe && r.SLo >= 0:
+		return "the operand comes from a number that may be negative, and that was divided, shifted or widened as unsigned"
+	case f.Rule == form.Narrowing && f.Verdict != Safe:
+		return fmt.Sprintf("the 64-bit operand is in %v, but it must be in %v", r, f.fitting())
 	case f.Rule == form.SignToFloat && f.Verdict != Safe:
 		return fmt.Sprintf("the operand is in %v, and a negative one is read as a %s near 2^%d", r, f.Integer(), f.Bits)
 	case f.Rule == form.SignToFloat && r.SLo < 0:
@@ -60,6 +72,8 @@ func (f Finding) Reason() string {
 		return fmt.Sprintf("the operand is in %v, so it is not negative", r)
 	case f.Verdict == Safe:
 		return fmt.Sprintf("the operand is in %v, which fits %s", r, f.Integer())
+	case r.Type.Kind != ranges.Float && f.Verdict == Fails:
+		return "the operand is a constant that is out of range"
 	case r.Type.Kind != ranges.Float:
 		return "nothing is known about operands of this type"
 	case r.Numbers().Empty():
@@ -93,8 +107,13 @@ func belowLowest(lowest float64) string {
 func (f Finding) Message() string {
 	outcome := map[Verdict]string{Safe: "is safe", MayFail: "may fail", Fails: "fails"}[f.Verdict]
 	subject := "conversion to " + f.Integer()
-	if f.Rule == form.SignToFloat {
+	switch {
+	case f.Rule == form.SignToFloat:
 		subject = "conversion from " + f.Integer()
+	case f.Rule == form.Narrowing:
+		subject = "narrowing to 32 bits"
+	case f.Bits == 0:
+		subject = "conversion to an integer"
 	}
 	if f.Borrowed {
 		subject += ", used here,"
@@ -106,21 +125,47 @@ func (f Finding) sharesTypes(g Finding) bool {
 	return f.Integer() == g.Integer() && (f.Operand.Type == g.Operand.Type || f.Operand.Empty() || g.Operand.Empty())
 }
 
-// Merge sorts findings by position, and makes one of the copies that inlining,
+// merge sorts findings by position, and makes one of the copies that inlining,
 // unrolling and headers make of a conversion.
-func Merge(findings []Finding) (merged []Finding) {
+func merge(findings []Finding) (merged []Finding) {
 	byPosition := func(f, g Finding) int {
-		return cmp.Or(cmp.Compare(f.File, g.File), cmp.Compare(f.Line, g.Line), cmp.Compare(f.Column, g.Column), cmp.Compare(f.Rule, g.Rule))
+		return cmp.Or(cmp.Compare(f.File, g.File), cmp.Compare(f.Line, g.Line), cmp.Compare(f.Column, g.Column),
+			cmp.Compare(f.nth, g.nth), cmp.Compare(f.Rule, g.Rule))
 	}
+	start := 0 // of those that are at the same position as the last
 	for _, f := range slices.SortedStableFunc(slices.Values(findings), byPosition) {
-		last := len(merged) - 1
-		if last < 0 || f.Column == 0 || byPosition(merged[last], f) != 0 || !merged[last].sharesTypes(f) {
-			merged = append(merged, f)
-			continue
+		if len(merged) > 0 && byPosition(merged[start], f) != 0 {
+			start = len(merged)
 		}
-		g := merged[last]
-		merged[last] = newFinding(g.Site, g.Operand.Join(f.Operand))
-		merged[last].Source, merged[last].Waived = cmp.Or(g.Source, f.Source), g.Waived || f.Waived
+		if i := slices.IndexFunc(merged[start:], f.sharesTypes); i >= 0 {
+			merged[start+i] = merged[start+i].with(f)
+		} else {
+			merged = append(merged, f)
+		}
 	}
 	return merged
+}
+
+// with returns the finding that covers both f and its copy g.
+func (f Finding) with(g Finding) Finding {
+	if f.Saturates != "" { // on one side of a CUDA program, and perhaps not on the other
+		f, g = g, f
+	}
+	f.Operand, f.Explanation = f.Operand.Join(g.Operand), f.Or(g.Explanation)
+	f.Source, f.Waived, f.IgnoresNaN = cmp.Or(f.Source, g.Source), f.Waived || g.Waived, f.IgnoresNaN || g.IgnoresNaN
+	if f.Verdict != g.Verdict {
+		f.Verdict = verdict(f.Site, f.Operand)
+	}
+	return f
+}
+
+// number tells apart the findings of one module that have no column, so that only their copies elsewhere are merged.
+func number(findings []Finding) {
+	seen := map[form.Position]int{}
+	for i := range findings {
+		if f := &findings[i]; f.Column == 0 {
+			f.nth = seen[f.Position]
+			seen[f.Position]++
+		}
+	}
 }

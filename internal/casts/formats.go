@@ -4,8 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net/url"
-	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,23 +12,80 @@ import (
 	"github.com/refract/refract/internal/files"
 )
 
-// WriteText prints a compiler's diagnostic for each alarm, or for every finding.
-func WriteText(w io.Writer, findings []Finding, all bool) error {
+// Shown returns the alarms to print in full: those of a level or higher. If there are
+// none it returns the first few of the highest that there is, so that a failure has a reason.
+func (r Report) Shown(least Level) []Finding {
+	const few = 10
+	atLeast := func(level Level) []Finding {
+		return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return !f.Alarm() || !f.Level().AtLeast(level) })
+	}
+	if shown := atLeast(least); len(shown) > 0 {
+		return shown
+	}
+	for _, level := range Levels {
+		if shown := atLeast(level); len(shown) > 0 {
+			return shown[:min(len(shown), few)]
+		}
+	}
+	return nil
+}
+
+// WriteText prints a compiler's diagnostic for each finding and each gap.
+func WriteText(w io.Writer, findings []Finding, gaps []Remark) error {
 	var text strings.Builder
 	for _, f := range findings {
-		if !f.Alarm() && !all {
-			continue
-		}
-		fmt.Fprintf(&text, "%s: %s: %s [%s]\n", f.Place(), f.level(), f.Message(), f.Rule)
+		fmt.Fprintf(&text, "%s: %s: %s [%s]\n", f.Place(), f.severity(), f.Message(), f.Rule)
 		if f.Source != "" {
 			fmt.Fprintf(&text, "%5d | %s\n", f.Line, strings.ReplaceAll(f.Source, "\t", " "))
 		}
 		if f.Column > 0 && f.Column <= len(f.Source) {
 			fmt.Fprintf(&text, "      | %*s\n", f.characterColumn(), "^")
 		}
+		if f.Verdict != Safe {
+			fmt.Fprintf(&text, "      = %s\n", strings.TrimSuffix(string(f.Level())+": "+f.Cause(), ": "))
+			fmt.Fprintf(&text, "      = fix: %s\n", f.Fix())
+		}
+	}
+	for _, gap := range gaps {
+		fmt.Fprintf(&text, "%s: note: not checked: %s\n", gap.Position, gap.Text)
 	}
 	_, err := io.WriteString(w, files.Printable(text.String()))
 	return err
+}
+
+// Summary counts the findings, the alarms of each level, and what was not checked.
+func (r Report) Summary() string {
+	var safe, waived, old, alarms int
+	levels := map[Level]int{}
+	for _, f := range r.Findings {
+		switch {
+		case f.Verdict == Safe:
+			safe++
+		case f.Waived:
+			waived++
+		case f.InBaseline:
+			old++
+		default:
+			alarms++
+			levels[f.Level()]++
+		}
+	}
+	text := fmt.Sprintf("casts: %d, safe: %d, waived: %d, alarms: %d", len(r.Findings), safe, waived, alarms)
+	if old > 0 {
+		text += fmt.Sprintf(", in the baseline: %d", old)
+	}
+	for _, level := range Levels {
+		if levels[level] > 0 {
+			text += fmt.Sprintf("\n%7d %-8s %s", levels[level], level, level.meaning())
+		}
+	}
+	for _, part := range r.Skipped {
+		text += "\nnot checked: " + part.Error()
+	}
+	if len(r.Gaps) > 0 {
+		text += fmt.Sprintf("\nnot checked: %d functions or conversions, such as uninstantiated templates; --all lists them", len(r.Gaps))
+	}
+	return text
 }
 
 // characterColumn returns the column in characters, where compilers count bytes.
@@ -40,7 +96,7 @@ func (f Finding) characterColumn() int {
 	return utf8.RuneCountInString(f.Source[:f.Column])
 }
 
-func (f Finding) level() string {
+func (f Finding) severity() string {
 	switch {
 	case !f.Alarm():
 		return "note"
@@ -58,59 +114,42 @@ func writeIndented(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// WriteJSON lists every finding.
-func WriteJSON(w io.Writer, findings []Finding) error {
-	type entry struct {
-		File     string    `json:"file"`
-		Line     int       `json:"line"`
-		Column   int       `json:"column,omitempty"`
-		Function string    `json:"function"`
-		Rule     form.Rule `json:"rule"`
-		Verdict  Verdict   `json:"verdict"`
-		Reason   string    `json:"reason"`
-		Waived   bool      `json:"waived,omitempty"`
-	}
-	entries := make([]entry, len(findings))
-	for i, f := range findings {
-		entries[i] = entry{f.File, f.Line, f.Column, f.Function, f.Rule, f.Verdict, f.Reason(), f.Waived}
-	}
-	return writeIndented(w, object{"casts": entries})
+// An entry is a finding in JSON.
+type entry struct {
+	File        string    `json:"file"`
+	Line        int       `json:"line"`
+	Column      int       `json:"column,omitempty"`
+	ID          uint32    `json:"id,omitempty"`
+	Function    string    `json:"function"`
+	Rule        form.Rule `json:"rule"`
+	Verdict     Verdict   `json:"verdict"`
+	Reason      string    `json:"reason"`
+	Level       Level     `json:"level,omitempty"`
+	Inputs      []string  `json:"inputs,omitempty"`
+	Cause       string    `json:"cause,omitempty"`
+	Fix         string    `json:"fix,omitempty"`
+	Fingerprint string    `json:"fingerprint,omitempty"`
+	Waived      bool      `json:"waived,omitempty"`
+	InBaseline  bool      `json:"baseline,omitempty"`
 }
 
-// WriteSARIF lists the findings that are not safe, as SARIF 2.1.0.
-func WriteSARIF(w io.Writer, findings []Finding) error {
-	rule := func(id form.Rule, text string) object {
-		return object{"id": id, "shortDescription": object{"text": text}}
+// WriteJSON lists every finding, and all that was not judged.
+func WriteJSON(w io.Writer, r Report) error {
+	entries := make([]entry, len(r.Findings))
+	for i, f := range r.Findings {
+		entries[i] = entry{
+			f.File, f.Line, f.Column, f.ID, f.Function, f.Rule, f.Verdict, f.Reason(),
+			f.Level(), f.Inputs, f.Cause(), f.Fix(), f.Fingerprint, f.Waived, f.InBaseline,
+		}
 	}
-	results := []object{}
-	for _, f := range findings {
-		if f.Verdict == Safe {
-			continue
+	listed := func(remarks []Remark) []object {
+		list := make([]object, len(remarks))
+		for i, remark := range remarks {
+			list[i] = object{"file": remark.File, "line": remark.Line, "reason": remark.Text}
 		}
-		uri := url.URL{Path: filepath.ToSlash(f.File)}
-		if filepath.IsAbs(f.File) {
-			uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/") // a drive letter is no host
-		}
-		place := object{"artifactLocation": object{"uri": uri.String()}}
-		if f.Line > 0 {
-			place["region"] = object{"startLine": f.Line, "startColumn": max(f.characterColumn(), 1)}
-		}
-		result := object{
-			"ruleId": f.Rule, "level": f.level(), "message": object{"text": f.Message()},
-			"locations": []object{{"physicalLocation": place, "logicalLocations": []object{{"name": f.Function, "kind": "function"}}}},
-		}
-		// Either all results of a run list their suppressions, or none does.
-		if result["suppressions"] = []object{}; f.Waived {
-			result["suppressions"] = []object{{"kind": "inSource"}}
-		}
-		results = append(results, result)
+		return list
 	}
-	driver := object{"name": "refract", "rules": []object{
-		rule(form.FloatToInt, "A float may not fit the integer type that it is converted to."),
-		rule(form.SignToFloat, "A negative number may be converted to a float as if it were unsigned."),
-	}}
 	return writeIndented(w, object{
-		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
-		"runs": []object{{"tool": object{"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}},
+		"casts": entries, "unchecked": listed(slices.Concat(r.Skipped, r.Gaps)), "errors": listed(r.errors()),
 	})
 }

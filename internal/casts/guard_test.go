@@ -149,7 +149,7 @@ func TestGuardsAreExact(t *testing.T) {
 	if got := run(t, link(t, write(t, "a.ll", asserted))).Log(); got != "1101000|1010|101|10|6" {
 		t.Errorf("utcc_assert was given %s", got)
 	}
-	saturated := guard(t, source, casts.Guarding{Saturate: true, Bitcode: true})
+	saturated := guard(t, source, casts.Guarding{Saturate: true, Format: casts.LLVMBitcode})
 	const want = "0 0 0 4294967040 4294967295 0 4294967295 |-2147483648 -2147483648 2147483520 2147483647 |" +
 		"-2147483648 -2147483648 2147483647 |-32768 32767 |6"
 	if got := run(t, link(t, write(t, "s.bc", saturated))).Log(); got != want {

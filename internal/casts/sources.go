@@ -4,45 +4,51 @@ import (
 	"os"
 	"strings"
 
-	"github.com/refract/refract/internal/casts/form"
 	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/source/tokens"
 )
 
-// Waiver starts a comment that accepts the alarm on its own line or, if it stands
-// alone, on the next. The name of a rule may follow, and then a reason.
-const Waiver = "refract: allow"
-
-// sources holds the lines of each source file, which are read when first needed.
-type sources map[string][]string
-
-// line returns line n of a file, or "".
-func (s sources) line(file string, n int) string {
-	lines, known := s[file]
-	if !known && n > 0 {
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
-			data, _ := files.Read(file) // a diagnostic can do without it
-			text, _ := files.Text(data)
-			lines = strings.Split(string(text), "\n")
-		}
-		s[file] = lines
-	}
-	if n < 1 || n > len(lines) {
-		return ""
-	}
-	return strings.TrimRight(lines[n-1], "\r")
+// A sourceFile is the text of a file. It is empty if that cannot be read, as a diagnostic can do without it.
+type sourceFile struct {
+	lines   []string
+	tokens  []tokens.Token
+	waivers []waiver
 }
 
-func (s sources) waives(site form.Site) bool {
-	for above := range 2 {
-		before, after, found := strings.Cut(s.line(site.File, site.Line-above), Waiver)
-		opening := max(strings.Index(before, "//"), strings.Index(before, "/*"))
-		if !found || opening < 0 || above > 0 && strings.TrimSpace(before[:opening]) != "" {
-			continue
+func newSourceFile(text string) *sourceFile {
+	f := &sourceFile{lines: strings.Split(text, "\n"), tokens: tokens.Split(text)}
+	f.findWaivers()
+	return f
+}
+
+// line returns line n, or "".
+func (f *sourceFile) line(n int) string {
+	if n < 1 || n > len(f.lines) {
+		return ""
+	}
+	return strings.TrimRight(f.lines[n-1], "\r")
+}
+
+// sources holds the source files by name. Each is read when first needed.
+type sources map[string]*sourceFile
+
+func (s sources) file(name string) *sourceFile {
+	if s[name] == nil {
+		var text []byte
+		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
+			text, _ = files.ReadText(name)
 		}
-		names := func(rule form.Rule) bool { return strings.HasPrefix(strings.TrimSpace(after), string(rule)) }
-		if names(site.Rule) || !names(form.FloatToInt) && !names(form.SignToFloat) {
-			return true
+		s[name] = newSourceFile(string(text))
+	}
+	return s[name]
+}
+
+// quote gives each finding that is not safe its line of source, and says whether a comment waives it.
+func (s sources) quote(findings []Finding) {
+	for i := range findings {
+		if f := &findings[i]; f.Verdict != Safe && f.Line > 0 {
+			file := s.file(f.File)
+			f.Source, f.Waived = file.line(f.Line), file.waives(f.Site)
 		}
 	}
-	return false
 }

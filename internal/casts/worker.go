@@ -28,29 +28,45 @@ type llvmHandler struct{}
 func (llvmHandler) Describe() string { return "libLLVM" }
 
 func (llvmHandler) Handle(j job) (outcome, error) {
-	m, err := llvm.Read(j.Path, j.Data, j.Guard)
+	m, err := llvm.Read(j.Path, j.Data, j.LLVM)
 	if err != nil {
 		return outcome{Refusal: err.Error()}, nil
 	}
 	defer m.Close()
-	o, err := j.carryOut(m.Program(), sources{}, func(sites []int) ([]byte, error) {
-		if err := m.Guard(sites, j.How.Saturate); err != nil {
-			return nil, err
+	o, sites := j.judge(m.Program())
+	if j.Guard != nil {
+		if o.Output, err = j.Guard.write(m, sites); err != nil {
+			o.Refusal = files.Named(j.Path, err).Error()
 		}
-		return m.Encode(j.How.Bitcode), nil
-	})
-	if err != nil {
-		o.Refusal = err.Error()
 	}
 	return o, nil
 }
 
-// onLLVM does the job in a worker of its own.
-func (j job) onLLVM(ctx context.Context) (outcome, error) {
-	const bytesASecond = 50_000 // a twentieth of the usual rate
-	limits := proc.Limits{Time: time.Duration(30+len(j.Data)/bytesASecond) * time.Second, Memory: 4<<30 + 200*int64(len(j.Data))}
-	pool := worker.Pool[job, outcome]{Args: []string{Service}, Limits: limits}
+// carryOut does the jobs of one file. Those on LLVM IR share a worker, which no other file sees.
+func carryOut(ctx context.Context, jobs []job) (outcomes []outcome, err error) {
+	const bytesASecond = 10_000 // a hundredth of the usual rate, which leaves time to write PTX
+	size := 0
+	for _, j := range jobs {
+		size = max(size, len(j.Data))
+	}
+	limits := proc.Limits{Time: time.Duration(30+size/bytesASecond) * time.Second, Memory: 4<<30 + 200*int64(size)}
+	pool := &worker.Pool[job, outcome]{Args: []string{Service}, Limits: limits}
 	defer pool.Close()
+	outcomes = make([]outcome, len(jobs))
+	for i, j := range jobs {
+		if j.IsLLVM {
+			outcomes[i], err = j.onLLVM(ctx, pool)
+		} else {
+			outcomes[i], err = j.onSPIRV(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return outcomes, nil
+}
+
+func (j job) onLLVM(ctx context.Context, pool *worker.Pool[job, outcome]) (outcome, error) {
 	o, r, err := pool.Do(ctx, j)
 	switch {
 	case err != nil:

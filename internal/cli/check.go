@@ -3,12 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"runtime"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/refract/refract/internal/casts"
 	"github.com/refract/refract/internal/casts/clang"
@@ -28,79 +26,114 @@ func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
 	return args, nil
 }
 
+type checkFlags struct {
+	casts.Checker
+	format, failOn, show, baseline string
+	all                            bool
+}
+
 func checkCommand() *cobra.Command {
-	var options clang.Options
-	var format string
-	var all bool
+	var f checkFlags
 	cmd := &cobra.Command{
-		Use:   "check FILE... [-- COMPILER FLAGS]",
+		Use:   "check FILE|DIR... | -p BUILD [-- COMPILER FLAGS]",
 		Short: "Find unsafe casts in CUDA, HIP, OpenCL, C, GLSL, LLVM IR or SPIR-V",
 		Long: "Check proves that each conversion of a float to an integer is defined, or warns that it may fail.\n" +
-			"It also warns where a negative number may be converted to a float as unsigned.\n" +
+			"It also warns where a negative number may be converted to a float as unsigned,\n" +
+			"and where a 64-bit size or index is cut to 32 bits.\n" +
+			"An alarm's level is likely, nan, edge or unknown, from the highest.\n" +
 			"A comment \"" + casts.Waiver + "\" on a line, or above it, accepts its alarm.",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			var paths []string
-			if paths, options.Flags = splitAtDash(cmd, args); len(paths) == 0 {
-				return fmt.Errorf("usage: %s", cmd.UseLine())
-			}
-			write := map[string]func(io.Writer, []casts.Finding) error{
-				"text": func(w io.Writer, found []casts.Finding) error { return casts.WriteText(w, found, all) },
-				"json": casts.WriteJSON, "sarif": casts.WriteSARIF,
-			}[format]
-			if write == nil {
-				return fmt.Errorf("--format takes text, json or sarif, not %q", format)
-			}
-			found, unread := checkAll(cmd, paths, options)
-			if len(unread) < len(paths) {
-				if err := write(cmd.OutOrStdout(), found); err != nil {
-					return err
-				}
-				summarise(cmd, found)
-			}
-			if len(unread) == 0 && slices.ContainsFunc(found, casts.Finding.Alarm) {
-				return errFound
-			}
-			return errors.Join(unread...)
-		},
+		RunE: f.run,
 	}
-	compilerFlags(cmd, &options)
-	cmd.Flags().StringVar(&format, "format", "text", "print as `text`, json or sarif")
-	cmd.Flags().BoolVar(&all, "all", false, "in text, also list the casts that are safe or waived")
+	compilerFlags(cmd, &f.Options)
+	jobsFlag(cmd, &f.Jobs, "check so many files at once")
+	flags := cmd.Flags()
+	flags.StringVar(&f.format, "format", "text", "print as `text`, json or sarif")
+	flags.StringVar(&f.failOn, "fail-on", string(casts.Unknown), "exit with 1 for an alarm of this `LEVEL` or higher, or never")
+	flags.StringVar(&f.show, "show", string(casts.Likely), "in text, print the alarms of this `LEVEL` or higher, and count the others")
+	flags.BoolVar(&f.all, "all", false, "in text, list every cast, and what was not checked")
+	flags.StringVar(&f.baseline, "baseline", "", "accept the alarms in this `FILE`, the JSON or SARIF of an earlier check")
+	flags.BoolVar(&f.FiniteInputs, "assume-finite", false, "take it that no argument, buffer or texture holds NaN or an infinity")
 	return cmd
 }
 
-// checkAll returns the findings in the files that it could read, and what is wrong with the others.
-func checkAll(cmd *cobra.Command, paths []string, options clang.Options) ([]casts.Finding, []error) {
-	ctx, stop := interruptible(cmd)
-	defer stop()
-	found, errs := make([][]casts.Finding, len(paths)), make([]error, len(paths))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, path := range paths {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				errs[i] = namingIllFormed(path, func() (err error) {
-					found[i], err = casts.Check(ctx, path, options)
-					return err
-				})
-			}
-			return ctx.Err()
-		})
+func (f *checkFlags) validate() error {
+	const levels = "likely, nan, edge or unknown"
+	switch {
+	case !slices.Contains([]string{"text", "json", "sarif"}, f.format):
+		return fmt.Errorf("--format takes text, json or sarif, not %q", f.format)
+	case f.failOn != "never" && !slices.Contains(casts.Levels, casts.Level(f.failOn)):
+		return fmt.Errorf("--fail-on takes never, %s, not %q", levels, f.failOn)
+	case !slices.Contains(casts.Levels, casts.Level(f.show)):
+		return fmt.Errorf("--show takes %s, not %q", levels, f.show)
 	}
-	if err := group.Wait(); err != nil {
-		return nil, []error{err}
-	}
-	return casts.Merge(slices.Concat(found...)), slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+	return nil
 }
 
-func summarise(cmd *cobra.Command, found []casts.Finding) {
-	var safe, waived int
-	for _, f := range found {
-		if f.Verdict == casts.Safe {
-			safe++
-		} else if f.Waived {
-			waived++
+func (f *checkFlags) run(cmd *cobra.Command, args []string) (err error) {
+	var paths []string
+	if paths, f.Flags = splitAtDash(cmd, args); len(paths) == 0 && f.Database == "" {
+		return fmt.Errorf("usage: %s", cmd.UseLine())
+	}
+	if err := f.validate(); err != nil {
+		return err
+	}
+	var baseline casts.Baseline
+	if f.baseline != "" {
+		if baseline, err = casts.ReadBaseline(f.baseline); err != nil {
+			return err
 		}
 	}
-	note(cmd, "casts: %d, safe: %d, waived: %d, alarms: %d", len(found), safe, waived, len(found)-safe-waived)
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	f.Progress = checkProgress(cmd)
+	report, err := f.Run(ctx, paths)
+	if err != nil {
+		return err
+	}
+	baseline.Accept(report.Findings)
+	if err := errors.Join(f.write(cmd, report), report.Err()); err != nil {
+		return err
+	}
+	if report.Files == 0 {
+		return errors.New("no file could be checked")
+	} else if report.Fails(casts.Level(f.failOn)) {
+		return errFound
+	}
+	return nil
+}
+
+// checkProgress returns a function that says how far a check has come, every few seconds.
+func checkProgress(cmd *cobra.Command) func(done, total int, path string) {
+	last := time.Now()
+	return func(done, total int, path string) {
+		if done < total && time.Since(last) > 2*time.Second {
+			note(cmd, "[%d/%d] %s", done, total, path)
+			last = time.Now()
+		}
+	}
+}
+
+func (f *checkFlags) write(cmd *cobra.Command, report casts.Report) (err error) {
+	least := casts.Level(f.show)
+	if failing := casts.Level(f.failOn); cmd.Flags().Changed("fail-on") && least.AtLeast(failing) {
+		least = failing
+	}
+	shown := report.Shown(least)
+	switch w := cmd.OutOrStdout(); {
+	case f.format == "json":
+		err = casts.WriteJSON(w, report)
+	case f.format == "sarif":
+		err = casts.WriteSARIF(w, report)
+	case f.all:
+		err = casts.WriteText(w, report.Findings, report.Gaps)
+	default:
+		err = casts.WriteText(w, shown, nil)
+	}
+	if report.Files > 0 || report.Skipped != nil {
+		note(cmd, "%s", report.Summary())
+	}
+	if f.format == "text" && !f.all && len(shown) < len(report.Shown(casts.Unknown)) {
+		note(cmd, "--show unknown prints every alarm")
+	}
+	return err
 }

@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"path/filepath"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/refract/refract/internal/casts"
@@ -20,15 +17,17 @@ func guardCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "guard FILE -o OUT [-- COMPILER FLAGS]",
 		Short: "Add a run-time test to each cast that check cannot prove safe",
-		Long: "Guard writes SPIR-V for a shader, and LLVM IR for the rest: bitcode if OUT ends in .bc, else text.\n" +
-			"In LLVM IR a failing test prints its position and traps, or calls the module's utcc_assert.\n" +
+		Long: "Guard writes what the extension of OUT says: .ptx, .ll or .bc for a kernel, .spv or .spvasm for a shader.\n" +
+			"In a kernel a failing test prints its position and traps, or calls the module's utcc_assert.\n" +
 			"In SPIR-V it is recorded in a buffer, which refract run shows.",
 		Args: takes("FILE"),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			ctx, stop := interruptible(cmd)
 			defer stop()
 			_, options.Flags = splitAtDash(cmd, args)
-			how.Bitcode = strings.EqualFold(filepath.Ext(output), ".bc")
+			if how.Format, err = casts.FormatOf(output); err != nil {
+				return err
+			}
 			data, guarded, err := casts.Guard(ctx, args[0], options, how)
 			if err == nil {
 				err = save(output, data, args[0])

@@ -24,21 +24,28 @@ const (
 	budgetPerInstruction = 32
 )
 
-// Operands returns, for each site, a range that holds its operand in every
-// execution that uses the result.
-func Operands(p *form.Program) []ranges.Range {
-	found := slices.Repeat([]ranges.Range{ranges.None(ranges.Bool)}, len(p.Sites))
+// An Operand is what is known of the value that a site converts.
+type Operand struct {
+	ranges.Range // holds it in every execution that uses the result
+	Explanation  // if the site does not allow that range
+}
+
+// Operands returns the operand of each site.
+func Operands(p *form.Program) []Operand {
+	found := slices.Repeat([]Operand{{Range: ranges.None(ranges.Bool)}}, len(p.Sites))
 	graph, everything := newCallGraph(p), newScope(func(uint64) bool { return true })
 	// Once one root has shown that an operand may be anything, the others can add nothing.
 	open := func(site uint64) bool {
-		r := found[site]
+		r := found[site].Range
 		return r.Empty() || !r.Contains(ranges.Any(r.Type)) || p.Sites[site].Allows(r)
 	}
 	for ; len(graph.roots) > 0; graph.roots = graph.roots[1:] {
 		if root := graph.roots[0]; graph.matters(root, open) {
-			for site, r := range settle(graph, root, everything) {
-				found[site] = found[site].Join(r)
+			operands, last := settle(graph, root, everything)
+			for site, r := range operands {
+				found[site].Range = found[site].Join(r)
 			}
+			last.explainAll(operands, found)
 		}
 	}
 	return found
@@ -54,31 +61,37 @@ const (
 )
 
 // settle returns the operands of the sites that root reaches. It makes each greater
-// effort only for the sites that are still open.
-func settle(graph *callGraph, root *form.Func, everything *scope) map[uint64]ranges.Range {
+// effort only for the sites that are still open, and also returns the last of those efforts.
+func settle(graph *callGraph, root *form.Func, everything *scope) (map[uint64]ranges.Range, *analyser) {
 	a := newAnalyser(graph, root, everything, rough)
 	operands := a.run(root)
 	for a.looped && a.effort < thorough {
 		open := maps.Clone(operands)
-		maps.DeleteFunc(open, func(site uint64, r ranges.Range) bool {
+		hopeful := false
+		maps.DeleteFunc(open, func(n uint64, r ranges.Range) bool {
+			site := &graph.program.Sites[n]
 			// A rough run forgets where a number came from, so its guess at intent is no good.
-			return graph.program.Sites[site].Allows(r) && (a.effort > rough || r.SLo >= 0)
+			settled := site.Allows(r) && (a.effort > rough || site.Rule != form.SignToFloat || r.UHi < maxUnsuspected)
+			// Unrolling seldom bounds a size.
+			hopeful = hopeful || !settled && (a.effort == rough || site.Rule != form.Narrowing)
+			return settled
 		})
-		if len(open) == 0 {
+		if !hopeful {
 			break
 		}
 		a = newAnalyser(graph, root, newScope(func(site uint64) bool { _, is := open[site]; return is }), a.effort+1)
 		again := a.run(root)
 		for site, r := range open {
 			if s, reached := again[site]; reached {
+				r = narrowed(r, s)
 				r.Negative = s.Negative
-				operands[site] = narrowed(r, s)
+				operands[site] = r
 			} else {
 				delete(operands, site)
 			}
 		}
 	}
-	return operands
+	return operands, a
 }
 
 // narrowed combines two ranges that both hold a value.
@@ -100,10 +113,11 @@ type analyser struct {
 	budget int  // steps left
 	serial int  // the last number given to a term, a fact or an object
 
-	terms     map[termKey]*term
-	constants map[constantKey]*term
-	inputs    map[uint64]*term
-	globals   map[uint64]*object
+	terms          map[termKey]*term
+	constants      map[constantKey]*term
+	inputs         map[uint64]*term
+	globals        map[uint64]*object
+	globalsEscaped bool // even those that have yet to be used
 	// exposure is the serial of the oldest object that has lately escaped or been
 	// given a pointer to hold.
 	exposure int
@@ -118,6 +132,8 @@ type visit struct {
 	site    uint64
 	operand *term
 	facts   *facts
+	in      *form.Func
+	value   form.Value // the operand there
 }
 
 func newAnalyser(graph *callGraph, root *form.Func, s *scope, e effort) *analyser {
@@ -129,9 +145,9 @@ func newAnalyser(graph *callGraph, root *form.Func, s *scope, e effort) *analyse
 
 // run calls root with any arguments, and returns the operands of the sites that it reaches.
 func (a *analyser) run(root *form.Func) map[uint64]ranges.Range {
-	if slices.ContainsFunc(root.Instrs, func(in form.Instr) bool { return in.Kind == form.Param && in.Type == ranges.Address }) {
-		a.exposeGlobals() // an argument may point to one
-	}
+	a.globalsEscaped = slices.ContainsFunc(root.Instrs, func(in form.Instr) bool { // an argument may point to one
+		return in.Kind == form.Param && in.Type == ranges.Address
+	})
 	a.call(&state{facts: a.start}, root, nil)
 	a.budget = max(a.budget, 0) + baseBudget // for proofs by cases
 	operands := map[uint64]ranges.Range{}

@@ -17,6 +17,7 @@ type callNode struct {
 	callees      []*form.Func
 	sites        []uint64
 	called, root bool
+	flow         *flow // made when first needed
 }
 
 func newCallGraph(p *form.Program) *callGraph {
@@ -36,7 +37,7 @@ func newCallGraph(p *form.Program) *callGraph {
 		}
 	}
 	for _, f := range p.Funcs {
-		if f.Root || !g.nodes[f].called {
+		if !f.OnlyIfCalled && !g.nodes[f].called || f.Root {
 			g.addRoot(f)
 		}
 	}

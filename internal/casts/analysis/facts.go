@@ -148,7 +148,8 @@ func (a *analyser) consequences(f *facts, t *term, r ranges.Range, depth int, ef
 	case t.typ() == ranges.Bool && (t.op == ranges.Or && truth || t.op == ranges.And && !truth):
 		return a.either(a.assume(f, t.x, r, depth, effort), a.assume(f, t.y, r, depth, effort))
 	}
-	x, y := t.op.Invert(r, a.bounds(t.x, f, shallow), a.bounds(t.y, f, shallow))
+	r = a.unrelaxed(t.op, r)
+	x, y := a.invert(t, r, a.bounds(t.x, f, shallow), a.bounds(t.y, f, shallow))
 	if t.x != t.y {
 		return a.assume(a.assume(f, t.x, x, depth, effort), t.y, y, depth, effort)
 	}

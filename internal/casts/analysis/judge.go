@@ -30,6 +30,9 @@ type proof struct {
 func (a *analyser) judge(v visit, site form.Site, byCases bool) ranges.Range {
 	f := a.learn(v.facts, &term{}, ranges.Range{}) // a new path, to which no shallow answer is memoised
 	r := a.bounds(v.operand, f, deep)
+	if site.Rule == form.SignToFloat && !r.Empty() && a.misread(v.operand, f, shallow) {
+		r.Negative = true
+	}
 	if !byCases || site.Rule != form.FloatToInt || site.Allows(r) {
 		return r
 	}
@@ -127,4 +130,24 @@ func pivots(t *term, arms bool) (found []*term) {
 		}
 	}
 	return found
+}
+
+// maxUnsuspected is the size below which an unsigned number is not taken for a negative one that was scaled down.
+const maxUnsuspected = 1 << 20
+
+// misread reports whether t is computed from a negative number that was divided, shifted
+// or widened as unsigned. It is then wrong, although its top bit is clear.
+func (a *analyser) misread(t *term, f *facts, depth int) bool {
+	if depth == 0 || t.constant || a.bounds(t, f, 0).UHi < maxUnsuspected {
+		return false
+	}
+	switch t.op {
+	case ranges.UDiv, ranges.LShr, ranges.ZeroExtend:
+		return a.bounds(t.x, f, deep).Negative && t.x.typ().Bits >= 32 || a.misread(t.x, f, depth-1)
+	case ranges.Add, ranges.Sub, ranges.Mul, ranges.Shl:
+		return a.misread(t.x, f, depth-1) || a.misread(t.y, f, depth-1)
+	}
+	return len(t.arms) <= maxArms && slices.ContainsFunc(t.arms, func(arm arm) bool {
+		return a.misread(arm.term, arm.facts, depth-1)
+	})
 }

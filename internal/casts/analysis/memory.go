@@ -21,6 +21,7 @@ type object struct {
 	escaped   bool
 	shape     *form.Shape
 	signs     uint64
+	origin    form.Origin
 	holds     []*object // the variables whose addresses have been stored in it
 	constants []cell    // its contents, if it is read-only
 }
@@ -35,7 +36,7 @@ func (a *analyser) global(n uint64) *object {
 	if a.globals[n] == nil {
 		g := a.program.Globals[n]
 		// Globals count as older than all else, whenever they are first used.
-		o := &object{serial: -1 - int(n), private: true, shape: g.Shape}
+		o := &object{serial: -1 - int(n), private: true, escaped: a.globalsEscaped && g.Constant == nil, shape: g.Shape}
 		for i, r := range g.Constant {
 			leaf := g.Shape.Leaves[i]
 			value := a.unknown(nil, leaf.Type, 0)
@@ -52,9 +53,10 @@ func (a *analyser) global(n uint64) *object {
 }
 
 func (a *analyser) exposeGlobals() {
-	for n, g := range a.program.Globals {
-		if g.Constant == nil {
-			a.expose(a.global(uint64(n)))
+	a.globalsEscaped = true
+	for n, o := range a.globals {
+		if a.program.Globals[n].Constant == nil {
+			a.expose(o)
 		}
 	}
 }
@@ -196,6 +198,7 @@ func (a *analyser) load(s *state, p address, t ranges.Type, size int64, signs ui
 	if value == nil {
 		a.exposeHeld(p.base)
 		value = a.unknown(s.facts, t, signs|p.base.signs>>(uint64(p.delta)/4%64)&1)
+		a.name(value, p.base.origin)
 	}
 	if _, taken := search(s.cells, p); !taken && !value.constant && (p.base.private || len(s.cells) < maxRemembered) {
 		s.put(cell{p, size, value}) // so that a test of this value holds when it is read again

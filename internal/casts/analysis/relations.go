@@ -11,6 +11,9 @@ import (
 // improves on the arithmetic of ranges where the operands are related.
 func (a *analyser) evaluate(f *facts, key termKey, x, y ranges.Range) ranges.Range {
 	a.budget--
+	if a.program.Flushes && !key.op.Compares() {
+		x, y = x.Flushed(), y.Flushed()
+	}
 	r := key.op.Apply(key.typ, x, y)
 	switch p, q := key.x, key.y; key.op {
 	case ranges.Sub:
@@ -43,7 +46,7 @@ func (a *analyser) evaluate(f *facts, key termKey, x, y ranges.Range) ranges.Ran
 		}
 	}
 	r.Negative = r.Negative || key.signed && r.SLo < 0
-	return r
+	return a.relaxed(key, r, x, y)
 }
 
 // difference narrows r for p - floor(p), and for operands that are in order.

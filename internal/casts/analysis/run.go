@@ -91,8 +91,14 @@ func (a *analyser) block(fr *frame, i int, s *state) (onward []exit) {
 	for _, v := range fr.code[i] {
 		if !fr.needed[v] {
 			a.clobber(s, nil)
-		} else if fr.values[v] = a.step(fr, &fr.Instrs[v], s); s.facts == nil {
+			continue
+		}
+		before := a.serial
+		if fr.values[v] = a.step(fr, &fr.Instrs[v], s); s.facts == nil {
 			return nil
+		}
+		if t := fr.values[v]; t != nil && t.serial > before {
+			a.name(t, fr.Origins[v])
 		}
 	}
 	if block.Returns {
@@ -167,7 +173,7 @@ func (a *analyser) step(fr *frame, in *form.Instr, s *state) *term {
 		return nil
 	case form.Check:
 		if f := a.suppose(s.facts, args[1], true); f != nil {
-			a.visits = append(a.visits, visit{in.N, args[0], f})
+			a.visits = append(a.visits, visit{in.N, args[0], f, fr.Func, in.Args[0]})
 		}
 		return nil
 	case form.Unknown:

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/refract/refract/internal/casts/form"
 	"github.com/refract/refract/internal/casts/ranges"
 )
 
@@ -30,6 +31,7 @@ type term struct {
 	x, y *term // y is x if op is unary
 	arms []arm
 	address
+	origin form.Origin
 
 	signed   bool // the source declares it so
 	constant bool
@@ -119,6 +121,9 @@ func (a *analyser) compute(f *facts, key termKey) *term {
 	}
 	if t := a.computed(f, key); t != nil {
 		return t
+	}
+	if key.op == ranges.Bitcast && key.x.op == ranges.Bitcast && key.x.x.typ() == key.typ { // as for a half in a struct
+		return key.x.x
 	}
 	if key.op.Compares() {
 		for _, operand := range [...]*term{key.x, key.y} {

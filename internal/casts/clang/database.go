@@ -2,6 +2,7 @@ package clang
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,11 +13,22 @@ import (
 
 const databaseName = "compile_commands.json"
 
+// A database is a compile_commands.json.
+type database struct {
+	sources  []string
+	commands map[string][]command // by the real path of a source
+}
+
+type command struct {
+	dir  string
+	args []string
+}
+
 // findDatabase looks beside a source file and above it, also in folders named build.
 func findDatabase(source string) string {
 	for dir := filepath.Dir(source); ; dir = filepath.Dir(dir) {
 		for _, path := range []string{filepath.Join(dir, databaseName), filepath.Join(dir, "build", databaseName)} {
-			if _, err := os.Stat(path); err == nil {
+			if exists(path) {
 				return path
 			}
 		}
@@ -26,16 +38,14 @@ func findDatabase(source string) string {
 	}
 }
 
-// recordedFlags returns the flags that a compilation database has for the absolute path source.
-func recordedFlags(source, database string) ([]string, error) {
-	if info, err := os.Stat(database); err == nil && info.IsDir() {
-		database = filepath.Join(database, databaseName)
-	} else if database == "" {
-		if database = findDatabase(source); database == "" {
-			return nil, nil
+// readDatabase reads the database that is at path, or in the folder there.
+func readDatabase(path string) (*database, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if path = filepath.Join(path, databaseName); !exists(path) {
+			return nil, files.Named(path, errors.New("it does not exist; run cmake with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"))
 		}
 	}
-	data, err := files.Read(database)
+	text, err := files.ReadText(path)
 	if err != nil {
 		return nil, err
 	}
@@ -43,57 +53,86 @@ func recordedFlags(source, database string) ([]string, error) {
 		Directory, File, Command string
 		Arguments                []string
 	}
-	if data, err = files.Text(data); err == nil {
-		err = json.Unmarshal(data, &entries)
+	if err := json.Unmarshal(text, &entries); err != nil {
+		return nil, files.Named(path, files.JSONError(text, err))
 	}
-	if err != nil {
-		return nil, files.Named(database, err)
-	}
-	wanted, _ := os.Stat(source)
+	db := &database{commands: map[string][]command{}}
 	for _, e := range entries {
-		dir := within(filepath.Dir(database), e.Directory)
-		if file, err := os.Stat(within(dir, e.File)); err == nil && os.SameFile(file, wanted) {
-			return meaningful(append(e.Arguments, splitWords(e.Command)...), dir), nil
+		dir := within(filepath.Dir(realPath(path)), e.Directory)
+		source := within(dir, e.File)
+		if len(e.Arguments) == 0 {
+			e.Arguments = splitWords(e.Command)
 		}
+		key := realPath(source)
+		if db.commands[key] == nil {
+			db.sources = append(db.sources, source)
+		}
+		db.commands[key] = append(db.commands[key], command{dir, e.Arguments})
 	}
-	return nil, nil
+	return db, nil
 }
 
-func within(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
+// realPath returns the one name that a file has however it is reached.
+func realPath(path string) string {
+	path, _ = filepath.Abs(path)
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
 	}
-	return filepath.Join(dir, path)
+	return path
 }
 
-// meaningful picks the flags that decide what the source says. The others may be
-// nvcc's, and some would make clang write files or load plug-ins.
-func meaningful(args []string, dir string) (flags []string) {
-	paths := []string{"-I", "-isystem", "-iquote", "-include", "--cuda-path", "--rocm-path"}
-	for i := 0; i < len(args); i++ {
-		if mentions(args[i:i+1], "-std=", "-cl-std=", "-fsigned-char", "-funsigned-char") {
-			flags = append(flags, args[i])
-		}
-		for _, name := range append(paths, "-D", "-U") {
-			value, found := strings.CutPrefix(args[i], name)
-			if !found || strings.HasPrefix(value, "-") { // such as -include-pch
-				continue
-			}
-			if value == "" && i+1 < len(args) {
-				i++
-				value = args[i]
-			}
-			if value = strings.TrimPrefix(value, "="); slices.Contains(paths, name) {
-				value = within(dir, value)
-			}
-			if strings.HasPrefix(name, "--") {
-				name += "="
-			}
-			flags = append(flags, name+value)
-			break
-		}
+// build returns what c does to source.
+func (c command) build(source string) (build, error) {
+	b := build{language: languageOf(source)}
+	args, err := c.expand(c.args, 0)
+	if err != nil {
+		return b, err
 	}
-	return flags
+	// A launcher such as ccache may come first.
+	if i := slices.IndexFunc(args[:min(len(args), 2)], func(arg string) bool {
+		return strings.Contains(filepath.Base(arg), "nvcc") || strings.Contains(filepath.Base(arg), "hipcc")
+	}); i >= 0 {
+		b.compiler = args[i]
+	}
+	switch name := filepath.Base(b.compiler); {
+	case strings.Contains(name, "hipcc") && b.language != plainC:
+		b.language = hip
+	case strings.Contains(name, "nvcc") && b.language != cuda: // it gives the host's compiler its headers
+		b.flags = []string{"-idirafter", filepath.Join(prefixOf(b.compiler), "include")}
+	}
+	b.read(args, c.dir, func(string) {})
+	return b, nil
+}
+
+// expand returns args with the contents of each response file in place of its name.
+func (c command) expand(args []string, depth int) (all []string, err error) {
+	const maxDepth = 8
+	for len(args) > 0 {
+		names, n := valueOf("--options-file -optf", args)
+		if name, found := strings.CutPrefix(args[0], "@"); found {
+			names, n = name, 1
+		}
+		if n == 0 {
+			all, args = append(all, args[0]), args[1:]
+			continue
+		}
+		for name := range strings.SplitSeq(names, ",") {
+			if depth == maxDepth {
+				return nil, files.Named(name, errors.New("this response file includes itself"))
+			}
+			text, err := files.ReadText(within(c.dir, name))
+			if err != nil {
+				return nil, err
+			}
+			inner, err := c.expand(splitWords(string(text)), depth+1)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, inner...)
+		}
+		args = args[n:]
+	}
+	return all, nil
 }
 
 // splitWords splits a command as a shell would, without expanding anything.

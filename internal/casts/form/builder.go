@@ -25,7 +25,7 @@ type constant struct {
 
 // NewBuilder starts on f, which is to have so many blocks and a result of that shape.
 func NewBuilder(f *Func, blocks int, result *Shape) *Builder {
-	f.Blocks = make([]Block, blocks)
+	f.Blocks, f.Origins = make([]Block, blocks), map[Value]Origin{}
 	b := &Builder{f: f, constants: map[constant]Value{}}
 	b.Hoist(Instr{Kind: Unknown})
 	f.Results, b.variables = len(result.Leaves), Variable(len(result.Leaves))

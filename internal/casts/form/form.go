@@ -6,18 +6,24 @@
 // an [Unknown] value and, if it may write memory, a [Clobber].
 package form
 
-import (
-	"fmt"
-	"strings"
-
-	"github.com/refract/refract/internal/casts/ranges"
-)
+import "github.com/refract/refract/internal/casts/ranges"
 
 // A Program is the code of one module.
 type Program struct {
 	Funcs   []*Func
 	Globals []Global
 	Sites   []Site
+	Math
+	FiniteInputs bool  // the user promises that no input is NaN or infinite
+	Lines        Lines // that have code, in functions that were left out too
+}
+
+// Math is what a build or an environment may do that IEEE 754 does not.
+type Math struct {
+	Flushes       bool // take a subnormal number for zero
+	LooseDivision bool // be a few roundings out in a quotient or a square root
+	Reassociates  bool // compute sums and products in another order
+	IgnoresNaN    bool // compile as if no value were NaN or infinite
 }
 
 // A Global is memory that belongs to one thread, or that never changes. Memory
@@ -27,86 +33,18 @@ type Global struct {
 	Constant []ranges.Range // for each leaf, if it is a constant
 }
 
-// A Rule is a way for a conversion to go wrong.
-type Rule string
-
-// The rules.
-const (
-	FloatToInt  Rule = "float-to-int"
-	SignToFloat Rule = "sign-to-float"
-)
-
-// A Site is a conversion to be judged.
-type Site struct {
-	Rule     Rule
-	Bits     int // of the integer type
-	Signed   bool
-	Function string
-	Name     string // what to call it where there is no line
-	Position
-	Borrowed bool // it has no position of its own, and this is that of a use
-}
-
-// A Position is a place in a source file. Parts that are not known are zero.
-type Position struct {
-	File         string
-	Line, Column int
-}
-
-func (p Position) String() string {
-	switch {
-	case p.Line == 0:
-		return p.File
-	case p.Column == 0:
-		return fmt.Sprintf("%s:%d", p.File, p.Line)
-	}
-	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
-}
-
-// Place says where the site is, as exactly as is known.
-func (s Site) Place() string {
-	if s.Line == 0 {
-		return strings.TrimPrefix(fmt.Sprintf("%s: %s in %s", s.File, s.Name, s.Function), ": ")
-	}
-	return s.Position.String()
-}
-
-// Integer names the site's integer type.
-func (s Site) Integer() string {
-	if s.Signed {
-		return fmt.Sprintf("int%d", s.Bits)
-	}
-	return fmt.Sprintf("uint%d", s.Bits)
-}
-
-// Failure is what a guard says when the site fails.
-func (s Site) Failure() string {
-	if s.Rule == SignToFloat {
-		return fmt.Sprintf("%s: a negative number was converted as %s [%s]", s.Place(), s.Integer(), s.Rule)
-	}
-	return fmt.Sprintf("%s: a float did not fit %s [%s]", s.Place(), s.Integer(), s.Rule)
-}
-
-// Allows reports whether the conversion is right for every operand in r.
-func (s Site) Allows(r ranges.Range) bool {
-	switch {
-	case r.Empty():
-		return true
-	case s.Rule == SignToFloat:
-		return !r.Negative
-	}
-	return r.Type.Kind == ranges.Float && ranges.Fitting(r.Type, s.Bits, s.Signed).Contains(r)
-}
-
 // A Func is a function with a body.
 type Func struct {
-	Root   bool    // it may be called from outside the module, with any arguments
-	Instrs []Instr // indexed by Value
-	Blocks []Block // the entry is first
-	Order  []int   // the blocks that can run, in reverse postorder
-	Body   Region
+	Root bool // it may be called from outside the module, with any arguments
+	// OnlyIfCalled says that it is a library's, and is of no interest if nothing calls it.
+	OnlyIfCalled bool
+	Instrs       []Instr // indexed by Value
+	Blocks       []Block // the entry is first
+	Order        []int   // the blocks that can run, in reverse postorder
+	Body         Region
 	// Results is how many scalars it returns, which it leaves in its first variables.
 	Results int
+	Origins map[Value]Origin
 }
 
 // A Value is an instruction's index in its function, and its result. Value zero

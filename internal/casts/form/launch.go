@@ -19,9 +19,10 @@ const (
 	BlockDim
 	BlockIdx
 	GridDim
-	wideBlockIdx
-	wideGridDim
 )
+
+// CoordinateNames holds those names.
+var CoordinateNames = []string{ThreadIdx: "threadIdx", BlockDim: "blockDim", BlockIdx: "blockIdx", GridDim: "gridDim"}
 
 // FirstInput is the least number that a front end may give to its own inputs.
 const FirstInput = 32
@@ -29,18 +30,23 @@ const FirstInput = 32
 // Coordinate returns c as a 32-bit integer. If wide is set the grid may have any
 // size, as in OpenCL and HIP.
 func (b *Builder) Coordinate(c Coordinate, dimension int, wide bool) Value {
-	if wide && c >= BlockIdx {
-		c += wideBlockIdx - BlockIdx
+	role := ThreadIndex
+	if c == BlockDim || c == GridDim {
+		role = LaunchSize
 	}
+	return b.Name(Lanes{b.coordinate(c, dimension, wide)}, CoordinateNames[c]+"."+"xyz"[dimension:dimension+1], role)[0]
+}
+
+func (b *Builder) coordinate(c Coordinate, dimension int, wide bool) Value {
 	raw := b.Emit(Instr{Kind: Input, Type: ranges.Int32, N: uint64(c)*3 + uint64(dimension)})
 	most := float64(maxBlocksY)
 	switch {
-	case c == ThreadIdx || c == BlockIdx || c == wideBlockIdx:
+	case c == ThreadIdx || c == BlockIdx:
 		// As a remainder, an index is known to be below the size, whatever is learnt of that.
-		return b.Do(ranges.URem, raw, b.Coordinate(c+1, dimension, false))
+		return b.Do(ranges.URem, raw, b.Coordinate(c+1, dimension, wide))
 	case c == BlockDim:
 		most = MaxThreads
-	case c == wideGridDim:
+	case wide:
 		most = 1<<32 - 1
 	case dimension == 0:
 		most = maxBlocksX

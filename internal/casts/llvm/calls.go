@@ -20,7 +20,7 @@ func callee(call ref) (f ref, direct bool) {
 func (t *translator) call(in ref, s *form.Shape) form.Lanes {
 	f, direct := callee(in)
 	if !direct {
-		return t.Effect(t.flat(arguments(in)), s)
+		return t.Name(t.Effect(t.flat(arguments(in)), s), "the result of a call or a texture", form.Outside)
 	}
 	if strings.HasPrefix(f.name(), "llvm.dbg.") || strings.HasPrefix(f.name(), "llvm.lifetime.") {
 		return nil
@@ -33,6 +33,9 @@ func (t *translator) call(in ref, s *form.Shape) form.Lanes {
 	name, _ := demangle(f.name())
 	if t.claim(name, flat) {
 		return t.UnknownOf(s)
+	}
+	if result, known := t.conversionCall(in, f, s); known {
+		return result
 	}
 	body, defined := t.bodies[f]
 	if !defined || isStub(f) {
@@ -48,9 +51,17 @@ func (t *translator) call(in ref, s *form.Shape) form.Lanes {
 	case defined && isFinal(f) && callsAsDeclared(in, f):
 		return t.Call(body, flat, s)
 	case f.attribute(wholeFunction, "readnone").ok() || memory.ok() && !memory.get("GetEnumAttributeValue").ok():
-		return t.UnknownOf(s, flat...)
+		return t.Name(t.UnknownOf(s, flat...), t.plainName(f)+"(…)", resultRole(f))
 	}
-	return t.Effect(flat, s)
+	return t.Name(t.Effect(flat, s), t.plainName(f)+"(…)", resultRole(f))
+}
+
+// resultRole tells the functions that fetch data from the maths library, which can make a NaN of finite inputs.
+func resultRole(f ref) form.Role {
+	if name := f.name(); strings.Contains(name, "image") || strings.Contains(name, "vload") {
+		return form.Outside
+	}
+	return form.Computed
 }
 
 // claim translates UTCC's promises that the number behind a pointer is not negative.
@@ -95,12 +106,11 @@ func (t *translator) builtIn(in, f ref, args []form.Lanes, s *form.Shape) (resul
 	if v := t.launchQuery(in, f.name()); v != 0 {
 		return s.Each(func(_ int, leaf form.Leaf) form.Value { return t.Compute(ranges.ZeroExtend, leaf, v) }), true
 	}
+	if name, _ := demangle(f.name()); name == "get_global_id" {
+		return t.Name(t.UnknownOf(s), "get_global_id(…)", form.ThreadIndex), true
+	}
 	if len(args) == 0 {
 		return nil, false
-	}
-	if c, converts := parseConversion(in); converts {
-		x := t.converted(cast{in, c, nil})
-		return s.Each(func(i int, leaf form.Leaf) form.Value { return t.conversion(c, leaf, x.At(i)) }), true
 	}
 	if name, isIntrinsic := strings.CutPrefix(f.name(), "llvm."); isIntrinsic {
 		if result, known = t.intrinsic(in, name, args, s); known {
@@ -116,6 +126,15 @@ func (t *translator) builtIn(in, f ref, args []form.Lanes, s *form.Shape) (resul
 	}
 	result = t.Library(name, s, args...)
 	return result, result != nil && len(result) == len(s.Leaves)
+}
+
+// conversionCall translates a call that converts between types of numbers.
+func (t *translator) conversionCall(in, f ref, s *form.Shape) (result form.Lanes, known bool) {
+	if c, converts := t.parseConversion(in); converts {
+		x := t.converted(cast{in: in, conversion: c})
+		return s.Each(func(i int, leaf form.Leaf) form.Value { return t.conversion(c, leaf, x.At(i)) }), true
+	}
+	return t.shortFloatCall(in, f, s)
 }
 
 func (t *translator) conversion(c conversion, to form.Leaf, x form.Value) form.Value {
@@ -140,6 +159,9 @@ func (t *translator) launchQuery(in ref, symbol string) form.Value {
 	} else if args := arguments(in); len(args) == 1 && args[0].valueKind() == constantInt && strings.HasPrefix(name, "get_") {
 		dimension = int(args[0].get("ConstIntGetZExtValue").p)
 	}
+	if args := arguments(in); dimension < 0 && len(args) == 1 && strings.HasPrefix(name, "get_") {
+		return t.coordinateIn(name, t.scalar(args[0]))
+	}
 	switch {
 	case name == "laneid" && !wide:
 		return t.With(ranges.And, t.Unknown(ranges.Int32), 31)
@@ -148,6 +170,23 @@ func (t *translator) launchQuery(in ref, symbol string) form.Value {
 	case dimension < 0 || dimension > 2:
 		return 0
 	}
+	return t.coordinateCalled(name, dimension, wide)
+}
+
+// coordinateIn returns a coordinate whose dimension is a variable, as in HIP's headers, or zero.
+func (t *translator) coordinateIn(name string, dimension form.Value) form.Value {
+	v := t.Unknown(ranges.Int32)
+	for d := range 3 {
+		c := t.coordinateCalled(name, d, true)
+		if c == 0 {
+			return 0
+		}
+		v = t.Select(t.With(ranges.Equal, dimension, float64(d)), c, v)
+	}
+	return v
+}
+
+func (t *translator) coordinateCalled(name string, dimension int, wide bool) form.Value {
 	for c, names := range [...][]string{
 		form.ThreadIdx: {"tid", "workitem_id", "get_local_id"}, form.BlockDim: {"ntid", "get_local_size"},
 		form.BlockIdx: {"ctaid", "workgroup_id", "get_group_id"}, form.GridDim: {"nctaid", "get_num_groups"},

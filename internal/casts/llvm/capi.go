@@ -23,6 +23,19 @@ func (l *library) symbol(name string) uintptr {
 	return address
 }
 
+// version returns the major version. The library says it from 16 on.
+func (l *library) version() int {
+	var major uint32
+	switch {
+	case l.has("GetVersion"):
+		l.call("GetVersion", uintptr(unsafe.Pointer(&major)), 0, 0)
+		return int(major)
+	case l.has("PointerTypeIsOpaque"):
+		return 15
+	}
+	return 14
+}
+
 // has reports whether this version of the library has a function.
 func (l *library) has(name string) bool { return l.symbol(name) != 0 }
 
@@ -114,21 +127,35 @@ func cArray(refs ...ref) unsafe.Pointer {
 	return unsafe.Pointer(&words[0])
 }
 
-func (r ref) name() string         { return r.text("GetValueName2") }
-func (r ref) typ() ref             { return r.get("TypeOf") }
-func (r ref) operand(i int) ref    { return r.at("GetOperand", i) }
-func (r ref) operands() []ref      { return r.array("GetNumOperands", "GetOperand") }
-func (r ref) block() ref           { return r.get("GetInstructionParent") }
-func (r ref) blocks() []ref        { return r.list("GetFirstBasicBlock", "GetNextBasicBlock") }
-func (r ref) instructions() []ref  { return r.list("GetFirstInstruction", "GetNextInstruction") }
-func (r ref) valueKind() valueKind { return valueKind(r.count("GetValueKind")) }
-func (r ref) typeKind() typeKind   { return typeKind(r.count("GetTypeKind")) }
+func (r ref) name() string        { return r.text("GetValueName2") }
+func (r ref) typ() ref            { return r.get("TypeOf") }
+func (r ref) operand(i int) ref   { return r.at("GetOperand", i) }
+func (r ref) operands() []ref     { return r.array("GetNumOperands", "GetOperand") }
+func (r ref) block() ref          { return r.get("GetInstructionParent") }
+func (r ref) blocks() []ref       { return r.list("GetFirstBasicBlock", "GetNextBasicBlock") }
+func (r ref) instructions() []ref { return r.list("GetFirstInstruction", "GetNextInstruction") }
+func (r ref) typeKind() typeKind  { return typeKind(r.count("GetTypeKind")) }
+
+// valueKind returns the kind as LLVM 14 to 22 number it. Version 23 has one more before constantFloat.
+func (r ref) valueKind() valueKind {
+	kind := valueKind(r.count("GetValueKind"))
+	switch {
+	case r.major < 23 || kind < constantFloat:
+		return kind
+	case kind == constantFloat:
+		return constantByte
+	}
+	return kind - 1
+}
 
 // opcode returns the operation of an instruction or a constant expression, or zero.
 func (r ref) opcode() opcode {
 	op := r.count("GetInstructionOpcode")
 	if op == 0 && r.valueKind() == constantExpression {
 		op = r.count("GetConstOpcode")
+	}
+	if opcode(op) == opUncondBr || opcode(op) == opCondBr {
+		return opBr
 	}
 	return opcode(op)
 }
@@ -147,6 +174,15 @@ func (r ref) lanes() int {
 		return 0
 	}
 	return r.count("GetVectorSize")
+}
+
+// users returns the instructions and constants that have r as an operand.
+func (r ref) users() []ref {
+	uses := r.list("GetFirstUse", "GetNextUse")
+	for i, use := range uses {
+		uses[i] = use.get("GetUser")
+	}
+	return uses
 }
 
 // uncast returns the pointer that r is a cast of, or r.
@@ -169,9 +205,17 @@ func (r ref) attribute(index uintptr, name string) ref {
 	return ref{}
 }
 
+// setting returns the value of a function's attribute that is a string, or "".
+func (r ref) setting(key string) string {
+	if attribute := r.get("GetStringAttributeAtIndex", wholeFunction, uintptr(cText(key)), uintptr(len(key))); attribute.ok() {
+		return attribute.text("GetStringAttributeValue")
+	}
+	return ""
+}
+
 const wholeFunction = 1<<32 - 1
 
-// The numbers below are fixed by the C API.
+// The numbers below are the C API's. They can change, so check them before raising NewestVersion.
 
 type valueKind int
 
@@ -187,6 +231,7 @@ const (
 	dataVector         valueKind = 17
 	constantInt        valueKind = 18
 	constantFloat      valueKind = 19
+	constantByte       valueKind = -1
 )
 
 type typeKind int
@@ -202,6 +247,7 @@ const (
 	pointerType  typeKind = 12
 	vectorType   typeKind = 13
 	scalableType typeKind = 17
+	bfloatType   typeKind = 18
 )
 
 type opcode int
@@ -210,6 +256,10 @@ const (
 	opRet    opcode = 1
 	opBr     opcode = 2
 	opSwitch opcode = 3
+	opInvoke opcode = 5
+	// Version 23 has these in place of opBr.
+	opUncondBr opcode = 70
+	opCondBr   opcode = 71
 )
 
 const (

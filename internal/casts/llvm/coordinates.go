@@ -10,17 +10,43 @@ import (
 
 // In code written for UTCC, the launch coordinates are globals with CUDA's names.
 
-func coordinateNamed(name string) int {
-	return slices.Index([]string{form.ThreadIdx: "threadIdx", form.BlockDim: "blockDim", form.BlockIdx: "blockIdx", form.GridDim: "gridDim"}, name)
+func coordinateNamed(name string) int { return slices.Index(form.CoordinateNames, name) }
+
+// coordinateLike returns the coordinate whose name a struct has, or -1. Those of HIP's
+// own headers are empty, and ask the hardware.
+func (t *translator) coordinateLike(global ref) int {
+	name, _ := demangle(global.name())
+	c, typ := coordinateNamed(name), global.get("GlobalGetValueType")
+	if c < 0 || typ.typeKind() != structType || t.shape(typ).Size < 4 {
+		return -1
+	}
+	return c
 }
 
 // coordinateOf returns the coordinate that a global stands for, or -1.
-func coordinateOf(global ref) int {
-	if global.get("GlobalGetValueType").typeKind() != structType {
-		return -1
+func (t *translator) coordinateOf(global ref) int {
+	c, known := t.coordinates[global]
+	if !known {
+		if c = t.coordinateLike(global); c >= 0 && !global.is("IsGlobalConstant") && isWritten(global) {
+			c = -1
+		}
+		t.coordinates[global] = c
 	}
-	name, _ := demangle(global.name())
-	return coordinateNamed(name)
+	return c
+}
+
+// isWritten reports whether the module may change what a pointer points to. A program that
+// sets its own threadIdx need not keep to the limits of a launch.
+func isWritten(pointer ref) bool {
+	return slices.ContainsFunc(pointer.users(), func(user ref) bool {
+		switch user.opcode() {
+		case opLoad:
+			return false
+		case opGetElementPtr, opBitCast, opAddrSpaceCast:
+			return isWritten(user)
+		}
+		return true
+	})
 }
 
 // coordinateAt returns the coordinate and dimension that a pointer addresses, or -1.
@@ -44,7 +70,7 @@ func (t *translator) coordinateAt(pointer ref) (c, dimension int) {
 	if base.valueKind() != globalVariable || offset != 0 && offset != 4 && offset != 8 {
 		return -1, 0
 	}
-	return coordinateOf(base), int(offset / 4)
+	return t.coordinateOf(base), int(offset / 4)
 }
 
 // checkCoordinates refuses a module in which clang may have put a coordinate's
@@ -52,7 +78,7 @@ func (t *translator) coordinateAt(pointer ref) (c, dimension int) {
 func (t *translator) checkCoordinates() error {
 	folded := t.declaredCoordinates()
 	for _, global := range t.module.list("GetFirstGlobal", "GetNextGlobal") {
-		if name, _ := demangle(global.name()); coordinateOf(global) >= 0 {
+		if name, _ := demangle(global.name()); t.coordinateLike(global) >= 0 {
 			folded = slices.DeleteFunc(folded, func(other string) bool { return other == name })
 			if hasFixedContents(global) {
 				folded = append(folded, name)
@@ -82,7 +108,8 @@ func (t *translator) declaredCoordinates() (names []string) {
 				}
 				for _, text := range t.childrenOfKind(variable, stringNode) {
 					name := t.context.get("MetadataAsValue", text.p).text("GetMDString")
-					if coordinateNamed(name) >= 0 && typ.ok() && typ.count("GetMetadataKind") == compositeType {
+					if coordinateNamed(name) >= 0 && typ.ok() && typ.count("GetMetadataKind") == compositeType &&
+						typ.get("DITypeGetSizeInBits").p >= 32 {
 						names = append(names, name)
 					}
 				}

@@ -15,6 +15,9 @@ type editor struct {
 	builder ref
 }
 
+func (m *Module) edit() *editor { return &editor{m, m.context.get("CreateBuilderInContext")} }
+func (e *editor) close()        { e.builder.get("DisposeBuilder") }
+
 // build adds an instruction whose operands are all values or types.
 func (e *editor) build(kind string, operands ...ref) ref {
 	var args []uintptr
@@ -65,6 +68,9 @@ func (e *editor) splat(scalar, like ref) ref {
 // operand returns what a conversion truncates.
 func (e *editor) operand(c cast) ref {
 	x := c.in.operand(0)
+	if c.short.Kind == ranges.Float {
+		x = e.widened(x, c.short)
+	}
 	if c.rounding != "" && c.op != ranges.UToFloat {
 		return e.invoke(e.intrinsic("llvm."+c.rounding, x.typ()), x)
 	}
@@ -75,8 +81,11 @@ func (e *editor) operand(c cast) ref {
 func (e *editor) fits(c cast, site form.Site) ref {
 	const signedAtLeast = 39
 	x := e.operand(c)
-	if site.Rule == form.SignToFloat {
+	switch site.Rule {
+	case form.SignToFloat:
 		return e.build("ICmp", number(signedAtLeast), x, x.typ().get("ConstNull"))
+	case form.Narrowing:
+		return e.survives(x, c, site)
 	}
 	constant := func(n float64) ref { return e.splat(ref{x.library, x.constReal(x.typ().scalar().p, n)}, x.typ()) }
 	// lowest-1 may not be a value of this type, but near lowest the subtraction is exact.
@@ -86,6 +95,21 @@ func (e *editor) fits(c cast, site form.Site) ref {
 		excess = e.build("FSub", x, constant(lowest))
 	}
 	return e.build("And", e.build("FCmp", number(int(form.Greater)), excess, constant(-1)), e.build("FCmp", number(int(form.Less)), x, constant(limit)))
+}
+
+// survives returns whether x is the same after it has been cut and widened again.
+func (e *editor) survives(x ref, c cast, site form.Site) ref {
+	const equal = 32
+	same := func(widen string) ref {
+		return e.build("ICmp", number(equal), x, e.build(widen, e.build("Trunc", x, c.in.typ()), x.typ()))
+	}
+	switch {
+	case c.eitherSign:
+		return e.build("Or", same("SExt"), same("ZExt"))
+	case site.Signed:
+		return same("SExt")
+	}
+	return same("ZExt")
 }
 
 // passes returns whether every lane fits or goes unused.
@@ -118,14 +142,16 @@ func (e *editor) saturate(c cast, site form.Site) {
 	e.moveTo(c.in, c)
 	x := e.operand(c)
 	c.in.get("ReplaceAllUsesWith", e.invoke(e.intrinsic(name, c.in.typ(), x.typ()), x).p)
-	c.in.get("InstructionEraseFromParent")
+	if c.in.opcode() != opInvoke { // which ends its block
+		c.in.get("InstructionEraseFromParent")
+	}
 }
 
 // Guard tests the given sites at run time, or saturates them. The module's
 // translation is out of date afterwards.
 func (m *Module) Guard(sites []int, saturate bool) error {
-	e := &editor{m, m.context.get("CreateBuilderInContext")}
-	defer e.builder.get("DisposeBuilder")
+	e := m.edit()
+	defer e.close()
 	var handle func(ok ref, site form.Site)
 	if !saturate && len(sites) > 0 {
 		e.forgetPurity()
@@ -163,11 +189,11 @@ func (e *editor) forgetPurity() {
 		if f.is("IsDeclaration") {
 			continue
 		}
-		uses := f.list("GetFirstUse", "GetNextUse")
+		users := f.users()
 		for _, kind := range kinds {
 			f.get("RemoveEnumAttributeAtIndex", wholeFunction, kind)
-			for _, use := range uses {
-				if call := use.get("GetUser"); call.opcode() == opCall {
+			for _, call := range users {
+				if call.opcode() == opCall {
 					call.get("RemoveCallSiteEnumAttribute", wholeFunction, kind)
 				}
 			}

@@ -3,6 +3,7 @@ package llvm
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"github.com/refract/refract/internal/casts/form"
 	"github.com/refract/refract/internal/casts/ranges"
@@ -39,7 +40,8 @@ func (t *translator) instruction(in ref, inEntry bool) form.Lanes {
 		return t.call(in, s)
 	case opAlloca:
 		if n := in.operand(0); inEntry && n.valueKind() == constantInt && n.get("ConstIntGetZExtValue").p == 1 {
-			return form.Lanes{t.Local(t.shape(in.get("GetAllocatedType")))}
+			name, _, _ := strings.Cut(in.name(), ".") // as in x.addr
+			return t.Name(form.Lanes{t.Local(t.shape(in.get("GetAllocatedType")))}, name, form.Computed)
 		}
 		return t.UnknownOf(s)
 	case opLoad:

@@ -15,7 +15,6 @@ func open(major int) *library {
 		"/opt/homebrew/opt/llvm@%d/lib/libLLVM.dylib", "/usr/local/opt/llvm@%d/lib/libLLVM.dylib",
 	} {
 		if l := openPath(fmt.Sprintf(pattern, major)); l != nil {
-			l.major = major
 			return l
 		}
 	}
@@ -28,6 +27,7 @@ func openPath(path string) *library {
 		return nil
 	}
 	l := &library{handle: handle, symbols: map[string]uintptr{}}
+	l.major = l.version()
 	purego.RegisterFunc(&l.constReal, l.symbol("ConstReal"))
 	purego.RegisterFunc(&l.getDouble, l.symbol("ConstRealGetDouble"))
 	return l

@@ -16,41 +16,53 @@ import (
 // LibraryVariable names the libLLVM to use in place of those installed.
 const LibraryVariable = "REFRACT_LIBLLVM"
 
-// The major versions of LLVM that are looked for.
+// The major versions of LLVM whose C API is known.
 const (
 	OldestVersion = 14
-	NewestVersion = 26
+	NewestVersion = 23
 )
 
 // load returns the library of the given version if there is one, or else the newest.
 func load(preferred int) (*library, error) {
 	if path := os.Getenv(LibraryVariable); path != "" {
-		if l := openPath(path); l != nil {
+		if l := openPath(path); l != nil && l.major <= NewestVersion {
 			return l, nil
 		}
-		return nil, fmt.Errorf("%s names %s, which is not libLLVM %d or later", LibraryVariable, path, OldestVersion)
+		return nil, fmt.Errorf("%s names %s, which is not libLLVM %d to %d, the versions that Refract knows",
+			LibraryVariable, path, OldestVersion, NewestVersion)
 	}
 	versions := []int{preferred}
 	for major := NewestVersion; major >= OldestVersion; major-- {
 		versions = append(versions, major)
 	}
 	for _, major := range versions {
-		if major < OldestVersion {
+		if major < OldestVersion || major > NewestVersion {
 			continue
 		}
 		if l := open(major); l != nil {
 			return l, nil
 		}
 	}
-	return nil, fmt.Errorf("reading LLVM IR needs libLLVM %d or later, on Linux or macOS; install clang (on Debian: apt install clang-22), or set %s",
-		OldestVersion, LibraryVariable)
+	return nil, fmt.Errorf("reading LLVM IR needs libLLVM %d to %d, on Linux or macOS; "+
+		"install clang (on Debian: apt install clang-22), or set %s", OldestVersion, NewestVersion, LibraryVariable)
 }
 
 // A Module is an LLVM module together with its translation.
 type Module struct {
+	Options
 	context, module, layout ref
 	program                 *form.Program
 	casts                   []cast // for each site
+}
+
+// Options say how to read a module.
+type Options struct {
+	// ToWrite prefers the version of LLVM that made the module, so that this can read the result.
+	ToWrite bool
+	// Unfolded says that clang was made to write each conversion as a saturating one, which it does not fold.
+	Unfolded bool
+	// Own lists the source files that are not system headers, if that is known.
+	Own []string
 }
 
 // IsBitcode reports whether data starts as LLVM bitcode does, bare or wrapped.
@@ -66,45 +78,46 @@ func producer(data []byte) (major int) {
 	return major
 }
 
-// Read translates text or bitcode. A module that is to be written again is read,
-// if possible, with the version of LLVM that made it, so that this can read the result.
-func Read(name string, data []byte, toWrite bool) (*Module, error) {
-	preferred := 0
-	if toWrite {
-		preferred = producer(data)
+// Read translates text or bitcode.
+func Read(name string, data []byte, options Options) (*Module, error) {
+	made, preferred := producer(data), 0
+	if options.ToWrite {
+		preferred = made
 	}
 	l, err := load(preferred)
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{context: l.call("ContextCreate"), program: &form.Program{}}
-	if err := m.parse(name, data); err != nil {
-		m.Close()
-		if made := producer(data); l.major != 0 && made > l.major {
-			return nil, fmt.Errorf("%w; it is from clang %d, so install libLLVM %d", err, made, made)
+	m := &Module{Options: options, context: l.call("ContextCreate"), program: &form.Program{Lines: form.Lines{}}}
+	if m.module, err = m.parse(name, data); err == nil {
+		m.layout = m.module.get("GetModuleDataLayout")
+		if err = m.verify(); err != nil {
+			err = fmt.Errorf("%s: invalid LLVM IR: %w", name, err)
+		} else if err = translate(m); err != nil {
+			err = fmt.Errorf("%s: %w", name, err)
 		}
-		return nil, err
+	} else if made > NewestVersion {
+		err = fmt.Errorf("%w; it is from clang %d, and Refract knows versions up to %d", err, made, NewestVersion)
+	} else if made > l.major {
+		err = fmt.Errorf("%w; it is from clang %d, so install libLLVM %[2]d", err, made)
 	}
-	m.layout = m.module.get("GetModuleDataLayout")
-	if err := translate(m); err != nil {
+	if err != nil {
 		m.Close()
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
 	return m, nil
 }
 
-func (m *Module) parse(name string, data []byte) error {
+func (m *Module) parse(name string, data []byte) (ref, error) {
 	l := m.context.library
-	buffer := l.call("CreateMemoryBufferWithMemoryRangeCopy", uintptr(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data)), uintptr(cText(name)))
+	buffer := l.call("CreateMemoryBufferWithMemoryRangeCopy",
+		uintptr(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data)), uintptr(cText(name)))
 	var module, complaint uintptr
 	m.context.get("ParseIRInContext", buffer.p, uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(&complaint)))
-	if m.module = (ref{l, module}); module == 0 {
-		return errors.New(strings.Replace(firstLine(ref{l, complaint}.message()), " error:", "", 1))
+	if module == 0 {
+		return ref{}, errors.New(strings.Replace(firstLine(ref{l, complaint}.message()), " error:", "", 1))
 	}
-	if err := m.verify(); err != nil {
-		return fmt.Errorf("%s: invalid LLVM IR: %w", name, err)
-	}
-	return nil
+	return ref{l, module}, nil
 }
 
 func (m *Module) verify() error {
@@ -133,7 +146,10 @@ func (m *Module) Encode(bitcode bool) []byte {
 	if !bitcode {
 		return []byte(m.module.get("PrintModuleToString").message())
 	}
-	buffer := m.module.get("WriteBitcodeToMemoryBuffer")
+	return takeBuffer(m.module.get("WriteBitcodeToMemoryBuffer"))
+}
+
+func takeBuffer(buffer ref) []byte {
 	defer buffer.get("DisposeMemoryBuffer")
 	return bytes.Clone(buffer.get("GetBufferStart").bytes(int(buffer.get("GetBufferSize").p)))
 }

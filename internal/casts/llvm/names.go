@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	itanium "github.com/ianlancetaylor/demangle"
+
 	"github.com/refract/refract/internal/casts/form"
 	"github.com/refract/refract/internal/casts/ranges"
 )
@@ -100,78 +102,13 @@ func (t *translator) overload(name string, kind ranges.Kind, letter rune, vagueA
 	return "f" + name
 }
 
-// A conversion is what a cast instruction or one of OpenCL's convert functions does.
-type conversion struct {
-	op        ranges.Op
-	rounding  string // the intrinsic that rounds as it does, unless that is the default
-	saturates bool
-	repacked  bool // a calling convention has changed the types of its operand or result
-	bits      int  // of its integer type
-}
-
-// parseConversion recognises the instructions and calls that convert numbers.
-func parseConversion(in ref) (c conversion, converts bool) {
-	switch op := in.opcode(); op {
-	case opFPToSI, opFPToUI, opUIToFP:
-		c.op = op.operation()
-	case opCall:
-		f, direct := callee(in)
-		if !direct || in.count("GetNumArgOperands") == 0 {
-			return c, false
-		}
-		switch symbol := f.name(); {
-		case strings.HasPrefix(symbol, "llvm.experimental.constrained.fptosi"):
-			c.op = ranges.FloatToS
-		case strings.HasPrefix(symbol, "llvm.experimental.constrained.fptoui"):
-			c.op = ranges.FloatToU
-		case f.is("IsDeclaration"):
-			return parseConvertCall(in, symbol)
-		default:
-			return c, false
-		}
-	default:
-		return c, false
+// plainName returns the name of a function or a global as the source has it, without parameters.
+func (t *translator) plainName(global ref) string {
+	name, known := t.names[global]
+	if !known {
+		name = itanium.Filter(global.name(), itanium.NoParams, itanium.NoTemplateParams)
+		name = strings.ReplaceAll(name, "(anonymous namespace)::", "")
+		t.names[global] = name
 	}
-	integer := in.typ()
-	if c.op == ranges.UToFloat {
-		integer = in.operand(0).typ()
-	}
-	c.bits = integer.scalar().count("GetIntTypeWidth")
-	return c, true
-}
-
-// parseConvertCall reads a name such as convert_uchar4_sat_rte.
-func parseConvertCall(in ref, symbol string) (c conversion, converts bool) {
-	name, params := demangle(symbol)
-	words := strings.Split(name, "_")
-	if len(words) < 2 || words[0] != "convert" || params == "" {
-		return c, false
-	}
-	target := strings.TrimRight(words[1], "0123456789")
-	letter, lanes := firstParameter(params)
-	signed, unsigned := strings.ContainsRune(signedLetters, letter), strings.ContainsRune(unsignedLetters, letter)
-	width := slices.Index([]string{"char", "short", "int", "long"}, strings.TrimPrefix(target, "u"))
-	toInt := width >= 0
-	switch {
-	case !toInt && target != "half" && target != "float" && target != "double", !signed && !unsigned && !strings.ContainsRune("fdD", letter):
-		return c, false
-	case toInt && signed:
-		c.op = ranges.SignExtend
-	case toInt && unsigned:
-		c.op = ranges.ZeroExtend
-	case toInt && target[0] == 'u':
-		c.op, c.bits = ranges.FloatToU, 8<<width
-	case toInt:
-		c.op, c.bits = ranges.FloatToS, 8<<width
-	case signed:
-		c.op = ranges.SToFloat
-	case unsigned:
-		c.op, c.bits = ranges.UToFloat, int(scalarType(in.operand(0).typ().scalar()).Bits)
-	default:
-		c.op = ranges.FConvert
-	}
-	c.saturates = slices.Contains(words, "sat")
-	c.rounding = map[string]string{"rte": "roundeven", "rtz": "trunc", "rtp": "ceil", "rtn": "floor"}[words[len(words)-1]]
-	c.repacked = in.operand(0).typ().lanes() != lanes || in.typ().lanes() != lanes
-	return c, true
+	return name
 }

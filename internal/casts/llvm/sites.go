@@ -17,30 +17,46 @@ type cast struct {
 }
 
 // findCast makes in a site, if it is a conversion that can go wrong.
-func (t *translator) findCast(f, in ref) {
-	c, converts := parseConversion(in)
-	site := form.Site{Rule: form.FloatToInt, Bits: c.bits, Signed: c.op == ranges.FloatToS}
-	if c.op == ranges.UToFloat {
+func (t *translator) findCast(f, in ref, system bool) (found bool) {
+	c, converts := t.parseConversion(in)
+	site := form.Site{Rule: form.FloatToInt, Signed: c.op == ranges.FloatToS, System: system}
+	switch {
+	case !system && c.op == ranges.UToFloat:
 		site.Rule = form.SignToFloat
-	} else if !converts || c.saturates || c.op != ranges.FloatToS && c.op != ranges.FloatToU {
-		return
+	case !system && narrowsSize(in):
+		sign := signOfResult(in)
+		site.Rule, site.Signed, c.bits, c.eitherSign = form.Narrowing, sign != unsignedUse, 32, sign == unknownUse
+	case !converts || c.op != ranges.FloatToS && c.op != ranges.FloatToU, c.saturates && (system || c.function == ""):
+		return false
+	case c.saturates:
+		site.Saturates = c.function
 	}
-	site.Function, _ = demangle(f.name())
+	site.Bits, site.Function = c.bits, t.plainName(f)
 	site.Name, site.Position = fmt.Sprintf("conversion %d", len(t.casts)+1), position(in)
 	if site.Line == 0 {
 		site.Position, site.Borrowed = positionOfUse(in)
 	}
-	uses := form.UsesOf(in, flows, ref.block)
+	var uses []form.Use[ref]
+	switch {
+	case c.saturates:
+	case c.function != "": // its operand may be in memory, which need not last until a use
+		uses = []form.Use[ref]{{Before: in}}
+	default:
+		uses = form.UsesOf(in, flows, ref.block)
+	}
 	for _, use := range uses {
 		t.checks[use.Before] = append(t.checks[use.Before], check{len(t.casts), use})
 	}
 	t.casts, t.program.Sites = append(t.casts, cast{in, c, uses}), append(t.program.Sites, site)
+	return !c.saturates
 }
 
 func position(in ref) form.Position {
 	at := form.Position{File: in.text("GetDebugLocFilename"), Line: in.count("GetDebugLocLine"), Column: in.count("GetDebugLocColumn")}
 	if at.File != "" && !filepath.IsAbs(at.File) {
 		at.File = filepath.Join(in.text("GetDebugLocDirectory"), at.File)
+	} else if at.File != "" {
+		at.File = filepath.Clean(at.File)
 	}
 	return at
 }
@@ -54,9 +70,7 @@ func positionOfUse(in ref) (at form.Position, found bool) {
 		if at := position(users[i]); at.Line > 0 {
 			return form.Position{File: at.File, Line: at.Line}, true
 		}
-		for _, use := range users[i].list("GetFirstUse", "GetNextUse") {
-			users = append(users, use.get("GetUser"))
-		}
+		users = append(users, users[i].users()...)
 	}
 	return at, false
 }
@@ -65,6 +79,9 @@ func positionOfUse(in ref) (at form.Position, found bool) {
 func (t *translator) converted(c cast) form.Lanes {
 	operand := c.in.operand(0)
 	x, s := t.lanes(operand), t.shape(operand.typ())
+	if c.short.Kind == ranges.Float {
+		x, s = form.Lanes{t.widened(operand, c.short)}, form.Scalar(ranges.Float32, 4, 0)
+	}
 	switch {
 	case c.repacked:
 		return form.Lanes{t.Unknown(ranges.Type{}, x...)}

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -11,11 +12,14 @@ import (
 
 type translator struct {
 	*Module
-	openCL  bool
-	shapes  map[ref]*form.Shape
-	bodies  map[ref]int
-	globals map[ref]uint64
-	checks  map[ref][]check
+	openCL      bool
+	shapes      map[ref]*form.Shape
+	bodies      map[ref]int
+	globals     map[ref]uint64
+	checks      map[ref][]check
+	coordinates map[ref]int
+	names       map[ref]string
+	ownFiles    map[string]bool
 
 	// Of the present function:
 	*form.Builder
@@ -32,18 +36,25 @@ type check struct {
 
 func translate(m *Module) error {
 	t := &translator{
-		Module: m, openCL: m.isOpenCL(),
-		shapes: map[ref]*form.Shape{}, bodies: map[ref]int{}, globals: map[ref]uint64{}, checks: map[ref][]check{},
+		Module: m, openCL: m.isOpenCL(), shapes: map[ref]*form.Shape{}, bodies: map[ref]int{}, globals: map[ref]uint64{},
+		checks: map[ref][]check{}, coordinates: map[ref]int{}, names: map[ref]string{}, ownFiles: map[string]bool{},
+	}
+	for _, file := range m.Own {
+		t.ownFiles[file] = true
 	}
 	if err := t.checkCoordinates(); err != nil {
 		return err
 	}
-	defined := slices.DeleteFunc(m.functions(), func(f ref) bool { return f.is("IsDeclaration") || isVendors(f.name()) })
-	for i, f := range defined {
-		t.bodies[f] = i
-		t.program.Funcs = append(t.program.Funcs, &form.Func{Root: isRoot(f)})
+	if m.Unfolded {
+		m.restoreConversions()
 	}
-	for _, f := range defined {
+	m.program.Flushes = t.openCL // whose devices need not have subnormal numbers
+	relevant := t.survey()
+	for i, f := range relevant {
+		t.bodies[f] = i
+		t.program.Funcs = append(t.program.Funcs, &form.Func{Root: isRoot(f), OnlyIfCalled: t.isSystem(f) && !isKernel(f)})
+	}
+	for _, f := range relevant {
 		t.function(f)
 	}
 	return nil
@@ -52,6 +63,11 @@ func translate(m *Module) error {
 // isVendors reports whether a function is part of NVIDIA's or AMD's device library.
 func isVendors(name string) bool {
 	return strings.HasPrefix(name, "__nv_") || strings.HasPrefix(name, "__ocml") || strings.HasPrefix(name, "__ockl_")
+}
+
+func isKernel(f ref) bool {
+	const ptx, spir, amd = 71, 76, 91
+	return slices.Contains([]int{ptx, spir, amd}, f.count("GetFunctionCallConv"))
 }
 
 // isRoot reports whether code that is not in the module may call f. Inline functions
@@ -88,12 +104,10 @@ func (t *translator) function(f ref) {
 	for i, b := range blocks {
 		t.blocks[b], code[i] = i, b.instructions()
 		for _, in := range code[i] {
-			switch in.opcode() {
-			case opPhi:
-				t.phis[in] = t.Variables(t.shape(in.typ()))
-			case opFPToSI, opFPToUI, opUIToFP, opCall:
-				t.findCast(f, in)
+			if in.opcode() != opPhi {
+				break
 			}
+			t.phis[in] = t.Variables(t.shape(in.typ()))
 		}
 	}
 	t.parameters(f)
@@ -129,13 +143,28 @@ func (t *translator) parameters(f ref) {
 		}
 		t.values[param] = t.Params(scalars, s)
 		scalars += len(s.Leaves)
-		if byValue := f.attribute(uintptr(i+1), "byval"); byValue.ok() {
+		byValue := f.attribute(uintptr(i+1), "byval")
+		t.Name(t.values[param], parameterName(param, i, byValue.ok()), form.Outside)
+		if byValue.ok() {
 			pointee := t.shape(byValue.get("GetTypeAttributeValue"))
 			own := t.Local(pointee)
 			t.Copy(own, t.values[param].At(0), pointee.Size)
 			t.values[param] = form.Lanes{own}
 		}
 	}
+}
+
+func parameterName(param ref, i int, byValue bool) string {
+	name, _, _ := strings.Cut(param.name(), ".") // as in x.coerce
+	switch {
+	case name == "":
+		return fmt.Sprintf("argument %d", i+1)
+	case byValue || name == "this":
+		return "a field of " + name
+	case param.typ().typeKind() == pointerType:
+		return name + "[…]"
+	}
+	return name
 }
 
 func (t *translator) setPhis(from ref, code []ref) {
@@ -194,7 +223,7 @@ func (t *translator) lanes(v ref) form.Lanes {
 	s := t.shape(v.typ())
 	switch v.valueKind() {
 	case globalVariable:
-		t.values[v] = form.Lanes{t.global(v)}
+		t.values[v] = t.Name(form.Lanes{t.global(v)}, t.plainName(v), form.Outside)
 		return t.values[v]
 	case constantExpression:
 		return t.instruction(v, false)
@@ -233,7 +262,7 @@ func (t *translator) constant(v ref) (scalars []ranges.Range) {
 			r = ranges.Exactly(leaf.Type, 0)
 		case kind == constantInt && leaf.Type.Kind == ranges.Int:
 			r = ranges.Exactly(leaf.Type, uint64(v.get("ConstIntGetZExtValue").p))
-		case kind == constantFloat && leaf.Type.Kind == ranges.Float && v.typ().lanes() == 0:
+		case kind == constantFloat && leaf.Type.Kind == ranges.Float:
 			r = ranges.Exactly(leaf.Type, math.Float64bits(v.getDouble(v.p, new(int32))))
 		}
 		scalars = append(scalars, r)
@@ -297,6 +326,8 @@ func scalarType(typ ref) ranges.Type {
 	switch typ.typeKind() {
 	case halfType:
 		return ranges.Float16
+	case bfloatType:
+		return ranges.BFloat16
 	case floatType:
 		return ranges.Float32
 	case doubleType:

@@ -62,10 +62,12 @@ func (r Range) holdsZero() bool { return r.Lo <= 0 && r.Hi >= 0 }
 
 // format returns the bits of precision and the greatest exponent.
 func (t Type) format() (precision, maxExponent int) {
-	switch t.Bits {
-	case 16:
+	switch {
+	case t.Brain:
+		return 8, 127
+	case t.Bits == 16:
 		return 11, 15
-	case 32:
+	case t.Bits == 32:
 		return 24, 127
 	}
 	return 53, 1023
@@ -133,10 +135,20 @@ func (t Type) fromSigned(n int64) float64 {
 }
 
 // Decode returns the float that has these bits.
-func (t Type) Decode(bits uint64) float64 { return shaderio.FloatValue(bits, t.Bits) }
+func (t Type) Decode(bits uint64) float64 {
+	if t.Brain {
+		return Float32.Decode(bits << 16)
+	}
+	return shaderio.FloatValue(bits, t.Bits)
+}
 
 // Encode returns the bits of x, which is a value of t other than NaN.
-func (t Type) Encode(x float64) uint64 { return shaderio.FloatBits(x, t.Bits) }
+func (t Type) Encode(x float64) uint64 {
+	if t.Brain {
+		return Float32.Encode(x) >> 16
+	}
+	return shaderio.FloatBits(x, t.Bits)
+}
 
 func (op Op) float(x, y Range) Range {
 	t, nan := x.Type, x.NaN || y.NaN

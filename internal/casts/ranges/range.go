@@ -22,22 +22,24 @@ const (
 	Pointer
 )
 
-// A Type is an integer of 1 to 64 bits, an IEEE float of 16, 32 or 64, a pointer
+// A Type is an integer of 1 to 64 bits, an IEEE float of 16, 32 or 64, a bfloat16, a pointer
 // or, as the zero value, anything else. Operations have a signedness; types do not.
 type Type struct {
-	Kind Kind
-	Bits uint8
+	Kind  Kind
+	Bits  uint8
+	Brain bool // it is bfloat16, the top half of a float32
 }
 
 // Types that come up often.
 var (
-	Bool    = Type{Int, 1}
-	Int32   = Type{Int, 32}
-	Int64   = Type{Int, 64}
-	Float16 = Type{Float, 16}
-	Float32 = Type{Float, 32}
-	Float64 = Type{Float, 64}
-	Address = Type{Kind: Pointer}
+	Bool     = Type{Kind: Int, Bits: 1}
+	Int32    = Type{Kind: Int, Bits: 32}
+	Int64    = Type{Kind: Int, Bits: 64}
+	Float16  = Type{Kind: Float, Bits: 16}
+	BFloat16 = Type{Kind: Float, Bits: 16, Brain: true}
+	Float32  = Type{Kind: Float, Bits: 32}
+	Float64  = Type{Kind: Float, Bits: 64}
+	Address  = Type{Kind: Pointer}
 )
 
 // A Range is a set of values of one type.
@@ -242,12 +244,7 @@ func (r Range) Split() (low, high Range, ok bool) {
 
 // String prints r for a diagnostic. Integers are read as signed.
 func (r Range) String() string {
-	number := func(x float64) string {
-		if x == math.Trunc(x) && math.Abs(x) < 1e11 {
-			return strconv.FormatInt(int64(x), 10)
-		}
-		return strconv.FormatFloat(x, 'g', -1, max(32, int(r.Type.Bits)))
-	}
+	number := r.Type.Format
 	switch {
 	case r.Empty():
 		return "nothing"
@@ -261,4 +258,12 @@ func (r Range) String() string {
 		return r.Numbers().String() + " or NaN"
 	}
 	return "[" + number(r.Lo) + ", " + number(r.Hi) + "]"
+}
+
+// Format prints a float of type t for a diagnostic.
+func (t Type) Format(x float64) string {
+	if x == math.Trunc(x) && math.Abs(x) < 1e11 {
+		return strconv.FormatInt(int64(x), 10)
+	}
+	return strconv.FormatFloat(x, 'g', -1, max(32, int(t.Bits)))
 }

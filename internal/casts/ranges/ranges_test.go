@@ -93,7 +93,7 @@ func holds(r Range, value uint64) bool { return !Exactly(r.Type, value).Meet(r).
 
 func TestOperationsHoldEveryResult(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	types := []Type{Bool, {Int, 8}, Int32, Int64, Float16, Float32, Float64}
+	types := []Type{Bool, {Kind: Int, Bits: 8}, Int32, Int64, Float16, Float32, Float64}
 	for trials := 0; trials < 300_000; {
 		op, to, from := Op(rng.IntN(int(PowPositive)+1)), types[rng.IntN(len(types))], types[rng.IntN(len(types))]
 		if !op.Accepts(to, from, from) || op == Bitcast && to == from {

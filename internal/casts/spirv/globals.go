@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/refract/refract/internal/casts/form"
@@ -136,7 +137,8 @@ func (t *translator) workgroupSize(f ir.Function) form.Lanes {
 func (t *translator) builtIn(kind spv.BuiltIn, dimension int, leaf form.Leaf, size form.Lanes) form.Value {
 	wide := t.m.Has(spv.CapabilityKernel)
 	below := func(limit form.Value) form.Value {
-		return t.Do(ranges.URem, t.Emit(form.Instr{Kind: form.Input, Type: ranges.Int32, N: form.FirstInput + 3*uint64(kind) + uint64(dimension)}), limit)
+		raw := t.Emit(form.Instr{Kind: form.Input, Type: ranges.Int32, N: form.FirstInput + 3*uint64(kind) + uint64(dimension)})
+		return t.Do(ranges.URem, raw, limit)
 	}
 	var v form.Value
 	switch kind {
@@ -163,7 +165,15 @@ func (t *translator) builtIn(kind spv.BuiltIn, dimension int, leaf form.Leaf, si
 			return t.Between(leaf.Type, 0, maxFramebuffer)
 		}
 	}
+	if role, isCoordinate := coordinateRoles[kind]; isCoordinate && v != 0 {
+		t.Name(form.Lanes{v}, fmt.Sprintf("%v.%c", kind, "xyz"[dimension]), role)
+	}
 	return t.Compute(ranges.ZeroExtend, leaf, v) // an unknown if there was no rule
+}
+
+var coordinateRoles = map[spv.BuiltIn]form.Role{
+	spv.BuiltInLocalInvocationId: form.ThreadIndex, spv.BuiltInWorkgroupId: form.ThreadIndex,
+	spv.BuiltInGlobalInvocationId: form.ThreadIndex, spv.BuiltInNumWorkgroups: form.LaunchSize,
 }
 
 const (

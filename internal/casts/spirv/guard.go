@@ -62,6 +62,11 @@ func (e *editor) fits(x ir.Inst, site form.Site) ir.ID {
 	if site.Rule == form.SignToFloat {
 		return e.compare(spv.OpSGreaterThanEqual, x, 0)
 	}
+	if site.Rule == form.Narrowing { // with the least value taken off, one unsigned comparison does
+		r := site.Fitting(ranges.Int64)
+		above := e.emit(spv.OpISub, x.TypeID(), x.ID(), e.constant(x.Type(), uint64(r.SLo)))
+		return e.emit(spv.OpULessThanEqual, e.vector(e.boolean(), x.Type()), above, e.constant(x.Type(), math.MaxUint32))
+	}
 	r := fitting(x, site)
 	return e.emit(spv.OpLogicalAnd, e.vector(e.boolean(), x.Type()),
 		e.compare(spv.OpFOrdGreaterThanEqual, x, r.Lo), e.compare(spv.OpFOrdLessThanEqual, x, r.Hi))
@@ -113,7 +118,7 @@ func (m *Module) Guard(sites []int, saturate bool) ([]byte, error) {
 		if in.Op() == spv.OpConvertUToF {
 			integer, float = float, integer
 		}
-		if !integer.IsInt() || !float.IsFloat() {
+		if !integer.IsInt() || !float.IsFloat() && m.program.Sites[i].Rule != form.Narrowing {
 			return nil, fmt.Errorf("cannot guard %v: only scalars and vectors of IEEE floats can be tested", in)
 		}
 	}

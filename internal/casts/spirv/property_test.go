@@ -56,7 +56,7 @@ func TestRangesHoldEveryValue(t *testing.T) {
 			if !probed || !scalars[0].Defined() {
 				return
 			}
-			r, typ, bits := operands[site], scalarType(m.TypeOf(id)), scalars[0].Bits()
+			r, typ, bits := operands[site].Range, scalarType(m.TypeOf(id)), scalars[0].Bits()
 			if typ.Kind == ranges.Float {
 				bits = math.Float64bits(typ.Decode(bits))
 			}

@@ -24,12 +24,19 @@ func (t *translator) findCasts() {
 			site.Bits = componentBits(in.Type())
 		case spv.OpConvertUToF:
 			site.Rule, site.Bits = form.SignToFloat, componentBits(in.ArgDef(0).Type())
+		case spv.OpSConvert, spv.OpUConvert:
+			if !narrowsSize(in) {
+				continue
+			}
+			site.Rule, site.Bits, site.Signed = form.Narrowing, 32, in.Op() == spv.OpSConvert && !isReadAsUnsigned(in)
 		default:
-			at = positionAfter(in, at)
+			if at = positionAfter(in, at); at.Line > 0 {
+				t.program.Lines.Add(at.File, at.Line)
+			}
 			continue
 		}
 		function := in.Function().ID()
-		site.Position, site.Name = at, in.ID().String()
+		site.Position, site.Name, site.ID = at, in.ID().String(), uint32(in.ID())
 		site.Function, _, _ = strings.Cut(cmp.Or(t.m.Name(function), function.String()), "(")
 		c := cast{in, form.UsesOf(in, flows, ir.Inst.Block)}
 		for _, use := range c.uses {

@@ -32,6 +32,7 @@ type translator struct {
 	values    []form.Lanes  // by id
 	functions map[ir.ID]int
 	globals   map[ir.ID]uint64
+	members   map[member]string
 	volatile  bool // some shared memory is declared volatile
 	directed  bool // floats may be rounded towards zero
 	// afterEach, if set, is called with each result.
@@ -56,7 +57,7 @@ func Translate(m *ir.Module) *Module { return translate(m, nil) }
 
 func translate(m *ir.Module, afterEach func(*translator, ir.Inst)) *Module {
 	t := &translator{
-		Module: &Module{m: m, program: &form.Program{}}, afterEach: afterEach,
+		Module: &Module{m: m, program: &form.Program{Lines: form.Lines{}}}, afterEach: afterEach,
 		functions: map[ir.ID]int{}, globals: map[ir.ID]uint64{}, checks: map[ir.Inst][]check{},
 	}
 	if t.findCasts(); len(t.casts) == 0 && afterEach == nil {
@@ -70,6 +71,7 @@ func translate(m *ir.Module, afterEach func(*translator, ir.Inst)) *Module {
 	}
 	t.shapes, t.values = make([]*form.Shape, last+1), make([]form.Lanes, last+1)
 	t.directed = m.Has(spv.CapabilityRoundingModeRTZ)
+	t.program.Math, t.members = mathOf(m), memberNames(m)
 	relevant := t.relevantFunctions()
 	functions := slices.DeleteFunc(slices.Collect(m.Functions()), func(f ir.Function) bool {
 		return !f.Entry().Exists() || !relevant[f.ID()] && afterEach == nil
@@ -133,7 +135,7 @@ func (t *translator) function(f ir.Function) {
 	}
 	scalars := 0
 	for _, param := range f.Params() {
-		t.values[param.ID()] = t.Params(scalars, t.shape(param.Type()))
+		t.values[param.ID()] = t.Name(t.Params(scalars, t.shape(param.Type())), t.nameOf(param), form.Outside)
 		scalars += len(t.values[param.ID()])
 	}
 	t.launch(f)
@@ -146,6 +148,7 @@ func (t *translator) function(f ir.Function) {
 			if in.Op().IsTerminator() {
 				t.terminator(b, in)
 			} else if result := t.instruction(in); in.TypeID() != 0 && result != nil {
+				t.nameResult(in, result)
 				if t.values[in.ID()] = t.relaxed(in, t.fitted(result, in)); t.afterEach != nil {
 					t.afterEach(t, in)
 				}

@@ -1,0 +1,122 @@
+package casts
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/refract/refract/internal/source"
+	"github.com/refract/refract/internal/source/tokens"
+)
+
+// compileShader compiles each entry point of GLSL or HLSL.
+func compileShader(ctx context.Context, path string, text []byte, flags []string) (in input, err error) {
+	in.text = text
+	for _, entry := range source.Entries(path, text) {
+		binary, err := compileUnfolded(ctx, entry, path, text, flags)
+		if binary == nil { // then the shader's own errors are the ones to report, and folded casts are counted later
+			binary, err = entry.Compile(ctx, path, text, 0, append([]string{"-g"}, flags...)...)
+		}
+		if err != nil {
+			return in, err
+		}
+		in.jobs = append(in.jobs, job{Path: path, Data: binary})
+	}
+	return in, nil
+}
+
+// compileUnfolded compiles a shader so that its conversions of constants stay. It returns nil if there are none.
+func compileUnfolded(ctx context.Context, entry source.Entry, path string, text []byte, flags []string) ([]byte, error) {
+	all := tokens.Split(string(text))
+	if len(flags) == 0 && !strings.Contains(string(text), "include") && constantCasts(all, tokens.Code(all)) == nil {
+		return nil, nil
+	}
+	expanded, err := entry.Preprocess(ctx, path, text, flags...)
+	if err != nil {
+		return nil, err
+	}
+	if unfolded := unfold(string(expanded)); unfolded != string(expanded) {
+		return entry.Compile(ctx, path, []byte(unfolded), 0, append([]string{"-g"}, flags...)...)
+	}
+	return nil, nil
+}
+
+// unfold writes uint(-3.0) as uint((0, -3.0)), because the result of a comma is not a constant.
+// The declaration of a constant must stay as it is, so it gets a variable beside it.
+func unfold(text string) string {
+	all := tokens.Split(text)
+	code, insertions := tokens.Code(all), map[int]string{}
+	for n, c := range constantCasts(all, code) {
+		first, last := statementAround(code, c.start)
+		switch before := code[first:c.start]; {
+		case tokens.Has(before, "layout", "case") || depthAfter(before, "[", "]") > 0:
+		case tokens.Has(before, "const"):
+			storage := ""
+			if tokens.Has(before, "static") {
+				storage = "static"
+			}
+			from, to := code[c.operand].Offset, code[c.end-1].End()
+			operand := insert(text[from:to], commas(code, c, -from))
+			if code[c.operand].Text != "(" {
+				operand = "(" + operand + ")"
+			}
+			insertions[code[last].End()] += fmt.Sprintf("%s %s refract_%d = %[2]s%[4]s;", storage, code[c.start].Text, n,
+				strings.ReplaceAll(operand, "\n", " "))
+		default:
+			for offset, piece := range commas(code, c, 0) {
+				insertions[offset] += piece
+			}
+		}
+	}
+	return insert(text, insertions)
+}
+
+// commas returns what to insert, by offset plus shift, to put "(0, …)" round each argument of c.
+func commas(code []tokens.Token, c constantCast, shift int) map[int]string {
+	operand := code[c.operand:c.end]
+	if operand[0].Text == "(" {
+		operand = operand[1 : len(operand)-1]
+	}
+	pieces := map[int]string{operand[0].Offset + shift: "(0,", operand[len(operand)-1].End() + shift: ")"}
+	for i, t := range operand {
+		if t.Text == "," && depthAfter(operand[:i], "(", ")") == 0 {
+			pieces[t.Offset+shift], pieces[t.End()+shift] = ")", "(0,"
+		}
+	}
+	return pieces
+}
+
+func depthAfter(code []tokens.Token, opener, closer string) (depth int) {
+	for _, t := range code {
+		switch t.Text {
+		case opener:
+			depth++
+		case closer:
+			depth--
+		}
+	}
+	return depth
+}
+
+// statementAround returns the first and the last token of the statement that holds code[i].
+func statementAround(code []tokens.Token, i int) (first, last int) {
+	for first = i; first > 0 && !strings.Contains(";{}", code[first-1].Text); {
+		first--
+	}
+	for last = i; last < len(code)-1 && code[last].Text != ";"; {
+		last++
+	}
+	return first, last
+}
+
+func insert(text string, pieces map[int]string) string {
+	var out strings.Builder
+	done := 0
+	for _, offset := range slices.Sorted(maps.Keys(pieces)) {
+		out.WriteString(text[done:offset] + pieces[offset])
+		done = offset
+	}
+	return out.String() + text[done:]
+}
