@@ -128,7 +128,7 @@ func writtenByBoth(wanted, gotten []element) []element {
 		return wanted
 	}
 	defined := offsetsOf(gotten, func(e element) bool { return !e.unwritten })
-	return slices.DeleteFunc(slices.Clone(wanted), func(e element) bool { return !e.unwritten && !defined[e.offset] })
+	return slices.DeleteFunc(slices.Clone(wanted), func(e element) bool { return !e.unwritten && !e.cleared && !defined[e.offset] })
 }
 
 // firstOmitted returns the first of all that is not in kept, which is all with some left out.

@@ -117,7 +117,9 @@ func (f *framebuffer) collectAttachment(a *attachment) {
 				}
 			}
 			offset := (y*m.inputs.Frame[0]+x)*shaderio.PixelBytes + 4*i
-			written = append(written, putElement(a.data, offset, wide, v.tainted(state.survival())))
+			e := putElement(a.data, offset, wide, v.tainted(state.survival()))
+			e.cleared = state.killed
+			written = append(written, e)
 		}
 	}
 	m.result.written[a.place] = written

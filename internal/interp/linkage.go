@@ -28,6 +28,7 @@ type binding struct {
 
 func (m *machine) linkage() *linkage {
 	k := &linkage{stage: m.face.Stage, inputs: m.face.Inputs, outputs: m.face.Outputs, inputsRead: m.inputsRead}
+	k.resources = m.structures
 	for _, r := range m.face.Resources {
 		b := binding{r.Slot, r.Name, r.Kind, m.memories[r.Slot] != nil}
 		if r.Layout == nil { // compilers combine images and samplers, and part them

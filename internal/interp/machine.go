@@ -46,6 +46,7 @@ type machine struct {
 	// floatsBehind maps the register of a bitcast, by its first lane, to its operand.
 	floatsBehind map[*Value]register
 	inputsRead   []shaderio.Varying // at locations
+	structures   []binding          // the acceleration structures
 	queries      []rayQuery         // every state that a ray query has had
 	decoding     *block
 	spare        []Value

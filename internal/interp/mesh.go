@@ -11,7 +11,8 @@ import (
 // A taskStage hands on, for each workgroup, how many mesh workgroups it launches and their payload.
 type taskStage struct {
 	computeStage
-	counts []Value // of the running workgroup
+	counts        []Value // of the running workgroup
+	passesPayload bool
 }
 
 // maxMeshGroups is the most mesh workgroups, along one axis, that every device launches.
@@ -26,8 +27,10 @@ func (t *taskStage) run(entry ir.EntryPoint) {
 			m.fail(0, "ends without OpEmitMeshTasksEXT")
 		}
 		m.putIntegers(shaderio.Counts, m.serial, t.counts...)
-		for _, o := range outlets {
-			m.putRow(m.serial, o, 0, 0)
+		if t.passesPayload && !slices.Contains(t.counts, Value{}) { // otherwise no mesh shader reads it
+			for _, o := range outlets {
+				m.putRow(m.serial, o, 0, 0)
+			}
 		}
 		t.counts = nil
 	})
@@ -41,6 +44,7 @@ func (t *taskStage) decode(in ir.Inst) bool {
 	counts := slices.Concat(m.arg(in, 0), m.arg(in, 1), m.arg(in, 2))
 	m.emit(func() {
 		t.counts = m.workgroupCounts(counts, maxMeshGroups, maxMeshGroups, maxMeshGroups)
+		t.passesPayload = in.NumArgs() > len(counts)
 		m.end()
 	})
 	return true

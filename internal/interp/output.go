@@ -15,6 +15,7 @@ type element struct {
 	number      spv.Number
 	loose       bool    // it need not have exactly the bits that the interpreter gave it
 	unwritten   bool    // it is part of a stage's output, and has no defined value
+	cleared     bool    // it is of a discarded fragment, and so as the attachment started
 	least, most float64 // what a loose one may be; infinite if anything
 	ends        bool    // it may be least or most, and nothing between
 }

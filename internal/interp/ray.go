@@ -32,7 +32,25 @@ func (r *rayStage) run(ir.EntryPoint) {
 			}
 		}
 		m.flush(r.calls)
+		if len(m.face.OtherOutputs) == 0 {
+			r.returnPayload()
+		}
 	})
+}
+
+// returnPayload hands back unchanged a payload that the shader does not declare,
+// as is the case once a compiler has found it unused.
+func (r *rayStage) returnPayload() {
+	m := r.m
+	for part := uint32(0); len(m.inputs.Ports[shaderio.Payload.Part(part)]) > 0; part++ {
+		v := shaderio.Varying{Kind: shaderio.ByOrder, Port: shaderio.Payload.Part(part), Number: uint32Number, Count: 4}
+		for _, s := range scalarsOf([]shaderio.Varying{v}) {
+			given := r.input(s)
+			for _, l := range m.active {
+				m.put(s.Port, m.ordinal(l), s.word, s.Number, given(l))
+			}
+		}
+	}
 }
 
 func (r *rayStage) invocation(serial int, l lane) string {
@@ -49,7 +67,7 @@ func (r *rayStage) input(s scalar) source {
 	case s.Kind == shaderio.ByBuiltIn && spv.BuiltInSubgroupSize <= s.BuiltIn && s.BuiltIn <= spv.BuiltInSubgroupLtMask:
 		return m.commonBuiltIn(s)
 	}
-	return m.given(s, func(l lane) int { return m.ordinal(l) % rows })
+	return m.given(s, func(l lane) int { return m.ordinal(l) % max(rows, 1) })
 }
 
 func (r *rayStage) decode(in ir.Inst) bool {

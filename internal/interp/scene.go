@@ -13,6 +13,9 @@ import (
 // being run. Its answer to a question is a function of Inputs.Scene and the
 // arguments, so a module and what a compiler makes of it get the same answers.
 
+// accelerationStructure is the VkDescriptorType of one.
+const accelerationStructure shaderio.Kind = 1000150000
+
 // accelerationStructures declares v if it holds those, and reports whether it does.
 // A handle only tells one from another.
 func (m *machine) accelerationStructures(v ir.Inst) bool {
@@ -25,6 +28,7 @@ func (m *machine) accelerationStructures(v ir.Inst) bool {
 		m.unsupported("an unsized array of acceleration structures")
 	}
 	slot := shaderio.SlotOf(v)
+	m.structures = append(m.structures, binding{slot, m.module.Name(v.ID()), accelerationStructure, true})
 	for i, r := range m.ownRegisters(v, m.scalars(t)) {
 		fill(r, integer(int(slot.Set)<<24+int(slot.Binding)<<12+i))
 	}

@@ -76,6 +76,7 @@ func TestWhatEachStageHandsOn(t *testing.T) {
 		want string
 	}{
 		{stageShader{"vert", outInt, "o = 10 + gl_VertexIndex;"}, "location 0", 0, "[10 11 12]"},
+		{stageShader{"vert", outInt, "o = 0; for (int j = 0; (o += 1, j < 3); j++) {}"}, "location 0", 0, "[4 4 4]"},
 		{stageShader{"vert", "layout(location = 1, component = 2) out int o[2];", "o[1] = 7;"}, "location 2", 2, "[7 7 7]"},
 		{stageShader{"vert", "layout(location = 0) out i64vec3 o;", "o.z = 5l << 32;"}, "location 1", 1, "[5 5 5]"},
 		{stageShader{"vert", "layout(location = 0) out i16vec2 o;", "o.y = -1s;"}, "location 0", 1, "[65535 65535 65535]"},
@@ -134,6 +135,7 @@ func TestWhatEachStageMustNotDo(t *testing.T) {
 
 func TestJudge(t *testing.T) {
 	const buffers = "layout(binding = 0) uniform A { float a; }; layout(binding = 1) uniform B { float b; };"
+	const unusedPayload = "layout(location = 0) rayPayloadInEXT vec3 p;"
 	vertex := stageShader{"vert", buffers + "layout(location = 0) in float x; layout(location = 2) out vec2 o;", "o.x = x + a - b;"}
 	color := stageShader{"frag", "layout(location = 0) out vec4 c;", "c.rgb = vec3(0.5); gl_FragDepth = 0.25;"}
 	narrow := stageShader{"frag", "layout(location = 0) in f16vec2 h; layout(location = 1) flat in double d; layout(location = 0) out f16vec2 c;",
@@ -163,6 +165,10 @@ func TestJudge(t *testing.T) {
 		{narrow, "h.y, d", "h.y, -d", "component 1: expected"},
 		{corners, "EXT.x", "EXT.y", "expected"},
 		{rays, "vec3(1) / 3", "vec3(1) * (1.0 / 3)", ""},
+		{rays, "binding = 0", "binding = 1", "different resources at 0:1"},
+		// Compilers drop the variables that nothing uses.
+		{stageShader{"frag", "layout(location = 0) out vec4 c;", "discard;"}, "layout(location = 0) out vec4 c;", "", ""},
+		{stageShader{"rmiss", unusedPayload, ""}, unusedPayload, "", ""},
 		{emits, "o = 1;", "o = 1; EmitVertex(); o = 1;", "output emitted: expected 2 rows, got 4 rows"},
 	} {
 		t.Run(c.stage+" "+c.text, func(t *testing.T) {
