@@ -30,8 +30,11 @@ func atomicUpdate(op spv.Op, s signature) (update func(old, operand Value) Value
 // atomic applies the operations in lane order. What they return is certain only
 // in a lone invocation, and what they leave only if all that contend commute.
 func (m *machine) atomic(in ir.Inst) {
-	p := m.pointer(in, 0)
-	n, op := p.pointee.Number, in.Op()
+	t, op := in.Type(), in.Op()
+	if op == spv.OpAtomicStore {
+		t = in.ArgDef(3).Type()
+	}
+	p, n, f := m.pointerTo(t, in, 0), t.Number(), m.fence(in.ArgDef(1), in.ArgDef(2))
 	update, family := atomicUpdate(op, signature{result: n, operand: n})
 	if update == nil || p.local {
 		m.unsupported("%v", op)
@@ -46,16 +49,15 @@ func (m *machine) atomic(in ir.Inst) {
 		m.define(in, result)
 	}
 	m.emit(func() {
+		m.manner = manner{coherent: true, alignment: p.manner.alignment}
 		for _, l := range m.active {
-			mem, offset := m.destination(p.address[l], l), offsetIn(p.address[l])
+			mem := m.destination(p.address[l], l)
 			if mem == nil {
 				result[0][l] = Value{note: blame(in.ID())}
 				continue
 			}
-			c := m.cell(mem, offset, n, l)
-			if !m.ordered(c.writer, mem, l) || op != spv.OpAtomicLoad && !m.ordered(c.reader, mem, l) {
-				m.race(l, "updates", mem, offset)
-			}
+			c := m.atomicCell(mem, m.aligned(p.address[l], l), n, op != spv.OpAtomicLoad, l)
+			m.synchronize(f, op != spv.OpAtomicStore, op != spv.OpAtomicLoad, l)
 			old := c.as(n).tainted(m.visibility(c, mem, l))
 			if result[0][l] = old; !m.alone {
 				result[0][l] = old.tainted(unknown)
@@ -73,6 +75,18 @@ func (m *machine) atomic(in ir.Inst) {
 	})
 }
 
+// atomicCell returns the cell that an atomic operation works on, which no plain access may race with.
+func (m *machine) atomicCell(mem *memory, offset int, n spv.Number, writes bool, l lane) *cell {
+	c := m.cell(mem, offset, n, l)
+	if c == nil {
+		m.unsupported("an atomic operation on bytes of %s that are also accessed with another width", mem.name)
+	}
+	if m.require(c.writer, "updates", mem, offset, l); writes {
+		m.require(c.reader, "updates", mem, offset, l)
+	}
+	return c
+}
+
 // contend records an atomic operation on c, and returns unknown if its order
 // among those of other invocations matters.
 func (m *machine) contend(c *cell, family spv.Op, mem *memory, l lane) note {
@@ -81,7 +95,7 @@ func (m *machine) contend(c *cell, family spv.Op, mem *memory, l lane) note {
 	} else if c.combine != family {
 		c.combine = spv.OpNop
 	}
-	if m.record(&c.updater, mem, l); c.updater.who == several && c.combine == spv.OpNop {
+	if m.record(&c.updater, mem, l); !isOneInvocation(c.updater.who) && c.combine == spv.OpNop {
 		return unknown
 	}
 	return exact

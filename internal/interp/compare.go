@@ -38,6 +38,9 @@ func (r *Result) Judge(actual *Result) Comparison {
 			return Comparison{Undecided: run.WhyNotComparable()}
 		}
 	}
+	if actual.isDriver() && r.UsesMatrixLayout {
+		return Comparison{Undecided: "it may depend on how the device deals out a cooperative matrix"}
+	}
 	if !actual.isDriver() {
 		if difference := r.linkage.difference(actual.linkage); difference != "" {
 			return Comparison{Undecided: "their interfaces do not match: " + difference}
@@ -201,7 +204,7 @@ func firstDifference(want, got shaderio.Bytes, wanted, gotten []element, whole b
 	}
 	for _, e := range wanted {
 		other := theirs[e.offset]
-		overlap := e.loose && other.loose && (e.number != other.number || e.meets(other))
+		overlap := e.loose && other.loose && (e.number != other.number || e.meets(other) && e.channelsMeet(other.least, other.most))
 		if !overlap && !e.admits(got) && settled.Get(e.offset, e.number) != want.Get(e.offset, e.number) {
 			return e, true
 		}
@@ -222,7 +225,7 @@ func firstDifference(want, got shaderio.Bytes, wanted, gotten []element, whole b
 // admits reports whether e's latitude covers what data holds in its place.
 func (e element) admits(data shaderio.Bytes) bool {
 	v := numeric(e.number, data.Get(e.offset, e.number))
-	return e.loose && (!e.isComparable() || e.allows(v))
+	return e.loose && (!e.isComparable() || e.allows(v) && e.channelsMeet(v, v))
 }
 
 func numeric(n spv.Number, bits uint64) float64 {

@@ -26,6 +26,9 @@ func numberOf(t ir.Type) spv.Number {
 	for t.Elem(0).Exists() {
 		t = t.Elem(0)
 	}
+	if isCooperativeMatrix(t) {
+		return t.Module().Number(t.Arg(0))
+	}
 	return t.Number()
 }
 

@@ -118,7 +118,7 @@ func (m *machine) constantInt(constant ir.Inst) int {
 
 func (m *machine) global(in ir.Inst) {
 	switch in.Op() {
-	case spv.OpVariable:
+	case spv.OpVariable, spv.OpUntypedVariableKHR:
 		m.globalVariable(in)
 	case spv.OpConstantNull:
 		m.repeat(in, Value{})
@@ -127,7 +127,9 @@ func (m *machine) global(in ir.Inst) {
 	case spv.OpSpecConstantOp:
 		m.compute(instruction{in, spv.Op(in.Word(0)), 1})
 	default:
-		m.compute(instruction{in, in.Op(), 0})
+		if !m.cooperative(in) {
+			m.compute(instruction{in, in.Op(), 0})
+		}
 	}
 }
 
@@ -164,9 +166,10 @@ func (m *machine) decode(in ir.Inst) {
 		m.call(in)
 	case op == spv.OpDemoteToHelperInvocation, op == spv.OpIsHelperInvocationEXT:
 		m.helper(in)
+	case m.cooperative(in), m.addressing(in):
 	case op == spv.OpImageTexelPointer, op.Class() == spv.ClassImage:
 		m.image(in)
-	case op.Class() == spv.ClassMemory && op != spv.OpPtrEqual && op != spv.OpPtrNotEqual:
+	case op.Class() == spv.ClassMemory:
 		m.access(in)
 	case op.Class() == spv.ClassAtomic:
 		m.atomic(in)

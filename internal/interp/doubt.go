@@ -72,7 +72,10 @@ func (e *effects) scan(code ir.Inst, home ir.Function) {
 			e.shared = true
 		case isStageCall(op):
 			e.shared = true
-		case op == spv.OpStore, op == spv.OpCopyMemory, changesRayQuery(op):
+		case op == spv.OpCooperativeMatrixStoreKHR, op == spv.OpCooperativeMatrixStoreTensorNV,
+			op == spv.OpCooperativeMatrixPerElementOpNV:
+			e.shared = true
+		case op == spv.OpStore, op == spv.OpCopyMemory, op == spv.OpCopyMemorySized, changesRayQuery(op):
 			e.write(in.ArgDef(0), home)
 		case op == spv.OpFunctionCall, op == spv.OpExtInst && !in.IsDebug():
 			for i := 1; i < in.NumArgs(); i++ {

@@ -38,11 +38,13 @@ type machine struct {
 	allowance int64
 
 	// What has been decoded.
-	operands  map[ir.ID]*operand
-	functions map[ir.ID]*function
-	objects   []object // what pointers and image handles index; 0 is null
-	memories  map[shaderio.Slot]*memory
-	resets    []func() // give global variables their first values in each batch
+	operands    map[ir.ID]*operand
+	functions   map[ir.ID]*function
+	objects     []object // what pointers and image handles index; 0 is null
+	memories    map[shaderio.Slot]*memory
+	blocks      *memory  // what all workgroup variables with an explicit layout share
+	hasMatrices bool     // whether the module may have cooperative ones
+	resets      []func() // give global variables their first values in each batch
 	// floatsBehind maps the register of a bitcast, by its first lane, to its operand.
 	floatsBehind map[*Value]register
 	inputsRead   []shaderio.Varying // at locations
@@ -86,6 +88,7 @@ func newMachine(module *ir.Module, inputs *shaderio.Inputs, options Options, res
 	m.rules = semantics.ModuleRules(module, options.Environment)
 	m.controls = semantics.ReadFloatControls(module, options.Environment)
 	m.layouts = shaderio.NewLayouts(m.constantInt)
+	m.layouts.Opaque, m.hasMatrices = m.opaqueLength, module.Has(spv.CapabilityCooperativeMatrixKHR)
 	return m
 }
 
@@ -118,7 +121,7 @@ func (m *machine) rely(l lane, v Value, use string) {
 // suspect makes the run uncertain.
 func (m *machine) suspect(reason string) {
 	if !m.result.Uncertain {
-		m.result.Uncertain, m.result.Uncertainty = true, reason+m.location()
+		m.result.Uncertain, m.result.Uncertainty, m.result.At = true, reason+m.location(), m.at
 	}
 }
 

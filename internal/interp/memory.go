@@ -1,9 +1,6 @@
 package interp
 
 import (
-	"math"
-
-	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
@@ -13,21 +10,28 @@ type memory struct {
 	name     string
 	place    Place
 	class    memoryClass
+	packed   bool // offsets count scalars, and not bytes
 	readOnly bool
 	coherent bool
 	isOutput bool // of a stage, to which several invocations may write the same value
 	// Whether a variable that reaches it has been used, and whether that is Aliased.
 	viewed, aliased bool
 
-	data  shaderio.Bytes // what it starts as; never written
-	blank Value          // what workgroup memory, which has no data, starts as
-	size  int
+	data    shaderio.Bytes // what it starts as; never written
+	blank   Value          // what memory without data starts as
+	size    int
+	layout  *shaderio.Layout      // of the widest variable that reaches it, if any does
+	reach   int                   // the end of the furthest access
+	address Value                 // of a buffer that shaders reach by its address
+	links   map[int]shaderio.Slot // by offset, the buffers whose addresses data holds
 
 	pages []*page // made when first touched
 	shift uint8   // from an offset to the number of its cell
 
-	image shaderio.Image
-	texel shaderio.Texel
+	image   shaderio.Image
+	texel   shaderio.Texel
+	planes  []shaderio.Plane
+	sampler shaderio.SamplerState
 }
 
 // within names mem, which may be nil, at the end of a message.
@@ -44,10 +48,11 @@ type page [pageCells]cell
 
 // A cell is a scalar in memory, with what is needed to detect races on it.
 type cell struct {
-	value   Value
-	number  spv.Number // as which value is held
-	state   cellState
-	combine spv.Op // the atomic operation since the last ordered access, or OpNop for several
+	value     Value
+	number    spv.Number // as which value is held
+	state     cellState
+	available bool   // the write itself asked to reach other invocations
+	combine   spv.Op // the atomic operation since the last ordered access, or OpNop for several
 
 	reader, writer, updater access
 }
@@ -61,53 +66,44 @@ const (
 	dirty
 )
 
-// An access records who last touched a cell, and when.
-type access struct {
-	who  uint32 // the serial number of an invocation, from 1
-	time uint32
+// A manner is what an instruction says about its own access.
+type manner struct {
+	coherent  bool // it makes its write available to other invocations, or theirs visible
+	maker     maker
+	alignment uint32 // that the address must have, or zero
 }
 
-const several = math.MaxUint32
-
-type memoryClass uint8
+// A maker says which invocation really makes an access that is carried out in a lane.
+type maker uint8
 
 const (
-	bufferMemory memoryClass = iota
-	imageMemory
-	workgroupMemory
-	memoryClasses
+	byInvocation maker = iota
+	bySubgroup         // any of the lane's subgroup
+	byWorkgroup
 )
 
-// clocks order accesses. Time advances with each batch and each barrier.
-type clocks struct {
-	now, batchStart uint32
-	fenced          [memoryClasses]uint32 // the last barrier that ordered each class
-	released        [memoryClasses]bool   // the next barrier will order it
+// mapPages makes room for the cells of memory that may be written.
+func (m *machine) mapPages(mem *memory) {
+	count := mem.size>>mem.shift/pageCells + 1
+	m.reserve(count / 2)
+	mem.pages = make([]*page, count)
 }
 
-func (m *machine) who(l lane) uint32 { return uint32(m.serial*m.lanes) + uint32(l) + 1 }
-
-// ordered reports whether an earlier access happens before what lane l does now.
-func (m *machine) ordered(a access, mem *memory, l lane) bool {
-	return a.who == 0 || a.who == m.who(l) || a.time >= m.batchStart && a.time < m.fenced[mem.class]
-}
-
-// record adds an access that does not conflict with others of its sort.
-func (m *machine) record(a *access, mem *memory, l lane) {
-	if m.ordered(*a, mem, l) {
-		*a = access{m.who(l), m.now}
-	} else {
-		a.who = several
+// checkBounds returns how many units of mem a scalar of type n takes.
+func (m *machine) checkBounds(mem *memory, offset int, n spv.Number, l lane) (size int) {
+	if size = int(n.Width) / 8; mem.packed {
+		size = 1
 	}
+	if offset+size > mem.reach {
+		m.extendReach(mem, offset, size, l)
+	}
+	return size
 }
 
-func (m *machine) race(l lane, verb string, mem *memory, offset int) {
-	m.fail(l, "%s offset %d of %s in a data race with another invocation", verb, offset, mem.name)
-}
-
-func (m *machine) checkBounds(mem *memory, offset int, n spv.Number, l lane) {
-	if mem.class != workgroupMemory && offset+int(n.Width)/8 > mem.size {
-		m.fail(l, "accesses offset %d of %s, which has %d bytes", offset, mem.name, mem.size)
+func (m *machine) extendReach(mem *memory, offset, size int, l lane) {
+	if mem.reach = offset + size; mem.reach > mem.size {
+		unit := map[bool]string{false: "bytes", true: "scalars"}[mem.packed]
+		m.fail(l, "accesses offset %d of %s, which has %d %s", offset, mem.name, mem.size, unit)
 	}
 }
 
@@ -121,38 +117,42 @@ func (m *machine) rawCell(mem *memory, offset int) *cell {
 	return &(*p)[i%pageCells]
 }
 
-// cell returns the scalar of type n at offset. The first access fixes its width.
+// cell returns the scalar of type n at offset. The first access fixes its width,
+// and it returns nil if the bytes have been accessed with other widths.
 func (m *machine) cell(mem *memory, offset int, n spv.Number, l lane) *cell {
-	m.checkBounds(mem, offset, n, l)
+	size := m.checkBounds(mem, offset, n, l)
 	if mem.readOnly {
 		m.fail(l, "writes %s, which is read-only", mem.name)
 	}
 	c := m.rawCell(mem, offset)
-	fits := c.state != covered && c.number.Width == n.Width
-	if c.state == untouched {
-		c.value, c.number, c.state, fits = mem.blank, n, clean, true
-		if mem.class == workgroupMemory {
-			return c
+	if c.state != untouched {
+		if c.state == covered || c.number.Width != n.Width {
+			return nil
 		}
-		c.value = mem.initial(offset, n)
-		for at := 1 << mem.shift; at < int(n.Width)/8; at += 1 << mem.shift {
-			rest := m.rawCell(mem, offset+at)
-			fits, rest.state = fits && rest.state == untouched, covered
+		return c
+	}
+	for at := 1 << mem.shift; at < size; at += 1 << mem.shift {
+		if m.rawCell(mem, offset+at).state != untouched {
+			return nil
 		}
 	}
-	if !fits {
-		m.unsupported("views of %s that overlap with different widths", mem.name)
+	for at := 1 << mem.shift; at < size; at += 1 << mem.shift {
+		m.rawCell(mem, offset+at).state = covered
 	}
+	c.value, c.number, c.state = m.initial(mem, offset, n), n, clean
 	return c
 }
 
-func (mem *memory) initial(offset int, n spv.Number) Value {
-	bits := mem.data.Get(offset, n)
-	if mem.texel.Normalized {
-		f := formatOf(32, false, undefined)
-		return f.pack(mem.code().decode(f, bits))
+func (m *machine) initial(mem *memory, offset int, n spv.Number) Value {
+	switch {
+	case mem.data == nil:
+		return mem.blank
+	case mem.class == imageMemory:
+		return mem.initialChannel(offset, n)
+	case mem.links != nil:
+		return m.linked(mem, offset, n)
 	}
-	return Value{bits: bits}
+	return Value{bits: mem.data.Get(offset, n)}
 }
 
 // as returns the cell's value, read as type n.
@@ -166,15 +166,18 @@ func (c *cell) as(n spv.Number) Value {
 func (m *machine) read(mem *memory, offset int, n spv.Number, l lane) Value {
 	if mem.readOnly {
 		m.checkBounds(mem, offset, n, l)
-		return mem.initial(offset, n)
+		return m.initial(mem, offset, n)
 	}
 	c := m.cell(mem, offset, n, l)
-	if !m.ordered(c.writer, mem, l) || !m.ordered(c.updater, mem, l) {
-		m.race(l, "reads", mem, offset)
+	if c == nil {
+		return m.readPieces(mem, offset, n, l)
 	}
+	m.require(c.writer, "reads", mem, offset, l)
 	m.record(&c.reader, mem, l)
-	if !mem.coherent && c.updater.who != 0 && c.state == dirty {
-		return c.as(n).tainted(unknown)
+	if c.updater.who != 0 {
+		if m.require(c.updater, "reads", mem, offset, l); !mem.coherent && !m.manner.coherent && c.state == dirty {
+			return c.as(n).tainted(unknown)
+		}
 	}
 	return c.as(n).tainted(m.visibility(c, mem, l))
 }
@@ -182,52 +185,86 @@ func (m *machine) read(mem *memory, offset int, n spv.Number, l lane) Value {
 // visibility returns unknown if another invocation's plain write to c, though it is
 // ordered, may not have reached lane l. It may then also land after one of l's.
 func (m *machine) visibility(c *cell, mem *memory, l lane) note {
-	if !mem.coherent && c.writer.who != 0 && c.writer.who != m.who(l) {
-		return unknown
+	if mem.coherent || c.writer.who == 0 || c.available && m.manner.coherent {
+		return exact
 	}
-	return exact
+	if c.writer.who == m.who(l) && m.manner.maker == byInvocation {
+		return exact
+	}
+	return unknown
 }
 
 func (m *machine) write(mem *memory, offset int, n spv.Number, v Value, l lane) {
 	c := m.cell(mem, offset, n, l)
+	if c == nil {
+		m.writePieces(mem, offset, n, v, l)
+		return
+	}
 	if mem.isOutput && c.state == dirty && c.value == v {
 		return
 	}
-	if !m.ordered(c.writer, mem, l) || !m.ordered(c.updater, mem, l) || !m.ordered(c.reader, mem, l) {
-		m.race(l, "writes", mem, offset)
+	for _, earlier := range [...]access{c.writer, c.updater, c.reader} {
+		if earlier.who != 0 {
+			m.require(earlier, "writes", mem, offset, l)
+		}
 	}
 	if c.reader.who != 0 {
 		m.watchOverwrite()
 	}
-	*c = cell{value: v.tainted(m.visibility(c, mem, l)), number: n, state: dirty, writer: access{m.who(l), m.now}}
+	*c = cell{
+		value: v.tainted(m.visibility(c, mem, l)), number: n, state: dirty, available: m.manner.coherent,
+		writer: access{m.who(l), m.now},
+	}
 }
 
-func (m *machine) barrier(in ir.Inst) {
-	if !in.Is(spv.OpControlBarrier, spv.OpMemoryBarrier) {
-		m.unsupported("%v", in.Op())
-	}
-	wide := func(i int) bool {
-		scope := spv.Scope(m.constantInt(in.ArgDef(i)))
-		return scope != spv.ScopeSubgroup && scope != spv.ScopeInvocation
-	}
-	last := in.NumArgs() - 1
-	waits, semantics := in.Op() == spv.OpControlBarrier && wide(0), spv.MemorySemantics(m.constantInt(in.ArgDef(last)))
-	if !wide(last - 1) {
-		semantics = 0
-	}
-	if m.face.Stage == spv.ExecutionModelTessellationControl { // there it orders the outputs
-		semantics |= spv.MemorySemanticsWorkgroupMemory
-	}
-	classes := [memoryClasses]spv.MemorySemantics{spv.MemorySemanticsUniformMemory, spv.MemorySemanticsImageMemory, spv.MemorySemanticsWorkgroupMemory}
-	m.emit(func() {
-		if waits && len(m.active) != m.lanes {
-			m.fail(m.active[0], "waits at a barrier that only %d of %d invocations reach", len(m.active), m.lanes)
+// splitCells cuts every scalar that overlaps one of type n at offset into the
+// narrowest pieces that mem has, so that views of different widths can share them.
+func (m *machine) splitCells(mem *memory, offset int, n spv.Number) (piece spv.Number, step int) {
+	piece, step = spv.Number{Encoding: spv.Unsigned, Width: 8 << mem.shift}, 1<<mem.shift
+	for at := offset; at < offset+int(n.Width)/8; at += step {
+		start := at
+		for m.rawCell(mem, start).state == covered {
+			start -= step
 		}
-		m.now++
-		for class, bit := range classes {
-			if m.released[class] = m.released[class] || semantics&bit != 0; waits && m.released[class] {
-				m.fenced[class], m.released[class] = m.now, false
-			}
+		whole := *m.rawCell(mem, start)
+		divides := whole.state == untouched || whole.number.Width != 0 && whole.number.Width%piece.Width == 0
+		if mem.packed || mem.class == imageMemory || !divides {
+			m.unsupported("views of %s that overlap with different widths", mem.name)
 		}
-	})
+		if whole.number.Width <= piece.Width {
+			continue
+		}
+		var parts [8]Value
+		count := whole.number.Width / piece.Width
+		split(whole.as(spv.Number{Width: whole.number.Width}), parts[:count], piece.Width)
+		for i, part := range parts[:count] {
+			c := m.rawCell(mem, start+i*step)
+			*c = whole
+			c.value, c.number = part, piece
+		}
+	}
+	return piece, step
+}
+
+func (m *machine) readPieces(mem *memory, offset int, n spv.Number, l lane) Value {
+	var parts [8]Value
+	piece, step := m.splitCells(mem, offset, n)
+	count := int(n.Width / piece.Width)
+	for i := range count {
+		parts[i] = m.read(mem, offset+i*step, piece, l)
+	}
+	return concatenate(parts[:count], piece.Width)
+}
+
+func (m *machine) writePieces(mem *memory, offset int, n spv.Number, v Value, l lane) {
+	if n.Encoding == spv.Float {
+		v = formatOf(n.Width, false, undefined).asBits(v)
+	}
+	var parts [8]Value
+	piece, step := m.splitCells(mem, offset, n)
+	count := n.Width / piece.Width
+	split(v, parts[:count], piece.Width)
+	for i, part := range parts[:count] {
+		m.write(mem, offset+i*step, piece, part, l)
+	}
 }

@@ -13,11 +13,12 @@ import (
 type element struct {
 	offset      int
 	number      spv.Number
-	loose       bool    // it need not have exactly the bits that the interpreter gave it
-	unwritten   bool    // it is part of a stage's output, and has no defined value
-	cleared     bool    // it is of a discarded fragment, and so as the attachment started
-	least, most float64 // what a loose one may be; infinite if anything
-	ends        bool    // it may be least or most, and nothing between
+	loose       bool     // it need not have exactly the bits that the interpreter gave it
+	unwritten   bool     // it is part of a stage's output, and has no defined value
+	cleared     bool     // it is of a discarded fragment, and so as the attachment started
+	least, most float64  // what a loose one may be; infinite if anything
+	ends        bool     // it may be least or most, and nothing between
+	packed      [4]uint8 // the widths of the channels in a packed word, each with its own part of least and most
 }
 
 func anything(offset int, n spv.Number) element {
@@ -47,19 +48,6 @@ func putElement(data shaderio.Bytes, offset int, n spv.Number, v Value) element 
 	return elementOf(offset, n, v)
 }
 
-// normalized returns the code of a clamped float. Either neighbour will do.
-func (mem *memory) normalized(offset int, v Value) (element, uint64) {
-	f := formatOf(32, false, undefined)
-	x, e := mem.code().scale(f, f.open(v)), anything(offset, mem.texel.Number)
-	if x.isKnown() {
-		e.least, e.most = math.Floor(x.least()), math.Ceil(x.most())
-		if least, unit := mem.code().bounds(); least < 0 && e.least <= -unit {
-			e.least-- // two codes mean -1
-		}
-	}
-	return e, truncate(f.stepwise(x, math.Round), e.number.Width, mem.code().isSigned, unknown).bits
-}
-
 func (m *machine) collectStorage() {
 	outputs := &m.result.Outputs
 	outputs.Buffers, outputs.Images = map[shaderio.Slot]shaderio.Bytes{}, map[shaderio.Slot]shaderio.Bytes{}
@@ -73,6 +61,13 @@ func (m *machine) collectStorage() {
 			if mem := m.memories[r.Slot]; mem != nil {
 				m.collect(mem, into[r.Slot])
 			}
+		}
+	}
+	m.collectAddressed()
+	m.result.Reach = make(map[shaderio.Slot]int, len(m.memories))
+	for slot, mem := range m.memories {
+		if mem.class == bufferMemory {
+			m.result.Reach[slot] = mem.reach
 		}
 	}
 }
@@ -91,12 +86,17 @@ func (m *machine) collect(mem *memory, data shaderio.Bytes) {
 			}
 			var e element
 			bits := c.value.bits
-			if mem.texel.Normalized {
+			switch {
+			case mem.texel.IsPacked() && j%4 != 0:
+				continue
+			case mem.texel.IsPacked():
+				e, bits = mem.packedWord(offset, p[j:])
+			case mem.texel.Normalized:
 				e, bits = mem.normalized(offset, c.value)
-			} else {
+			default:
 				e = elementOf(offset, c.number, c.value)
 			}
-			data.Put(offset, c.number, bits)
+			data.Put(offset, e.number, bits)
 			written = append(written, e)
 		}
 	}
@@ -107,6 +107,9 @@ func (m *machine) collect(mem *memory, data shaderio.Bytes) {
 func (m *machine) author(c *cell) string {
 	if c.updater.who != 0 {
 		return "an atomic operation"
+	}
+	if !isOneInvocation(c.writer.who) {
+		return "the store of a cooperative matrix"
 	}
 	return m.stage.invocation(int(c.writer.who-1)/m.lanes, lane(int(c.writer.who-1)%m.lanes))
 }

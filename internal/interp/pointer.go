@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"slices"
+
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
@@ -24,6 +26,11 @@ func (m *machine) addObject(o object) Value {
 
 func (m *machine) objectAt(address Value) *object { return &m.objects[address.bits>>objectShift] }
 
+// startOf returns the address of the object that address is in.
+func startOf(address Value) Value {
+	return Value{bits: address.bits >> objectShift << objectShift, note: address.note}
+}
+
 func offsetIn(address Value) int { return int(uint32(address.bits)) }
 
 // isLocal reports whether each invocation has its own copy of what lies in storage.
@@ -35,27 +42,83 @@ func (m *machine) isLocal(storage spv.StorageClass) bool {
 	return isStageStorage(storage) && !m.isSharedByStage(storage)
 }
 
-func (m *machine) layoutIn(storage spv.StorageClass, t ir.Type) *shaderio.Layout {
-	switch {
-	case m.isLocal(storage), isStageStorage(storage), storage == spv.StorageClassWorkgroup, storage == spv.StorageClassImage:
-		return m.layouts.Packed(t)
-	case storage != spv.StorageClassUniform && storage != spv.StorageClassStorageBuffer && storage != spv.StorageClassPushConstant &&
-		storage != spv.StorageClassShaderRecordBufferKHR:
-		m.unsupported("the %v storage class", storage)
+// hasExplicitLayout reports whether decorations place what lies in storage, in bytes.
+func (m *machine) hasExplicitLayout(storage spv.StorageClass) bool {
+	switch storage {
+	case spv.StorageClassUniform, spv.StorageClassStorageBuffer, spv.StorageClassPushConstant,
+		spv.StorageClassPhysicalStorageBuffer, spv.StorageClassShaderRecordBufferKHR:
+		return true
+	case spv.StorageClassWorkgroup:
+		return m.workgroupBlocks() != nil
 	}
-	return m.layouts.Explicit(t)
+	return false
 }
 
-// A pointer is an operand that points somewhere.
+func (m *machine) layoutIn(storage spv.StorageClass, t ir.Type) *shaderio.Layout {
+	switch {
+	case m.hasExplicitLayout(storage):
+		return m.layouts.Explicit(t)
+	case !m.isLocal(storage) && !isStageStorage(storage) && storage != spv.StorageClassWorkgroup && storage != spv.StorageClassImage:
+		m.unsupported("the %v storage class", storage)
+	}
+	return m.layouts.Packed(t)
+}
+
+// A pointer is an operand that points somewhere, as one instruction uses it.
 type pointer struct {
 	*operand
-	address register
-	local   bool
+	address         register
+	local, physical bool
+	manner          manner
 }
 
 func (m *machine) pointer(in ir.Inst, i int) pointer {
-	o := m.operand(in.Arg(i))
-	return pointer{o, o.regs[0], m.isLocal(in.ArgDef(i).Type().Storage())}
+	o, storage := m.operand(in.Arg(i)), in.ArgDef(i).Type().Storage()
+	return pointer{
+		operand: o, address: o.regs[0], local: m.isLocal(storage), physical: storage == spv.StorageClassPhysicalStorageBuffer,
+	}
+}
+
+// pointerTo returns Args[i] of in, which points to a t even if it is untyped.
+func (m *machine) pointerTo(t ir.Type, in ir.Inst, i int) pointer {
+	p, own := m.pointer(in, i), in.ArgDef(i).Type()
+	if own.Op() != spv.OpTypeUntypedPointerKHR {
+		return p
+	}
+	if p.pointee.Type != t { // else keep what a chain has found, such as the stride of a matrix
+		if p.descriptors {
+			m.unsupported("an array of descriptors that is indexed as another type")
+		}
+		typed := *p.operand
+		p.operand, typed.pointee = &typed, m.layoutIn(own.Storage(), t)
+	}
+	p.manner.alignment = uint32(numberOf(t).Width / 8)
+	return p
+}
+
+// memoryOperands applies those that start at Args[mask] of in, and returns the index after them.
+func (m *machine) memoryOperands(p *pointer, in ir.Inst, mask int) (next int) {
+	next = mask + 1
+	for rest := in.Word(mask); rest != 0; rest &= rest - 1 {
+		switch spv.MemoryAccess(rest & -rest) {
+		case spv.MemoryAccessAligned:
+			if p.physical { // nothing else has an address that the shader could misjudge
+				p.manner.alignment = in.Word(next)
+			}
+			next++
+		case spv.MemoryAccessMakePointerAvailable, spv.MemoryAccessMakePointerVisible:
+			p.manner.coherent = m.spansWorkgroup(in.ArgDef(next))
+			next++
+		case spv.MemoryAccessAliasScopeINTELMask, spv.MemoryAccessNoAliasINTELMask:
+			next++
+		}
+	}
+	return next
+}
+
+func (m *machine) spansWorkgroup(scope ir.Inst) bool {
+	s := spv.Scope(m.constantInt(scope))
+	return s != spv.ScopeSubgroup && s != spv.ScopeInvocation
 }
 
 // follow returns the object that a lane's address is in.
@@ -74,96 +137,79 @@ func (m *machine) access(in ir.Inst) {
 	case spv.OpVariable:
 		m.emit(m.localVariable(in))
 	case spv.OpLoad:
-		m.define(in, m.load(m.pointer(in, 0)))
+		p := m.pointerTo(in.Type(), in, 0)
+		m.memoryOperands(&p, in, 1)
+		m.define(in, m.load(p))
 	case spv.OpStore:
-		m.store(m.pointer(in, 0), m.arg(in, 1))
+		p := m.pointerTo(in.ArgDef(1).Type(), in, 0)
+		m.memoryOperands(&p, in, 2)
+		m.store(p, m.arg(in, 1))
 	case spv.OpCopyMemory:
-		m.store(m.pointer(in, 0), m.load(m.pointer(in, 1)))
-	case spv.OpAccessChain, spv.OpInBoundsAccessChain:
+		t := in.ArgDef(0).Type().Pointee()
+		if !t.Exists() {
+			t = in.ArgDef(1).Type().Pointee()
+		}
+		m.copyMemory(in, m.pointerTo(t, in, 0), m.pointerTo(t, in, 1), 2)
+	case spv.OpCopyMemorySized:
+		m.copyBytes(in)
+	case spv.OpAccessChain, spv.OpInBoundsAccessChain, spv.OpPtrAccessChain, spv.OpInBoundsPtrAccessChain,
+		spv.OpUntypedAccessChainKHR, spv.OpUntypedInBoundsAccessChainKHR,
+		spv.OpUntypedPtrAccessChainKHR, spv.OpUntypedInBoundsPtrAccessChainKHR:
 		m.accessChain(in)
-	case spv.OpArrayLength:
-		p, dst := m.pointer(in, 0), m.fresh(in)[0]
-		array, offset := p.pointee.Part(int(in.Word(1)))
-		m.emit(func() {
-			for _, l := range m.active {
-				address := p.address[l]
-				address.bits += uint64(offset)
-				dst[l] = integer(m.runtimeLength(address, array, l)).tainted(address.note)
-			}
-		})
+	case spv.OpArrayLength, spv.OpUntypedArrayLengthKHR:
+		m.arrayLength(in)
+	case spv.OpPtrEqual, spv.OpPtrNotEqual, spv.OpPtrDiff:
+		m.comparePointers(in)
 	default:
 		m.unsupported("%v", in.Op())
 	}
 }
 
-func (m *machine) runtimeLength(address Value, array *shaderio.Layout, l lane) int {
-	return max(m.follow(address, l).memory.size-offsetIn(address), 0) / max(array.Stride, 1)
+// copyMemory decodes a copy whose memory operands start at Args[mask]. One set of them serves for both ends.
+func (m *machine) copyMemory(in ir.Inst, to, from pointer, mask int) {
+	if next := m.memoryOperands(&to, in, mask); next < in.NumArgs() {
+		mask = next
+	}
+	m.memoryOperands(&from, in, mask)
+	m.store(to, m.load(from))
 }
 
-// accessChain adds up constant indices while decoding, and emits a step for each of the others.
-func (m *machine) accessChain(in ir.Inst) {
-	p := m.pointer(in, 0)
-	result, address, constant := *p.operand, p.address, 0
-	for i := 1; i < in.NumArgs(); i++ {
-		l, descriptors := result.pointee, result.descriptors
-		result.descriptors = false
-		index, isConstant := in.ArgDef(i).ScalarValue()
-		if l.Elem == nil || isConstant && index < uint64(l.Count) {
-			part, offset := l.Part(int(index))
-			result.pointee, constant = part, constant+offset
-			result.relaxed = result.relaxed || part.Relaxed && part.Members == nil
-			continue
-		}
-		if descriptors {
-			m.watchDescriptorIndex(in, m.arg(in, i)[0])
-		}
-		address = m.index(address, constant, l, m.arg(in, i)[0], in.ArgDef(i).Type().Number())
-		result.pointee, result.fixed, constant = l.Elem, false, 0
+// copyBytes decodes OpCopyMemorySized as a copy of an array of the narrowest numbers that the module has.
+func (m *machine) copyBytes(in ir.Inst) {
+	unit := &shaderio.Layout{Number: spv.Number{Encoding: spv.Unsigned, Width: 8 << m.cellShift()}, Scalars: 1}
+	unit.Size = int(unit.Number.Width / 8)
+	ends := [2]pointer{m.pointer(in, 0), m.pointer(in, 1)}
+	if !in.ArgDef(2).IsConstant() || m.constantInt(in.ArgDef(2))%unit.Size != 0 {
+		m.unsupported("a copy whose size is not a constant number of words")
 	}
-	if result.fixed {
-		address = m.uniform(Value{bits: address[0].bits + uint64(constant)})
-	} else if constant != 0 {
-		base := address
-		address = m.temporaries(1)[0]
-		m.emitBinary(func(a, _ Value) Value { return join(a.bits+uint64(constant), a, a) }, address, base, base)
-	}
-	result.regs = []register{address}
-	m.operands[in.ID()] = &result
-}
-
-// index returns the address of an element of the sequence at base+offset.
-func (m *machine) index(base register, offset int, sequence *shaderio.Layout, index register, n spv.Number) register {
-	dst, stride := m.temporaries(1)[0], uint64(sequence.Stride)
-	m.emit(func() {
-		count := sequence.Count
-		for _, l := range m.active {
-			address, i := base[l], index[l]
-			address.bits += uint64(offset)
-			if sequence.Count == 0 {
-				count = m.runtimeLength(address, sequence, l)
-			}
-			if i.note != exact {
-				m.rely(l, i, "indexes with")
-			}
-			if at := signed(i.bits, n.Width); uint64(at) >= uint64(count) {
-				m.fail(l, "indexes element %d of %d%s", at, count, m.objectAt(address).memory.within())
-			}
-			dst[l] = join(address.bits+i.bits*stride, address, i)
+	count := m.constantInt(in.ArgDef(2)) / unit.Size
+	for i, p := range ends {
+		if !m.hasExplicitLayout(in.ArgDef(i).Type().Storage()) {
+			m.unsupported("a copy of bytes in memory without an explicit layout")
 		}
-	})
-	return dst
+		ends[i].manner.alignment = uint32(unit.Size)
+		ends[i].operand = &operand{regs: p.regs, pointee: &shaderio.Layout{Elem: unit, Count: count, Stride: unit.Size, Scalars: count}}
+	}
+	m.copyMemory(in, ends[0], ends[1], 3)
 }
 
 // A field is a scalar within a value in memory.
 type field struct {
-	offset int
-	number spv.Number
+	offset    int
+	number    spv.Number
+	isAddress bool // it is a physical pointer, which memory holds as an integer
 }
 
 func (m *machine) fields(l *shaderio.Layout) []field {
 	m.reserve(l.Scalars)
 	fields := make([]field, 0, l.Scalars)
-	l.Walk(0, 0, func(offset int, n spv.Number) { fields = append(fields, field{offset, n}) })
+	l.WalkScalars(0, 0, func(offset int, scalar *shaderio.Layout) {
+		if scalar.IsAddress() {
+			fields = append(fields, field{offset, uint64Number, true})
+		} else {
+			fields = append(fields, field{offset, scalar.Number, false})
+		}
+	})
 	return fields
 }
 
@@ -222,27 +268,57 @@ func (m *machine) store(p pointer, src []register) {
 func (m *machine) loadShared(p pointer, dst []register) {
 	fields := m.fields(p.pointee)
 	m.emit(func() {
+		m.manner = p.manner
 		for _, l := range m.active {
 			address := p.address[l]
-			mem, offset := m.follow(address, l).memory, offsetIn(address)
+			mem, offset := m.follow(address, l).memory, m.aligned(address, l)
 			for i, f := range fields {
 				dst[i][l] = m.read(mem, offset+f.offset, f.number, l).tainted(address.note)
 			}
 		}
 	})
+	for i, f := range fields {
+		if f.isAddress {
+			m.emitBinary(m.toPointer, dst[i], dst[i], dst[i])
+		}
+	}
 }
 
 func (m *machine) storeShared(p pointer, src []register) {
-	fields := m.fields(p.pointee)
+	fields, src := m.fields(p.pointee), slices.Clone(src)
+	for i, f := range fields {
+		if pointers := src[i]; f.isAddress {
+			src[i] = m.temporaries(1)[0]
+			m.emitBinary(toInteger, src[i], pointers, pointers)
+		}
+	}
 	m.emit(func() {
+		m.manner = p.manner
 		for _, l := range m.active {
 			if mem := m.destination(p.address[l], l); mem != nil {
+				offset := m.aligned(p.address[l], l)
 				for i, f := range fields {
-					m.write(mem, offsetIn(p.address[l])+f.offset, f.number, src[i][l], l)
+					m.write(mem, offset+f.offset, f.number, src[i][l], l)
 				}
 			}
 		}
 	})
+}
+
+// aligned returns the offset of address, which must have the alignment that the current access claims.
+func (m *machine) aligned(address Value, l lane) int {
+	if m.manner.alignment > 1 {
+		m.checkAlignment(address, l)
+	}
+	return offsetIn(address)
+}
+
+func (m *machine) checkAlignment(address Value, l lane) {
+	if offset, want := offsetIn(address), int(m.manner.alignment); offset%want != 0 {
+		m.fail(l, "accesses offset %d of %s, which is not a multiple of %d", offset, m.objectAt(address).memory.name, want)
+	} else if want > shaderio.AddressAlignment {
+		m.distrust("an access claims a greater alignment than its buffer may have")
+	}
 }
 
 // destination returns the memory that a lane writes at address, or nil if the

@@ -119,24 +119,15 @@ func (m *machine) sharedOutput(v ir.Inst) {
 	if v.Arg(1) != 0 && v.ArgDef(1).Op() != spv.OpConstantNull {
 		m.unsupported("a shared output with an initialiser")
 	}
-	mem := &memory{
-		name: "output " + cmp.Or(m.module.Name(v.ID()), v.ID().String()), size: m.scalars(v.Type().Pointee()),
-		class: workgroupMemory, coherent: true, isOutput: true,
-	}
-	if v.Arg(1) == 0 {
-		mem.blank.note = blame(v.ID())
-	}
-	m.reserve(mem.size / pageCells)
-	mem.pages = make([]*page, mem.size/pageCells+1)
-	m.declare(v, m.addObject(object{memory: mem}))
-	m.everyBatch(func() {
-		m.charge(mem.size / 16)
-		for _, p := range mem.pages {
-			if p != nil {
-				*p = page{}
-			}
-		}
+	l := m.layouts.Packed(v.Type().Pointee())
+	mem := m.sharedMemory(&memory{
+		name: "output " + cmp.Or(m.module.Name(v.ID()), v.ID().String()), class: outputMemory, packed: true,
+		layout: l, size: l.Scalars, blank: blankOf(v), isOutput: true,
 	})
+	if mem.coherent = true; m.hasWorkgroups() { // GLSL's barrier() names only workgroup memory
+		mem.class = workgroupMemory
+	}
+	m.declare(v, m.addObject(object{memory: mem}))
 }
 
 // peek returns scalar i of a shared output, whoever has written it.

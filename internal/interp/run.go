@@ -5,10 +5,7 @@
 // others may differ. Each block is decoded when it is first reached, into
 // closures that run one instruction for all active invocations of a batch,
 // such as a workgroup. So what is never executed need not be supported.
-//
-// It does not model multisampling, mip levels, filtering, sparse images,
-// physical pointers, cooperative matrices, or synchronisation
-// through atomics. docs/interpreter.md has the lists.
+// docs/interpreter.md lists what it does not model.
 package interp
 
 import (
@@ -51,7 +48,8 @@ type Options struct {
 // A Result is what a run came to. Only with status OK does it have outputs.
 type Result struct {
 	Status Status
-	Reason string // of any other status
+	Reason string  // of any other status
+	At     ir.Inst // the instruction that Reason or Uncertainty is about, if there is one
 	Steps  int64
 	Blocks int // how many different ones it reached
 	// IllFormed says that the status is Unsupported because the code made no sense
@@ -71,6 +69,12 @@ type Result struct {
 	// part of a stage's output, it is not compared, and the rest still is.
 	Unwritten string
 
+	// UsesMatrixLayout is set if the run saw which invocation holds which component of a cooperative
+	// matrix. A compiler must keep its meaning for the interpreter's choice, but a device makes its own.
+	UsesMatrixLayout bool
+	// Reach holds, for each buffer that the run used, the end of its furthest access.
+	Reach map[shaderio.Slot]int
+
 	inputs  *shaderio.Inputs
 	linkage *linkage
 	written map[Place][]element
@@ -86,7 +90,7 @@ func Run(module *ir.Module, inputs *shaderio.Inputs, options Options) (result *R
 		case nil:
 			return
 		case stop:
-			result.Status, result.Reason = cause.status, cause.reason
+			result.Status, result.Reason, result.At = cause.status, cause.reason, m.at
 		case runtime.Error:
 			// ir does not check operand types, and checking them all here would be a
 			// second validator. Ill-typed code indexes out of range instead.

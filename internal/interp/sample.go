@@ -1,81 +1,116 @@
 package interp
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strings"
 
-	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
 
-// subtexel is how far, in texels, an implementation may move a coordinate: Vulkan
-// requires four bits of sub-texel precision.
-const subtexel = 1.0 / 16
+// A lookup is one lane's use of a sampler.
+type lookup struct {
+	*imageAccess
+	mem     *memory
+	sampler *shaderio.SamplerState
+	lane    lane
 
-// A footprint holds, along each axis, the texel that is followed and the range
-// of those that another implementation may choose.
-type footprint struct {
-	at, from, to [3]int
-	note         note
+	position  [3]float // normalised, on the face if the image is a cube
+	offset    [3]int
+	cubeFace  int
+	layers    texelRange
+	compares  bool
+	reference float
+	first     int // the first component that is wanted
+	count     int
+	note      note // of the whole result
 }
 
-// place sets an axis from a coordinate in texels, clamping to the edge.
-func (p *footprint) place(axis int, v, err float64, size int) {
-	texel := func(v float64) int {
-		if !(v > 0) {
-			return 0
+// A color is what a lookup gives.
+type color [4]Value
+
+// projects reports whether the coordinate is divided by its last component.
+func (a *imageAccess) projects() bool { return strings.Contains(a.in.Op().String(), "Proj") }
+
+// A coordinateSource gives a lane's coordinate, and its reference after those.
+type coordinateSource func(l lane) [5]float
+
+func (a *imageAccess) coordinates(reference register) coordinateSource {
+	f, projects := a.single, a.projects()
+	return func(l lane) (c [5]float) {
+		for i, r := range a.coordinate {
+			c[i] = f.open(r[l])
 		}
-		return int(min(v, float64(size-1)))
+		if reference != nil {
+			c[4] = f.open(reference[l])
+		}
+		if q := c[a.axes]; projects {
+			for i := range c {
+				c[i] = f.div(c[i], q)
+			}
+		}
+		return c
 	}
-	p.at[axis], p.from[axis], p.to[axis] = texel(v), texel(v-err-subtexel), texel(v+err+subtexel)
 }
 
-// cubeFace returns the face that a direction points at, and the place on it.
-func cubeFace(f *format, d []float) (face int, s, t float, n note) {
-	major := 2
-	for axis := 1; axis >= 0; axis-- {
-		if math.Abs(d[axis].v) > math.Abs(d[major].v) {
-			major = axis
-		}
+func (a *imageAccess) samplerOf(mem *memory, l lane) *shaderio.SamplerState {
+	if object := offsetIn(a.handle[l]); object != 0 {
+		return &a.objects[object].memory.sampler
 	}
-	length := absolute(d[major])
-	for axis := range 3 {
-		if other := absolute(d[axis]); axis != major && other.most() >= length.least()*(1-subtexel) {
-			n = unknown
-		}
-	}
-	if face = 2 * major; d[major].v < 0 {
-		face++
-	}
-	x, y, z := d[0], d[1], d[2]
-	onFace := [6][2]float{{z.negated(), y.negated()}, {z, y.negated()}, {x, z}, {x, z.negated()}, {x, y.negated()}, {x.negated(), y.negated()}}[face]
-	unit := func(c float) float { return f.mul(f.add(f.div(c, length), f.constant(1)), f.constant(0.5)) }
-	return face, unit(onFace[0]), unit(onFace[1]), n
+	return &mem.sampler
 }
 
-// footprint locates a sample, moved by so many texels.
-func (a *imageAccess) footprint(mem *memory, c []float, moved [3]float64, l lane) footprint {
-	p, size := footprint{note: a.handle[l].note}, mem.image.Size
-	face, faces, layer := 0, 1, a.axes
+// locate starts the lookup at coordinate c.
+func (a *imageAccess) locate(mem *memory, c [5]float, compares bool, l lane) lookup {
+	k := lookup{
+		imageAccess: a, mem: mem, sampler: a.samplerOf(mem, l), lane: l, position: [3]float(c[:]),
+		compares: compares, reference: c[4], note: a.handle[l].note,
+	}
+	layer, layers := c[a.axes], mem.image.Size[2]
 	if a.dim == spv.DimCube {
 		var n note
-		face, c[0], c[1], n = cubeFace(a.single, c)
-		p.note, faces, layer = max(p.note, n), 6, 3
+		k.cubeFace, k.position[0], k.position[1], n = cubeFace(a.single, k.position)
+		k.note, layer, layers = max(k.note, n), c[3], layers/6
 	}
 	if a.arrayed {
-		p.place(2, c[layer].v+0.5, c[layer].err, size[2]/faces)
-		p.note = max(p.note, addressable(c[layer]))
+		k.layers = nearestTexels(layer.v+0.5, layer.err).clamped(layers)
+		k.note = max(k.note, layer.loss())
 	}
-	p.at[2], p.from[2], p.to[2] = p.at[2]*faces+face, p.from[2]*faces+face, p.to[2]*faces+face
-	for axis, x := range c[:a.axes] {
-		shift, n := a.shift(axis, l)
+	for axis, x := range k.position[:a.axes] {
+		if size := float64(mem.image.Size[axis]); k.sampler.Unnormalized {
+			k.position[axis].v, k.position[axis].err = x.v/size, x.err/size
+		}
+		k.note = max(k.note, addressable(k.position[axis]))
+	}
+	k.shiftBy(a.offset)
+	if !k.suitsSampler() {
+		k.note = max(k.note, a.single.fault)
+	}
+	return k
+}
 
-		scale := float64(size[axis])
-		p.place(axis, float64(x.v*scale)+float64(shift)+moved[axis], x.err*scale, size[axis])
-		p.note = max(p.note, addressable(x), n)
+func (k *lookup) shiftBy(offset []register) {
+	for axis := range k.axes {
+		var n note
+		k.offset[axis], n = shiftAlong(offset, axis, k.lane)
+		k.note = max(k.note, n)
 	}
-	return p
+}
+
+// suitsSampler reports whether Vulkan gives the instruction a value with this image and sampler.
+func (k *lookup) suitsSampler() bool {
+	s, isInteger := k.sampler, k.number.IsInteger()
+	switch {
+	case k.compares != (s.Compare != shaderio.NoComparison), k.compares && !k.mem.image.Depth:
+		return k.in.Op() == spv.OpImageQueryLod
+	case isInteger && s.IsLinear():
+		return false
+	case s.Unnormalized && (k.offset != [3]int{} || k.arrayed || k.dim != spv.Dim1D && k.dim != spv.Dim2D):
+		return false
+	}
+	return !slices.Contains(s.Wrap[:k.axes], shaderio.ClampToBorder) || isInteger == s.Border.IsInteger()
 }
 
 // addressable returns the note of the texel that a coordinate picks. Drivers
@@ -87,73 +122,128 @@ func addressable(x float) note {
 	return x.loss()
 }
 
-// filter returns a value that covers the component of each texel in a footprint.
-func (a *imageAccess) filter(mem *memory, p footprint, component int, l lane) Value {
-	v := a.channel(mem, mem.texelOffset(p.at), component, l)
-	if p.from == p.to || p.note != exact {
-		return v.tainted(p.note)
-	}
-	if a.number.Encoding != spv.Float || max(p.to[0]-p.from[0], p.to[1]-p.from[1], p.to[2]-p.from[2]) > 1 {
-		return v.tainted(unknown)
-	}
-	x := a.single.open(v)
-	for corner := range 8 {
-		at := p.from
-		for axis := range at {
-			if corner>>axis&1 != 0 {
-				at[axis] = p.to[axis]
-			}
-		}
-		x = hull(x, a.single.open(a.channel(mem, mem.texelOffset(at), component, l)))
-	}
-	return a.single.pack(x)
-}
-
-// sample decodes a sample or a gather, which compares with reference if there is one.
-func (a *imageAccess) sample(in ir.Inst, reference register) {
-	name, f := in.Op().String(), a.single
-	projects, implicit, gathers := strings.Contains(name, "Proj"), strings.Contains(name, "Implicit"), strings.Contains(name, "Gather")
-	if implicit && !a.isFragment() || gathers && a.dim == spv.DimCube {
-		a.unsupported("%s here", name)
-	}
-	if implicit {
-		a.traceDerivative(in)
-	}
-	gathered := 0
-	if in.Op() == spv.OpImageGather {
-		gathered = a.constantInt(in.ArgDef(2))
-	}
-	dst, c, presence := a.fresh(in), make([]float, len(a.coordinate)), a.presence()
-	var present []bool
-	a.emit(func() { present = presence() })
+// sample decodes a sample, which compares with reference if there is one.
+func (a *imageAccess) sample(reference register) {
+	dst, at := a.result(), a.coordinates(reference)
+	lod := a.levelOfDetail(at)
+	a.decoding.cost += 12
 	a.eachLane(func(mem *memory, l lane) {
-		if mem.image.Depth != (reference != nil) {
-			a.unsupported("%s of an image that is declared otherwise", name)
+		k := a.locate(mem, at(l), reference != nil, l)
+		k.count = len(dst)
+		texel := k.acrossLevels(lod(&k))
+		if k.compares && (k.sampler.Mag == shaderio.Linear || k.sampler.Min == shaderio.Linear) {
+			// Vulkan promises only that a filtered comparison lies between 0 and 1.
+			texel[0] = k.cover(k.cover(texel[0], a.whole(0)), a.whole(1))
 		}
-		open := func(r register) float {
-			if projects {
-				return f.div(f.open(r[l]), f.open(a.coordinate[a.axes][l]))
-			}
-			return f.open(r[l])
-		}
-		for i, r := range a.coordinate {
-			c[i] = open(r)
-		}
-		var p footprint
 		for i, r := range dst {
-			component := i
-			if gathers {
-				p, component = a.footprint(mem, c, [4][3]float64{{-0.5, 0.5}, {0.5, 0.5}, {0.5, -0.5}, {-0.5, -0.5}}[i], l), gathered
-			} else if i == 0 {
-				p = a.footprint(mem, c, [3]float64{}, l)
-			}
-			if r[l] = a.filter(mem, p, component, l); reference != nil {
-				depth, bound := f.open(r[l]), open(reference)
-				r[l] = Value{bits: shaderio.FloatBits(float64(boolean(bound.v <= depth.v, exact).bits), 32), note: ordering(bound, depth)}
-			}
-			if implicit {
-				r[l] = r[l].tainted(a.quadNote(l, present, f.fault))
-			}
+			r[l] = texel[i].tainted(k.note)
 		}
 	})
+}
+
+// gather decodes a gather of one component, or of the comparisons with reference.
+func (a *imageAccess) gather(reference register, component int) {
+	if a.level != nil || a.bias != nil {
+		a.unsupported("a gather from another level than the first")
+	}
+	dst, at := a.result(), a.coordinates(reference)
+	a.eachLane(func(mem *memory, l lane) {
+		k := a.locate(mem, at(l), reference != nil, l)
+		k.first, k.count = component, 1
+		for i, toward := range [4][3]float64{{-0.5, 0.5}, {0.5, 0.5}, {0.5, -0.5}, {-0.5, -0.5}} {
+			if a.offsets != nil {
+				k.shiftBy(a.offsets[2*i:][:2])
+				toward = [3]float64{-0.5, -0.5}
+			}
+			dst[i][l] = k.nearest(0, toward, true)[0].tainted(k.note)
+		}
+	})
+}
+
+// texel returns the wanted components at a place that may lie outside a level.
+// A seamless lookup in a cube goes on across the edge of a face.
+func (k *lookup) texel(level int, at [3]int, layer int, seamless bool) (c color) {
+	size, isBorder := k.mem.planes[level].Size, false
+	if k.dim == spv.DimCube {
+		face, known := k.cubeFace, true
+		if seamless {
+			face, at[0], at[1], known = acrossEdge(face, at[0], at[1], size[0])
+		}
+		if !known { // Vulkan leaves the texel beyond a corner open
+			k.note = max(k.note, unknown)
+		}
+		at = [3]int{min(max(at[0], 0), size[0]-1), min(max(at[1], 0), size[1]-1), 6*layer + face}
+	} else {
+		for axis := range k.axes {
+			at[axis] = wrap(k.sampler.Wrap[axis], at[axis], size[axis])
+			isBorder = isBorder || at[axis] < 0 || at[axis] >= size[axis]
+		}
+		at[2] += layer
+	}
+	for i := range k.count {
+		if isBorder {
+			c[i] = k.border(k.first + i)
+		} else {
+			c[i] = k.channel(k.mem, k.mem.texelOffset(level, at), k.first+i, k.lane)
+		}
+	}
+	if k.compares {
+		c[0] = k.compare(k.single.open(c[0]))
+	}
+	return c
+}
+
+func wrap(mode shaderio.Wrap, i, size int) int {
+	mirror := func(i int) int { return max(i, -1-i) }
+	switch mode {
+	case shaderio.Repeat:
+		return (i%size + size) % size
+	case shaderio.MirroredRepeat:
+		return size - 1 - mirror(wrap(shaderio.Repeat, i, 2*size)-size)
+	case shaderio.ClampToBorder:
+		return i
+	case shaderio.MirrorClampToEdge:
+		i = mirror(i)
+	}
+	return min(max(i, 0), size-1)
+}
+
+func (k *lookup) border(component int) Value {
+	if component >= k.mem.texel.Channels {
+		return k.whole(component / 3)
+	}
+	return k.whole(k.sampler.Border.Color()[component])
+}
+
+// compare returns 1 if the reference passes against depth, and else 0.
+func (k *lookup) compare(depth float) Value {
+	// Bit 0 of a VkCompareOp passes what is less, bit 1 what is equal, and bit 2 what is greater.
+	passing := max(slices.Index(shaderio.Comparisons, k.sampler.Compare), 0)
+	passes := passing >> (cmp.Compare(k.reference.v, depth.v) + 1) & 1
+	switch n := ordering(k.reference, depth); {
+	case n == exact:
+		return k.whole(passes)
+	case n == unknown:
+		return k.cover(k.whole(passes), k.whole(1-passes))
+	default:
+		return k.whole(passes).tainted(n)
+	}
+}
+
+// cover returns a component that follows a, and may be b instead.
+func (k *lookup) cover(a, b Value) Value {
+	switch {
+	case a == b:
+		return a
+	case k.number.IsInteger():
+		return a.tainted(max(unknown, b.note))
+	}
+	return k.single.pack(hull(k.single.open(a), k.single.open(b)))
+}
+
+func (k *lookup) coverAll(a, b color) color {
+	for i := range k.count {
+		a[i] = k.cover(a[i], b[i])
+	}
+	return a
 }

@@ -13,6 +13,9 @@ import (
 // declare makes v a pointer to address.
 func (m *machine) declare(v ir.Inst, address Value) *operand {
 	o := m.define(v, []register{m.uniform(address)})
+	if v.Op() == spv.OpUntypedVariableKHR {
+		o.pointee = m.layoutIn(v.Type().Storage(), shaderio.DataType(v))
+	}
 	o.fixed, o.relaxed = true, m.isRelaxed(v.ID())
 	return o
 }
@@ -58,8 +61,7 @@ func (m *machine) globalVariable(v ir.Inst) {
 	case spv.StorageClassWorkgroup:
 		m.workgroupVariable(v)
 	case spv.StorageClassPushConstant:
-		data := m.inputs.PushConstants
-		m.declare(v, m.addObject(object{memory: &memory{name: "the push constants", data: data, size: len(data), readOnly: true}}))
+		m.pushConstants(v)
 	case spv.StorageClassUniform, spv.StorageClassStorageBuffer, spv.StorageClassUniformConstant:
 		m.resourceVariable(v)
 	default:
@@ -67,20 +69,11 @@ func (m *machine) globalVariable(v ir.Inst) {
 	}
 }
 
-func (m *machine) workgroupVariable(v ir.Inst) {
-	t := v.Type().Pointee()
-	if t.Has(ir.HasBlock) {
-		m.unsupported("workgroup memory with an explicit layout")
-	}
-	mem := &memory{name: "workgroup variable " + v.ID().String(), size: m.scalars(t), class: workgroupMemory}
-	// In the Vulkan memory model each access says for itself whether it is shared, which is not modelled.
-	mem.coherent = !m.module.Has(spv.CapabilityVulkanMemoryModel)
-	if v.Arg(1) == 0 { // the only initialiser allowed is null
-		mem.blank.note = blame(v.ID())
-	}
-	m.reserve(mem.size / pageCells)
-	mem.pages = make([]*page, mem.size/pageCells+1)
-	m.declare(v, m.addObject(object{memory: mem}))
+// sharedMemory returns memory that the invocations of a batch share, and that starts as blank in each.
+func (m *machine) sharedMemory(mem *memory) *memory {
+	// In the Vulkan memory model each access says for itself whether others see it.
+	mem.coherent = !m.usesVulkanMemoryModel()
+	m.mapPages(mem)
 	m.everyBatch(func() {
 		m.charge(mem.size / 16)
 		for _, p := range mem.pages {
@@ -89,11 +82,70 @@ func (m *machine) workgroupVariable(v ir.Inst) {
 			}
 		}
 	})
+	return mem
+}
+
+// blankOf returns what a workgroup variable starts as. The only initialiser allowed is null.
+func blankOf(v ir.Inst) Value {
+	if v.Op() == spv.OpVariable && v.Arg(1) != 0 || v.Op() == spv.OpUntypedVariableKHR && v.Arg(2) != 0 {
+		return Value{}
+	}
+	return Value{note: blame(v.ID())}
+}
+
+func (m *machine) workgroupVariable(v ir.Inst) {
+	if m.workgroupBlocks() != nil {
+		m.workgroupBlock(v)
+		return
+	}
+	l := m.layouts.Packed(v.Type().Pointee())
+	m.declare(v, m.addObject(object{memory: m.sharedMemory(&memory{
+		name: "workgroup variable " + v.ID().String(), class: workgroupMemory, packed: true,
+		layout: l, size: l.Scalars, blank: blankOf(v),
+	})}))
+}
+
+// workgroupBlocks returns the workgroup variables that have an explicit layout.
+func (m *machine) workgroupBlocks() (blocks []ir.Inst) {
+	if !m.module.Has(spv.CapabilityWorkgroupMemoryExplicitLayoutKHR) {
+		return nil
+	}
+	for v := range m.module.Section(ir.Globals) {
+		if t := shaderio.DataType(v); t.Exists() && v.Type().Storage() == spv.StorageClassWorkgroup && t.Has(ir.HasBlock) {
+			blocks = append(blocks, v)
+		}
+	}
+	return blocks
+}
+
+// workgroupBlock declares one of the blocks, all of which start at the same byte.
+func (m *machine) workgroupBlock(v ir.Inst) {
+	if m.blocks == nil {
+		mem := &memory{name: "workgroup memory", class: workgroupMemory, shift: m.cellShift(), blank: blankOf(v)}
+		zeroed := 0
+		for _, block := range m.workgroupBlocks() {
+			l := m.layouts.Explicit(shaderio.DataType(block))
+			if l.Size > mem.size {
+				mem.size, mem.layout = l.Size, l
+			}
+			if blankOf(block).Defined() {
+				zeroed = max(zeroed, l.Size)
+			}
+		}
+		if zeroed == mem.size {
+			mem.blank = Value{}
+		} else if zeroed > 0 {
+			m.unsupported("workgroup blocks of which only a part is initialised")
+		}
+		m.blocks = m.sharedMemory(mem)
+	}
+	m.watchViews(m.blocks, v)
+	m.declare(v, m.addObject(object{memory: m.blocks}))
 }
 
 // resourceVariable declares a buffer, an image or a sampler, or an array of them.
 func (m *machine) resourceVariable(v ir.Inst) {
-	first, t := shaderio.SlotOf(v), v.Type().Pointee()
+	first, t := shaderio.SlotOf(v), shaderio.DataType(v)
 	var addresses []Value
 	for _, r := range m.face.Resources {
 		if r.Slot.Set == first.Set && r.Slot.Binding == first.Binding {
@@ -129,38 +181,60 @@ func (m *machine) hasStorage() bool {
 
 // resource returns the memory behind a descriptor, which variables may share.
 func (m *machine) resource(r shaderio.Resource) *memory {
-	if mem := m.memories[r.Slot]; mem != nil {
+	mem := m.memories[r.Slot]
+	switch {
+	case mem != nil:
+		return mem
+	case r.Layout != nil:
+		mem = m.buffer(r.Slot, r.Writable)
+		mem.layout = r.Layout
+		mem.coherent = m.module.IsDecorated(r.Layout.Type.ID(), spv.DecorationCoherent, spv.DecorationVolatile)
 		return mem
 	}
-	mem, given := &memory{readOnly: !r.Writable}, true
-	if r.Layout != nil {
-		mem.place, mem.class = Place{Kind: Buffer, Slot: r.Slot}, bufferMemory
-		mem.data, given = m.inputs.Buffers[r.Slot]
-		mem.coherent = m.module.IsDecorated(r.Layout.Type.ID(), spv.DecorationCoherent, spv.DecorationVolatile)
-		if !m.hasNarrowNumbers() {
-			mem.shift = 2
-		}
-	} else if r.Kind != shaderio.Sampler {
-		mem.place, mem.class = Place{Kind: Image, Slot: r.Slot}, imageMemory
-		mem.image, given = m.inputs.Images[r.Slot]
-		mem.data, mem.texel = mem.image.Texels, shaderio.TexelOf(mem.image.Format)
-		mem.shift = uint8(bits.Len8(mem.texel.Number.Width / 16))
+	place := Place{Kind: Image, Slot: r.Slot}
+	mem = &memory{name: place.String(), place: place, class: imageMemory, readOnly: !r.Writable, sampler: m.inputs.SamplerFor(r)}
+	image, given := m.inputs.Images[r.Slot]
+	if r.Kind != shaderio.Sampler && given {
+		m.setImage(mem, image)
 	}
-	if mem.name, mem.size = mem.place.String(), len(mem.data); !given {
+	return m.bind(mem, given || r.Kind == shaderio.Sampler)
+}
+
+func (m *machine) buffer(slot shaderio.Slot, writable bool) *memory {
+	data, given := m.inputs.Buffers[slot]
+	place := Place{Kind: Buffer, Slot: slot}
+	return m.bind(&memory{
+		name: place.String(), place: place, class: bufferMemory, readOnly: !writable,
+		data: data, links: m.linksIn(slot), shift: m.cellShift(),
+	}, given)
+}
+
+// bind makes mem the memory of its slot.
+func (m *machine) bind(mem *memory, given bool) *memory {
+	if !given {
 		m.unsupported("%s, for which there is no input", mem.name)
 	}
-	if !mem.readOnly {
-		mem.pages = make([]*page, mem.size>>mem.shift/pageCells+1)
+	if mem.size = len(mem.data); !mem.readOnly {
+		m.mapPages(mem)
 	}
-	m.memories[r.Slot] = mem
+	m.memories[mem.place.Slot] = mem
 	return mem
 }
 
-func (m *machine) hasNarrowNumbers() bool {
+func (m *machine) pushConstants(v ir.Inst) {
+	data := m.inputs.PushConstants
+	m.declare(v, m.addObject(object{memory: &memory{
+		name: "the push constants", data: data, size: len(data), links: m.linksIn(shaderio.PushSlot), readOnly: true,
+	}}))
+}
+
+// cellShift returns the logarithm of the size of a cell in a buffer: a word, unless the module has narrower numbers.
+func (m *machine) cellShift() uint8 {
+	shift := uint8(2)
 	for in := range m.module.Section(ir.Globals) {
-		if in.Is(spv.OpTypeInt, spv.OpTypeFloat) && in.Word(0) < 32 {
-			return true
+		if in.Is(spv.OpTypeInt, spv.OpTypeFloat) {
+			shift = min(shift, uint8(bits.Len32(in.Word(0)/16)))
 		}
 	}
-	return false
+	return shift
 }

@@ -127,6 +127,7 @@ func (g *guard) accepts(run *interp.Result) bool {
 // covers reports whether part is whole with some resources left out.
 func covers(whole, part *shaderio.Inputs) bool {
 	return within(part.Buffers, whole.Buffers) && within(part.Images, whole.Images) && within(part.Varyings, whole.Varyings) &&
+		within(part.Samplers, whole.Samplers) && slices.Equal(part.Addresses, whole.Addresses) &&
 		bytes.HasPrefix(whole.PushConstants, part.PushConstants)
 }
 

@@ -36,6 +36,11 @@ type Address struct {
 	Of     Slot `json:"of"` // an addressed buffer
 }
 
+// IsAddress reports whether l is that of a physical pointer.
+func (l *Layout) IsAddress() bool {
+	return l.Type.Exists() && l.Type.IsPointer() && l.Type.Storage() == spv.StorageClassPhysicalStorageBuffer
+}
+
 var addressNumber = spv.Number{Encoding: spv.Unsigned, Width: 64}
 
 // AddressedSlots returns the slots of the buffers that shaders reach by address, in order.

@@ -115,6 +115,8 @@ type Interface struct {
 	Triangles bool // whether a tessellation shader's domain is a triangle
 	// TracesRays is set if results depend on a scene, which only the interpreter has.
 	TracesRays bool
+
+	module *ir.Module
 }
 
 const (
@@ -142,11 +144,12 @@ func ReflectEntry(entry ir.EntryPoint) (*Interface, error) {
 		Interface: &Interface{Stage: entry.Model(), Entry: entry.Name(), LocalSize: LocalSize(entry, defaultValue)},
 		layouts:   NewLayouts(defaultValue),
 	}
+	r.module = m
 	r.TracesRays = IsRayStage(r.Stage) || m.Has(spv.CapabilityRayQueryKHR)
 	r.primitive(entry)
 	own := ownVariables(entry)
 	for in := range m.Section(ir.Globals) {
-		if in.Op() == spv.OpVariable && own(in) {
+		if in.Is(spv.OpVariable, spv.OpUntypedVariableKHR) && own(in) {
 			if err := r.variable(in, entry); err != nil {
 				return nil, err
 			}
@@ -220,7 +223,7 @@ type reflector struct {
 func (r *reflector) variable(v ir.Inst, entry ir.EntryPoint) error {
 	switch storage := v.Type().Storage(); storage {
 	case spv.StorageClassPushConstant:
-		if l := r.layouts.Explicit(v.Type().Pointee()); r.PushConstants == nil || l.Size > r.PushConstants.Size {
+		if l := r.layouts.Explicit(DataType(v)); r.PushConstants == nil || l.Size > r.PushConstants.Size {
 			r.PushConstants = l
 		}
 	case spv.StorageClassUniform, spv.StorageClassStorageBuffer, spv.StorageClassUniformConstant:
@@ -272,6 +275,18 @@ func (r *reflector) primitive(entry ir.EntryPoint) {
 	}
 }
 
+// DataType returns the type of what a variable holds, whether its pointer is typed or not.
+// Any other instruction has none.
+func DataType(v ir.Inst) ir.Type {
+	switch v.Op() {
+	case spv.OpVariable:
+		return v.Type().Pointee()
+	case spv.OpUntypedVariableKHR:
+		return v.Module().Type(v.Arg(1))
+	}
+	return v.Module().Type(0)
+}
+
 // SlotOf returns the first descriptor of a variable.
 func SlotOf(v ir.Inst) (slot Slot) {
 	slot.Set, _ = v.Module().Decoration(v.ID(), ir.NoMember, spv.DecorationDescriptorSet)
@@ -280,7 +295,7 @@ func SlotOf(v ir.Inst) (slot Slot) {
 }
 
 func (r *reflector) resources(v ir.Inst) error {
-	m, t, count := v.Module(), v.Type().Pointee(), 1
+	m, t, count := v.Module(), DataType(v), 1
 	if t.Is(spv.OpTypeArray, spv.OpTypeRuntimeArray) {
 		t, count = t.Elem(0), cmp.Or(defaultValue(t.ArgDef(1)), runtimeDescriptors)
 	}

@@ -34,6 +34,8 @@ type Member struct {
 type Layouts struct {
 	length func(constant ir.Inst) int
 	known  map[layoutKey]*Layout
+	// Opaque, if set, says how many scalars stand for a cooperative matrix, or a tensor layout or view.
+	Opaque func(t ir.Type) int
 }
 
 type layoutKey struct {
@@ -46,7 +48,7 @@ type layoutKey struct {
 
 // NewLayouts returns Layouts that ask length for the value of an array's length.
 func NewLayouts(length func(constant ir.Inst) int) *Layouts {
-	return &Layouts{length, map[layoutKey]*Layout{}}
+	return &Layouts{length: length, known: map[layoutKey]*Layout{}}
 }
 
 // Explicit returns t's layout in bytes, as its decorations give it.
@@ -66,6 +68,10 @@ func (ls *Layouts) of(t ir.Type, key layoutKey) *Layout {
 		ls.layStruct(l, key.explicit)
 	case t.Elem(0).Exists():
 		ls.laySequence(l, key)
+	case ls.Opaque != nil && t.Is(spv.OpTypeCooperativeMatrixKHR, spv.OpTypeTensorLayoutNV, spv.OpTypeTensorViewNV):
+		count := ls.Opaque(t)
+		l.Elem = ls.Packed(t.Module().Type(t.Arg(0))) // a scalar of no type, unless t is a matrix
+		l.Count, l.Stride, l.Size, l.Scalars = count, 1, count, count
 	case t.IsVoid():
 		l.Size, l.Scalars = 0, 0
 	case key.explicit:
@@ -133,19 +139,24 @@ func (l *Layout) Part(i int) (part *Layout, offset int) {
 // Walk visits each scalar of a value at offset, in order. A runtime array counts
 // as having so many elements.
 func (l *Layout) Walk(offset, runtimeLength int, visit func(offset int, n spv.Number)) {
+	l.WalkScalars(offset, runtimeLength, func(offset int, scalar *Layout) { visit(offset, scalar.Number) })
+}
+
+// WalkScalars is [Layout.Walk] with the whole layout of each scalar.
+func (l *Layout) WalkScalars(offset, runtimeLength int, visit func(offset int, scalar *Layout)) {
 	switch {
 	case l.Elem != nil && l.Elem.Scalars > 0:
 		for i := range cmp.Or(l.Count, runtimeLength) {
-			l.Elem.Walk(offset+i*l.Stride, 0, visit)
+			l.Elem.WalkScalars(offset+i*l.Stride, 0, visit)
 		}
 	case l.Members != nil:
 		for _, part := range l.Members {
 			if part.Scalars > 0 || part.Elem != nil {
-				part.Walk(offset+part.Offset, runtimeLength, visit)
+				part.WalkScalars(offset+part.Offset, runtimeLength, visit)
 			}
 		}
 	case l.Scalars > 0:
-		visit(offset, l.Number)
+		visit(offset, l)
 	}
 }
 

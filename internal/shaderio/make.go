@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/refract/refract/internal/spv"
 )
@@ -36,6 +37,8 @@ func (f *Interface) MakeInputs(seed uint64, settings Settings) (*Inputs, error) 
 	// Every fourth seed keeps to small numbers, which suit indices and loop bounds.
 	k := maker{Inputs: in, Rand: rand.New(rand.NewPCG(seed, 0x696e70757473)), tame: seed%4 == 0, room: MaxBytes}
 	k.style = settings.Style
+	k.levels = slices.ContainsFunc(f.Resources, func(r Resource) bool { return r.Kind.HasSampler() || r.Kind == SampledImage }) &&
+		choosesLevels(f.module)
 	k.measure(f, settings)
 	for _, r := range f.Resources {
 		if r.Layout != nil {
@@ -51,6 +54,8 @@ func (f *Interface) MakeInputs(seed uint64, settings Settings) (*Inputs, error) 
 		k.varyings(f.Inputs)
 	}
 	k.stageInputs(f, settings)
+	k.samplers(f.Resources)
+	k.addresses(f)
 	if settings.Specialize {
 		k.specialize(f.SpecConstants)
 	}
@@ -66,6 +71,7 @@ type maker struct {
 	*rand.Rand
 	tame   bool
 	style  Style
+	levels bool   // whether sampled images get more than one
 	extent [3]int // of the invocations
 	room   int    // bytes left; negative once too many were asked for
 }
@@ -189,46 +195,6 @@ func (k *maker) float() float64 {
 	}
 	boundaries := [...]float64{0, math.Copysign(0, -1), 1, -1, 0.5, 255, 256, -1024, 0x1p-10}
 	return boundaries[k.IntN(len(boundaries))]
-}
-
-func (k *maker) image(r Resource) Image {
-	image := r.Image
-	image.Size = [3]int{4, 4, 1}
-	switch r.Kind {
-	case SampledImage, CombinedImageSampler:
-		if k.style.Room > 0 {
-			image.Size = [3]int{max(k.extent[0], 4) * k.style.Room, max(k.extent[1], 4) * k.style.Room, 1}
-		}
-	case InputAttachment:
-		image.Size = k.extent
-	case StorageImage, StorageTexelBuffer, UniformTexelBuffer:
-		image.Size = [3]int{max(k.extent[0], 8) * max(k.style.Room, 1), max(k.extent[1], 8) * max(k.style.Room, 1), 1}
-	}
-	if image.Arrayed {
-		image.Size[2] = 3
-	}
-	switch image.Dim {
-	case spv.Dim1D, spv.DimBuffer:
-		image.Size[1] = 1
-	case spv.Dim3D:
-		image.Size[2] = max(k.extent[2], 4)
-	case spv.DimCube:
-		side := max(image.Size[0], image.Size[1])
-		image.Size = [3]int{side, side, 6 * image.Size[2]}
-	}
-	texel := TexelOf(image.Format)
-	image.Texels = k.allocate(image.Size[0] * image.Size[1] * image.Size[2] * texel.Bytes())
-	for offset := 0; offset < len(image.Texels); offset += int(texel.Number.Width) / 8 {
-		switch {
-		case texel.Normalized:
-			image.Texels.Put(offset, texel.Number, k.Uint64())
-		case texel.Number.Encoding == spv.Float:
-			image.Texels.Put(offset, texel.Number, FloatBits(float64(k.IntN(17))/16, texel.Number.Width))
-		default:
-			image.Texels.Put(offset, texel.Number, k.number(texel.Number))
-		}
-	}
-	return image
 }
 
 // specialize keeps integers small and positive, since they may size arrays and workgroups.

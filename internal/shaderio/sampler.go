@@ -24,6 +24,11 @@ type SamplerState struct {
 	Unnormalized bool       `json:"unnormalized,omitempty"`
 }
 
+// IsLinear reports whether s may blend texels or levels.
+func (s SamplerState) IsLinear() bool {
+	return s.Mag == Linear || s.Min == Linear || s.Mipmap == Linear
+}
+
 // AllLevels is the MaxLod that excludes no level.
 const AllLevels = 1000
 
@@ -60,6 +65,14 @@ const (
 	IntOpaqueBlack      Border = "int_opaque_black"
 	IntOpaqueWhite      Border = "int_opaque_white"
 )
+
+// IsInteger reports whether b is for an image of integers.
+func (b Border) IsInteger() bool { return slices.Index(Borders, b)%2 == 1 }
+
+// Color returns the border's components, each 0 or 1.
+func (b Border) Color() [4]int {
+	return [...][4]int{{0, 0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1, 1}}[max(slices.Index(Borders, b), 0)/2]
+}
 
 // A Comparison is what must hold between a reference and a depth, in that order.
 type Comparison string

@@ -7,7 +7,7 @@ type Style struct {
 	Integers []uint64
 	// Floats, if set, holds the only floats that are drawn.
 	Floats []float64
-	// Room multiplies the lengths of runtime arrays, and the sides of images that are not sampled.
+	// Room multiplies the lengths of runtime arrays, and the sides of images.
 	Room int
 	// Short keeps runtime arrays to a few elements, for a shader that loops over them.
 	Short bool

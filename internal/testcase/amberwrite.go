@@ -47,6 +47,9 @@ func Amber(m *ir.Module, inputs *shaderio.Inputs, wrong *shaderio.Outputs) ([]by
 			return nil, errors.New("a run that depends on the implementation's choices, and may be undefined for some")
 		}
 	}
+	if len(w.inputs.Addresses) > 0 {
+		return nil, errors.New("buffer addresses")
+	}
 	if err := cmp.Or(w.shaders(m), w.resources()); err != nil {
 		return nil, err
 	}
@@ -176,15 +179,11 @@ func (w *amberWriter) resources() error {
 }
 
 func (w *amberWriter) resource(name string, r shaderio.Resource) error {
-	compares, err := Compares(w.face, r, w.inputs)
-	sampler := " ADDRESS_MODE_U clamp_to_edge ADDRESS_MODE_V clamp_to_edge ADDRESS_MODE_W clamp_to_edge"
-	if compares {
-		sampler += " COMPARE on COMPARE_OP less_or_equal"
-	}
+	sampler := amberSampler(w.inputs.SamplerFor(r))
 	switch r.Kind {
 	case shaderio.Sampler:
 		w.declarations.line("SAMPLER %s%s", name, sampler)
-		return err
+		return nil
 	case shaderio.UniformBuffer, shaderio.StorageBuffer:
 		unit := w.buffer(name, w.inputs.Buffers[r.Slot])
 		w.expect(name, interp.Place{Kind: interp.Buffer, Slot: r.Slot}, unit, 1)
@@ -203,8 +202,8 @@ func (w *amberWriter) resource(name string, r shaderio.Resource) error {
 		spv.Dim3D:     "IMAGE %s FORMAT %s DIM_3D WIDTH %[3]d HEIGHT %d DEPTH %d",
 		spv.DimBuffer: "BUFFER %[1]s DATA_TYPE %s",
 	}[image.Dim]
-	if shape == "" || image.Arrayed || image.Multisampled || len(image.Texels) == 0 {
-		return fmt.Errorf("the image at %v: Amber has no cubes, layers or input attachments", r.Slot)
+	if shape == "" || image.Arrayed || image.Multisampled || image.Levels > 1 || len(image.Texels) == 0 || shaderio.TexelOf(image.Format).IsPacked() {
+		return fmt.Errorf("the image at %v: Amber has no cubes, layers, levels, packed formats or input attachments", r.Slot)
 	}
 	w.data(fmt.Sprintf(shape, name, format, image.Size[0], image.Size[1], image.Size[2]), image.Texels, unit)
 	w.expect(name, interp.Place{Kind: interp.Image, Slot: r.Slot}, unit, shaderio.TexelOf(image.Format).Channels)

@@ -112,14 +112,17 @@ func (c *Case) Inputs(f *shaderio.Interface, seed uint64, settings shaderio.Sett
 		return nil, err
 	}
 	inputs.Entry, inputs.SubgroupSize = c.Given.Entry, c.Given.SubgroupSize
-	if len(c.Given.Samplers) > 0 {
-		inputs.Samplers = c.Given.Samplers
-	}
 	inputs.Addresses = slices.DeleteFunc(inputs.Addresses, func(a shaderio.Address) bool { // given bytes stay as they are
 		return c.Given.Buffers[a.In] != nil || a.In == shaderio.PushSlot && c.Given.PushConstants != nil
 	})
 	maps.Copy(inputs.Buffers, c.Given.Buffers)
 	maps.Copy(inputs.Images, c.Given.Images)
+	if len(c.Given.Images)+len(c.Given.Samplers) > 0 {
+		inputs.Samplers = c.Given.Samplers
+	}
+	if c.Given.Addresses != nil {
+		inputs.Addresses = c.Given.Addresses
+	}
 	if c.Given.PushConstants != nil {
 		inputs.PushConstants = c.Given.PushConstants
 	}

@@ -1,26 +1,30 @@
 package testcase
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
 
 	"github.com/refract/refract/internal/shaderio"
 )
 
-// Compares reports whether r is or has a sampler that compares depths. Using a
-// sampler in the other way is undefined, so one that stands alone can be given
-// only if the images that it might meet are all of one sort.
-func Compares(f *shaderio.Interface, r shaderio.Resource, inputs *shaderio.Inputs) (bool, error) {
-	if r.Kind != shaderio.Sampler {
-		return r.Kind == shaderio.CombinedImageSampler && inputs.Images[r.Slot].Depth, nil
+// amberSampler returns the words of a SAMPLER statement that follow its name.
+func amberSampler(s shaderio.SamplerState) (text string) {
+	for axis, wrap := range s.Wrap {
+		text += fmt.Sprintf(" ADDRESS_MODE_%c %s", "UVW"[axis], cmp.Or(wrap, "clamp_to_edge"))
 	}
-	isDepth := map[bool]bool{}
-	for _, other := range f.Resources {
-		if other.Kind == shaderio.SampledImage {
-			isDepth[inputs.Images[other.Slot].Depth] = true
-		}
+	if s.IsLinear() {
+		text += fmt.Sprintf(" MAG_FILTER %s MIN_FILTER %s", cmp.Or(s.Mag, "nearest"), cmp.Or(s.Min, "nearest"))
 	}
-	if len(isDepth) > 1 {
-		return false, errors.New("separate samplers with both depth and colour images")
+	if s.Border.IsInteger() {
+		text += " BORDER_COLOR " + string(s.Border)
+	} else if s.Border != shaderio.TransparentBlack {
+		text += " BORDER_COLOR float_" + string(s.Border)
 	}
-	return isDepth[true], nil
+	if s.Unnormalized {
+		text += " UNNORMALIZED_COORDS"
+	}
+	if s.Compare != shaderio.NoComparison {
+		text += " COMPARE on COMPARE_OP " + string(s.Compare)
+	}
+	return text
 }

@@ -108,6 +108,14 @@ func inputTopology(entry ir.EntryPoint) vk.Topology {
 
 // Format returns the Vulkan format of an image, or zero if it has none.
 func Format(format spv.ImageFormat) vk.Format {
+	switch format {
+	case spv.ImageFormatRgb10A2:
+		return 64
+	case spv.ImageFormatRgb10a2ui:
+		return 68
+	case spv.ImageFormatR11fG11fB10f:
+		return 122
+	}
 	texel := shaderio.TexelOf(format)
 	// Each run of formats goes UNORM, SNORM, USCALED, SSCALED, UINT, SINT, SFLOAT.
 	// Those of 32 bits have only the last three.

@@ -39,6 +39,8 @@ type Plan struct {
 
 	Resources     []Resource // ordered by slot
 	PushConstants []byte
+	// Addressed holds the buffers that have no descriptor, and the places of their addresses.
+	Addressed shaderio.Inputs
 
 	Groups, LocalSize [3]int
 	SharedBytes       int
@@ -65,7 +67,7 @@ type Resource struct {
 	Kind       shaderio.Kind
 	Buffer     []byte
 	Image      shaderio.Image
-	Compare    bool   // whether a sampler compares depths
+	Sampler    shaderio.SamplerState
 	Attachment uint32 // the index of an input attachment
 }
 
@@ -102,8 +104,6 @@ func NewPlan(m *ir.Module, inputs *shaderio.Inputs) (*Plan, error) {
 			return nil, err
 		}
 		p.Depth = Rehearse
-	} else if m.Has(spv.CapabilityPhysicalStorageBufferAddresses) {
-		return nil, errors.New("inputs that hold device addresses")
 	}
 	if inputs.SubgroupSize != 0 {
 		p.Needs = append(p.Needs, SubgroupsOf(inputs.SubgroupSize))
@@ -128,13 +128,18 @@ func NewPlan(m *ir.Module, inputs *shaderio.Inputs) (*Plan, error) {
 func SubgroupsOf(size int) string { return fmt.Sprint("subgroups of ", size) }
 
 func (p *Plan) bind(f *shaderio.Interface, inputs *shaderio.Inputs) error {
+	if err := inputs.CheckResources(); err != nil {
+		return err
+	}
+	if len(inputs.Addresses) > 0 {
+		p.Addressed = shaderio.Inputs{Buffers: inputs.Buffers, PushConstants: inputs.PushConstants, Addresses: inputs.Addresses}
+	}
 	if f.PushConstants != nil {
 		p.PushConstants = make([]byte, (max(f.PushConstants.Size, len(inputs.PushConstants), 1)+3)&^3)
 		copy(p.PushConstants, inputs.PushConstants)
 	}
 	for _, r := range f.Resources {
 		given := Resource{Slot: r.Slot, Kind: r.Kind, Buffer: inputs.Buffers[r.Slot], Image: inputs.Images[r.Slot], Attachment: r.Attachment + r.Slot.Element}
-		var err error
 		if n := len(p.Resources); r.Slot.Element > 0 && p.Resources[n-1].Kind != r.Kind {
 			// A binding has one kind, and an array of images may share its binding with one sampler.
 			if r.Kind != shaderio.SampledImage {
@@ -142,9 +147,9 @@ func (p *Plan) bind(f *shaderio.Interface, inputs *shaderio.Inputs) error {
 			}
 			r.Kind, given.Kind = shaderio.CombinedImageSampler, shaderio.CombinedImageSampler
 		}
-		switch given.Compare, err = testcase.Compares(f, r, inputs); {
-		case err != nil && p.Depth == Execute:
-			return err
+		switch given.Sampler = inputs.SamplerFor(r); {
+		case slices.Contains(given.Sampler.Wrap[:], shaderio.MirrorClampToEdge):
+			return errors.New("a sampler that mirrors and then clamps")
 		case r.Image.Multisampled:
 			return errors.New("a multisampled image")
 		case r.Kind == shaderio.InputAttachment && f.Stage != spv.ExecutionModelFragment:
@@ -167,9 +172,7 @@ func (p *Plan) bind(f *shaderio.Interface, inputs *shaderio.Inputs) error {
 }
 
 func fits(given, declared shaderio.Image) bool {
-	size := given.Size
-	return given.Dim == declared.Dim && given.Arrayed == declared.Arrayed && slices.Min(size[:]) > 0 &&
-		len(given.Texels) == size[0]*size[1]*size[2]*shaderio.TexelOf(given.Format).Bytes()
+	return given.Dim == declared.Dim && given.Arrayed == declared.Arrayed && slices.Min(given.Size[:]) > 0
 }
 
 func constants(f *shaderio.Interface, inputs *shaderio.Inputs) map[uint32][]byte {

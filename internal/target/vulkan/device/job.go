@@ -19,6 +19,7 @@ type job struct {
 	layout, renderPass, pipeline vk.Handle
 	// The storage that Resources and Colors are in, by the same indices.
 	resources, colors []storage
+	addressed         map[shaderio.Slot]storage
 }
 
 type object struct {
@@ -128,10 +129,13 @@ func (j *job) outputs() shaderio.Outputs {
 	for i, r := range j.Resources {
 		switch r.Kind {
 		case shaderio.StorageBuffer:
-			out.Buffers[r.Slot] = slices.Clone(j.resources[i].mapped)
+			out.Buffers[r.Slot] = j.unlinked(r.Slot, j.resources[i])
 		case shaderio.StorageImage, shaderio.StorageTexelBuffer:
 			out.Images[r.Slot] = slices.Clone(j.resources[i].mapped)
 		}
+	}
+	for slot, s := range j.addressed {
+		out.Buffers[slot] = j.unlinked(slot, s)
 	}
 	for location, color := range j.colors {
 		if color.mapped != nil {

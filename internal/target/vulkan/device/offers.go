@@ -132,7 +132,7 @@ func (d *device) lacks(p *vulkan.Plan) string {
 		}
 	}
 	for _, r := range p.Resources {
-		if r.Image.Texels != nil && !d.takesFormat(r) {
+		if r.Image.Texels != nil && !d.takesFormat(r, filters(p, r)) {
 			return fmt.Sprintf("the format %v for the image at %v", r.Image.Format, r.Slot)
 		}
 	}
@@ -144,7 +144,7 @@ func (d *device) lacks(p *vulkan.Plan) string {
 	return ""
 }
 
-func (d *device) takesFormat(r vulkan.Resource) bool {
+func (d *device) takesFormat(r vulkan.Resource, filtered bool) bool {
 	var properties vk.FormatProperties
 	d.do("vkGetPhysicalDeviceFormatProperties", d.physical, formatOf(r.Image), &properties)
 	switch r.Kind {
@@ -157,7 +157,14 @@ func (d *device) takesFormat(r vulkan.Resource) bool {
 	case shaderio.InputAttachment:
 		return properties.Optimal&vk.FormatColorAttachment != 0
 	}
-	return properties.Optimal&vk.FormatSampled != 0
+	return properties.Optimal&vk.FormatSampled != 0 && (!filtered || properties.Optimal&vk.FormatFilterLinear != 0)
+}
+
+// filters reports whether a sampler with a linear filter may meet the image of r.
+func filters(p *vulkan.Plan, r vulkan.Resource) bool {
+	return slices.ContainsFunc(p.Resources, func(other vulkan.Resource) bool {
+		return other.Sampler.IsLinear() && (other.Slot == r.Slot || r.Kind == shaderio.SampledImage)
+	})
 }
 
 // A use is how much a plan takes of something that the device limits.

@@ -16,14 +16,16 @@ import (
 type storage struct {
 	buffer, image, view, sampler vk.Handle
 	mapped                       []byte
-	region                       vk.BufferImageCopy
-	written                      bool // whether an image must be copied back
+	address                      uint64
+	regions                      []vk.BufferImageCopy // one for each level
+	written                      bool                 // whether an image must be copied back
 }
 
 func (j *job) upload() {
 	for _, r := range j.Resources {
 		j.resources = append(j.resources, j.resource(r))
 	}
+	j.link()
 	j.colors = make([]storage, len(j.Colors))
 	for location, format := range j.Colors {
 		if format != spv.ImageFormatUnknown {
@@ -35,10 +37,42 @@ func (j *job) upload() {
 	}
 }
 
+// link makes the buffers that shaders reach by address, and writes their addresses into the others.
+func (j *job) link() {
+	j.addressed = map[shaderio.Slot]storage{}
+	for _, slot := range j.Addressed.AddressedSlots() {
+		s := j.buffer(j.Addressed.Buffers[slot], vk.BufferStorage|vk.BufferDeviceAddress)
+		if j.err != nil {
+			return
+		}
+		info := vk.BufferDeviceAddressInfo{Header: vk.Of(vk.TypeBufferDeviceAddressInfo), Buffer: s.buffer}
+		s.address = uint64(j.api.Call("vkGetBufferDeviceAddress", j.handle, &info))
+		j.addressed[slot] = s
+	}
+	for slot, s := range j.addressed {
+		j.Addressed.Link(slot, s.mapped, j.addressOf)
+	}
+	for i, r := range j.Resources {
+		j.Addressed.Link(r.Slot, j.resources[i].mapped, j.addressOf)
+	}
+	j.Addressed.Link(shaderio.PushSlot, j.PushConstants, j.addressOf)
+}
+
+func (j *job) addressOf(slot shaderio.Slot) uint64 { return j.addressed[slot].address }
+
+// unlinked returns what a buffer holds, with the inputs' placeholders for addresses.
+func (j *job) unlinked(slot shaderio.Slot, s storage) shaderio.Bytes {
+	data := slices.Clone(s.mapped)
+	if j.err == nil {
+		j.Addressed.Unlink(slot, data, j.addressOf)
+	}
+	return data
+}
+
 func (j *job) download() {
 	for _, s := range slices.Concat(j.resources, j.colors) {
 		if s.written {
-			j.do("vkCmdCopyImageToBuffer", j.commands, s.image, vk.LayoutGeneral, s.buffer, 1, &s.region)
+			j.do("vkCmdCopyImageToBuffer", j.commands, s.image, vk.LayoutGeneral, s.buffer, len(s.regions), s.regions)
 		}
 	}
 }
@@ -60,23 +94,41 @@ func (j *job) resource(r vulkan.Resource) (s storage) {
 	case shaderio.InputAttachment:
 		s = j.image(r.Image, vk.ImageInputAttachment)
 	}
-	if r.Kind == shaderio.Sampler || r.Kind == shaderio.CombinedImageSampler {
-		info := vk.SamplerCreateInfo{
-			Header: vk.Of(vk.TypeSamplerCreateInfo), AddressModes: [3]uint32{vk.ClampToEdge, vk.ClampToEdge, vk.ClampToEdge},
-		}
-		if r.Compare {
-			info.CompareEnable, info.CompareOp = 1, vk.LessOrEqual
-		}
-		s.sampler = j.create("Sampler", &info)
+	if r.Kind.HasSampler() {
+		s.sampler = j.create("Sampler", samplerInfo(r.Sampler))
 	}
 	return s
 }
 
+func samplerInfo(s shaderio.SamplerState) *vk.SamplerCreateInfo {
+	info := &vk.SamplerCreateInfo{
+		Header:    vk.Of(vk.TypeSamplerCreateInfo),
+		MagFilter: enumerant(shaderio.Filters, s.Mag), MinFilter: enumerant(shaderio.Filters, s.Min),
+		MipmapMode: enumerant(shaderio.Filters, s.Mipmap), Border: enumerant(shaderio.Borders, s.Border),
+		LodBias: s.LodBias, MinLod: s.MinLod, MaxLod: s.MaxLod,
+	}
+	for axis, wrap := range s.Wrap {
+		info.AddressModes[axis] = enumerant(shaderio.Wraps, wrap)
+	}
+	if s.Compare != shaderio.NoComparison {
+		info.CompareEnable, info.CompareOp = 1, enumerant(shaderio.Comparisons, s.Compare)
+	}
+	if s.Unnormalized {
+		info.Unnormalized = 1
+	}
+	return info
+}
+
+func enumerant[T comparable](all []T, value T) uint32 { return uint32(slices.Index(all, value)) }
+
 // allocate gives memory to a "Buffer" or an "Image", of the first type with the wanted flags.
-func (j *job) allocate(kind string, object vk.Handle, flags uint32) (memory vk.Handle) {
+func (j *job) allocate(kind string, object vk.Handle, flags uint32, addressed bool) (memory vk.Handle) {
 	var needs vk.MemoryRequirements
 	j.do("vkGet"+kind+"MemoryRequirements", j.handle, object, &needs)
 	info := vk.MemoryAllocateInfo{Header: vk.Of(vk.TypeMemoryAllocateInfo), Size: needs.Size}
+	if addressed {
+		info.Chain(&(&vk.MemoryAllocateFlagsInfo{Header: vk.Of(vk.TypeMemoryAllocateFlagsInfo), Flags: vk.AllocateDeviceAddress}).Header)
+	}
 	for i, t := range slices.Backward(j.memory.Types[:j.memory.TypeCount]) {
 		if needs.TypeBits>>i&1 != 0 && t.Flags&flags == flags {
 			info.MemoryType = uint32(i)
@@ -91,7 +143,8 @@ func (j *job) allocate(kind string, object vk.Handle, flags uint32) (memory vk.H
 func (j *job) buffer(data []byte, usage uint32) (s storage) {
 	s.buffer = j.create("Buffer", &vk.BufferCreateInfo{Header: vk.Of(vk.TypeBufferCreateInfo), Size: uint64(len(data)), Usage: usage})
 	var start *byte
-	j.try("vkMapMemory", j.handle, j.allocate("Buffer", s.buffer, vk.MemoryHostCoherent), 0, vk.WholeSize, 0, &start)
+	memory := j.allocate("Buffer", s.buffer, vk.MemoryHostCoherent, usage&vk.BufferDeviceAddress != 0)
+	j.try("vkMapMemory", j.handle, memory, 0, vk.WholeSize, 0, &start)
 	if j.err == nil {
 		s.mapped = unsafe.Slice(start, len(data))
 		copy(s.mapped, data)
@@ -132,7 +185,8 @@ func viewOf(image shaderio.Image) vk.ViewType {
 func (j *job) image(image shaderio.Image, usage uint32) storage {
 	info := vk.ImageCreateInfo{
 		Header: vk.Of(vk.TypeImageCreateInfo), ImageType: vk.View2D, Format: formatOf(image), Usage: usage | vk.ImageTransfer,
-		Extent: [3]uint32{uint32(image.Size[0]), uint32(image.Size[1]), 1}, Levels: 1, Layers: uint32(image.Size[2]), Samples: 1,
+		Extent: [3]uint32{uint32(image.Size[0]), uint32(image.Size[1]), 1}, Layers: uint32(image.Size[2]),
+		Levels: uint32(max(image.Levels, 1)), Samples: 1,
 	}
 	switch image.Dim {
 	case spv.Dim1D:
@@ -142,21 +196,27 @@ func (j *job) image(image shaderio.Image, usage uint32) storage {
 	case spv.DimCube:
 		info.Flags = vk.ImageCubeCompatible
 	}
-	whole := vk.SubresourceRange{Aspect: vk.AspectColor, Levels: 1, Layers: info.Layers}
+	whole := vk.SubresourceRange{Aspect: vk.AspectColor, Levels: info.Levels, Layers: info.Layers}
 	if image.Depth {
 		whole.Aspect = vk.AspectDepth
 	}
 	s := j.buffer(image.Texels, vk.BufferTransfer)
 	s.written = usage == vk.ImageStorage || usage == vk.ImageColorAttachment
-	s.region = vk.BufferImageCopy{Aspect: whole.Aspect, Layers: info.Layers, Extent: info.Extent}
+	for level, plane := range image.Planes() {
+		region := vk.BufferImageCopy{Offset: uint64(plane.Offset), Aspect: whole.Aspect, Level: uint32(level), Layers: info.Layers}
+		for axis, size := range info.Extent {
+			region.Extent[axis] = max(size>>level, 1)
+		}
+		s.regions = append(s.regions, region)
+	}
 	s.image = j.create("Image", &info)
-	j.allocate("Image", s.image, vk.MemoryDeviceLocal)
+	j.allocate("Image", s.image, vk.MemoryDeviceLocal, false)
 	s.view = j.create("ImageView",
 		&vk.ImageViewCreateInfo{Header: vk.Of(vk.TypeImageViewCreateInfo), Image: s.image, View: viewOf(image), Format: info.Format, Range: whole})
 	j.do("vkCmdPipelineBarrier", j.commands, vk.PipelineStageAll, vk.PipelineStageAll, 0, 0, nil, 0, nil, 1, &vk.ImageMemoryBarrier{
 		Header: vk.Of(vk.TypeImageMemoryBarrier), DstAccess: vk.AccessAllMemory, NewLayout: vk.LayoutGeneral,
 		SrcFamily: vk.QueueFamilyIgnored, DstFamily: vk.QueueFamilyIgnored, Image: s.image, Range: whole,
 	})
-	j.do("vkCmdCopyBufferToImage", j.commands, s.buffer, s.image, vk.LayoutGeneral, 1, &s.region)
+	j.do("vkCmdCopyBufferToImage", j.commands, s.buffer, s.image, vk.LayoutGeneral, len(s.regions), s.regions)
 	return s
 }

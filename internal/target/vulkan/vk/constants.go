@@ -10,6 +10,8 @@ const (
 	TypeDeviceQueueCreateInfo   StructureType = 2
 	TypeDeviceCreateInfo        StructureType = 3
 	TypeSubmitInfo              StructureType = 4
+	TypeMemoryAllocateFlagsInfo StructureType = 1000060000
+	TypeBufferDeviceAddressInfo StructureType = 1000244001
 	TypeMemoryAllocateInfo      StructureType = 5
 	TypeBufferCreateInfo        StructureType = 12
 	TypeBufferViewCreateInfo    StructureType = 13
@@ -87,11 +89,12 @@ const FormatD32 Format = 126
 
 // Buffer usages.
 const (
-	BufferTransfer     = 0x3
-	BufferUniformTexel = 0x4
-	BufferStorageTexel = 0x8
-	BufferUniform      = 0x10
-	BufferStorage      = 0x20
+	BufferTransfer      = 0x3
+	BufferUniformTexel  = 0x4
+	BufferStorageTexel  = 0x8
+	BufferUniform       = 0x10
+	BufferDeviceAddress = 0x20000
+	BufferStorage       = 0x20
 )
 
 // Image usages.
@@ -105,6 +108,7 @@ const (
 
 // What a format can be used for.
 const (
+	FormatFilterLinear    = 0x1000
 	FormatSampled         = 0x1
 	FormatStorage         = 0x2
 	FormatUniformTexel    = 0x8
@@ -114,28 +118,27 @@ const (
 
 // Flags and enumerants that need no type of their own.
 const (
-	AccessAllMemory      = 0x18000
-	AccessHostRead       = 0x2000
-	AspectColor          = 0x1
-	AspectDepth          = 0x2
-	BindCompute          = 1
-	BindGraphics         = 0
-	ClampToEdge          = 2
-	Clockwise            = 1
-	LessOrEqual          = 3
-	ColorComponentsAll   = 0xf
-	CommandBufferOneTime = 0x1
-	DynamicScissor       = 1
-	ImageCubeCompatible  = 0x10
-	LayoutGeneral        = 1
-	MemoryDeviceLocal    = 0x1
-	MemoryHostCoherent   = 0x6 // and visible
-	PipelineStageAll     = 0x10000
-	PipelineStageHost    = 0x4000
-	QueueFamilyIgnored   = ^uint32(0)
-	QueueGraphicsCompute = 0x3
-	Unused               = ^uint32(0)
-	WholeSize            = ^uint64(0)
+	AccessAllMemory       = 0x18000
+	AccessHostRead        = 0x2000
+	AspectColor           = 0x1
+	AspectDepth           = 0x2
+	BindCompute           = 1
+	BindGraphics          = 0
+	AllocateDeviceAddress = 0x2
+	Clockwise             = 1
+	ColorComponentsAll    = 0xf
+	CommandBufferOneTime  = 0x1
+	DynamicScissor        = 1
+	ImageCubeCompatible   = 0x10
+	LayoutGeneral         = 1
+	MemoryDeviceLocal     = 0x1
+	MemoryHostCoherent    = 0x6 // and visible
+	PipelineStageAll      = 0x10000
+	PipelineStageHost     = 0x4000
+	QueueFamilyIgnored    = ^uint32(0)
+	QueueGraphicsCompute  = 0x3
+	Unused                = ^uint32(0)
+	WholeSize             = ^uint64(0)
 )
 
 // A Topology is how vertices form primitives.

@@ -65,10 +65,23 @@ type SamplerCreateInfo struct {
 	Header
 	_, MagFilter, MinFilter, MipmapMode uint32
 	AddressModes                        [3]uint32
-	_                                   [3]uint32
+	LodBias                             float32
+	_                                   [2]uint32
 	CompareEnable, CompareOp            uint32
 	MinLod, MaxLod                      float32
-	_                                   [2]uint32
+	Border, Unnormalized                uint32
+}
+
+// MemoryAllocateFlagsInfo is VkMemoryAllocateFlagsInfo.
+type MemoryAllocateFlagsInfo struct {
+	Header
+	Flags, _ uint32
+}
+
+// BufferDeviceAddressInfo is VkBufferDeviceAddressInfo.
+type BufferDeviceAddressInfo struct {
+	Header
+	Buffer Handle
 }
 
 // BufferImageCopy is VkBufferImageCopy.
