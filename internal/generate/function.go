@@ -74,16 +74,21 @@ func (g *generator) anyFunctionControl() spv.FunctionControl {
 	return oneOf(g, 0, 0, 0, spv.FunctionControlInline, spv.FunctionControlDontInline)
 }
 
-// callNew calls a new function, whose body returns what write does.
+// newFunction adds a function beside the one being written. Its body returns what write does.
+func (g *generator) newFunction(result ir.ID, paramTypes []ir.ID, write func(params []ir.ID) ir.ID) ir.ID {
+	defer func(outer *function) { g.function = outer }(g.function)
+	params := g.open(g.anyFunctionControl(), result, paramTypes)
+	g.do(spv.OpReturnValue, write(params))
+	return g.function.ID()
+}
+
+// callNew calls a new function.
 func (g *generator) callNew(result ir.ID, args []ir.ID, write func(params []ir.ID) ir.ID) ir.ID {
-	caller, types := g.function, make([]ir.ID, len(args))
+	types := make([]ir.ID, len(args))
 	for i, arg := range args {
 		types[i] = g.TypeOf(arg).ID()
 	}
-	params := g.open(g.anyFunctionControl(), result, types)
-	g.do(spv.OpReturnValue, write(params))
-	callee := g.function.ID()
-	g.function = caller
+	callee := g.newFunction(result, types, write)
 	return g.Emit(g.block.End(), spv.OpFunctionCall, result, append([]ir.ID{callee}, args...)...)
 }
 

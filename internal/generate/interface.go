@@ -14,19 +14,22 @@ type resources struct {
 	words, floats output
 	loose         output // for results that cannot be compared, so that they spoil no others
 
-	uniforms, records, pushed *aggregate
-	counters                  ir.ID
-	cells                     *cells
-	list                      *list
-	bank                      *bank
-	textures                  []*image
-	storageImage              *image
-	scene, payload            ir.ID
-	varyings                  []aggregate // the inputs, without any array over vertices
-	vertex                    vertexOutputs
-	emits                     int // how many vertices it may have emitted
+	uniforms, records, pushed         *aggregate
+	counters, pointed, untyped, tiles ir.ID
+	tilesWritten                      int
+	linked                            *linked
+	cells                             *cells
+	list                              *list
+	bank                              *bank
+	textures                          []*image
+	storageImage                      *image
+	scene, payload                    ir.ID
+	varyings                          []aggregate // the inputs, without any array over vertices
+	vertex                            vertexOutputs
+	emits                             int // how many vertices it may have emitted
 
 	builtIns                        map[spv.BuiltIn]ir.ID
+	wordPointers                    map[spv.StorageClass]ir.ID
 	storageBuffers                  []ir.ID
 	bindings, descriptorArrays      uint32 // how many have been given out
 	inputLocations, outputLocations int
@@ -53,12 +56,24 @@ func (g *generator) decorateMember(id ir.ID, member int, decoration spv.Decorati
 	g.End(ir.Annotations).Add(ir.Raw(spv.OpMemberDecorate, 0, 0, append([]uint32{uint32(id), uint32(member), uint32(decoration)}, args...)...))
 }
 
-// buffer declares a storage buffer that holds one array.
-func (g *generator) buffer(binding uint32, k kind, length int) ir.ID {
+// strided declares an array without gaps.
+func (g *generator) strided(k kind, length int) ir.ID {
 	array := g.Declare(ir.Make(spv.OpTypeArray, 0, g.Fresh(), g.typeOf(k), g.Index(length))).ID()
 	g.Decorate(array, spv.DecorationArrayStride, uint32(k.lanes*int(k.Width)/8))
+	return array
+}
+
+// arrayBlock declares a struct that holds one array.
+func (g *generator) arrayBlock(k kind, length int) ir.ID {
+	array := g.strided(k, length)
 	block := g.Declare(ir.Make(spv.OpTypeStruct, 0, g.Fresh(), array)).ID()
 	g.decorateMember(block, 0, spv.DecorationOffset, 0)
+	return block
+}
+
+// buffer declares a storage buffer that holds one array.
+func (g *generator) buffer(binding uint32, k kind, length int) ir.ID {
+	block := g.arrayBlock(k, length)
 	if binding == 0 || !g.uses(profile.Compute) {
 		g.decorateMember(block, 0, spv.DecorationNonWritable)
 	}

@@ -92,6 +92,7 @@ func (g *generator) finish() {
 		features profile.Features
 		run      func()
 	}{
+		{profile.BufferAddresses, g.alignAccesses},
 		{profile.FloatControls, g.controlFloats},
 		{profile.Qualifiers, g.qualifyBuffers},
 		{profile.Qualifiers | profile.MemoryModel, g.qualifyAccesses},
@@ -120,7 +121,7 @@ func (g *generator) mode(mode spv.ExecutionMode, args ...uint32) {
 
 func (g *generator) declareEntryPoints() {
 	addressing, model := spv.AddressingModelLogical, spv.MemoryModelGLSL450
-	if g.Has(spv.CapabilityPhysicalStorageBufferAddresses) {
+	if g.uses(profile.BufferAddresses) {
 		addressing = spv.AddressingModelPhysicalStorageBuffer64
 	}
 	if g.uses(profile.MemoryModel) {
@@ -131,7 +132,7 @@ func (g *generator) declareEntryPoints() {
 	for in := range g.Section(ir.Globals) {
 		storage := in.Type().Storage()
 		listed := g.Version() >= spv.V1_4 || storage == spv.StorageClassInput || storage == spv.StorageClassOutput
-		if in.Op() == spv.OpVariable && listed {
+		if in.Is(spv.OpVariable, spv.OpUntypedVariableKHR) && listed {
 			variables = append(variables, uint32(in.ID()))
 		}
 	}

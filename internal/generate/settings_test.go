@@ -40,7 +40,7 @@ func TestProgramsDoWithoutSingleInstructions(t *testing.T) {
 }
 
 func TestEveryProgramHasItsFocus(t *testing.T) {
-	for _, name := range []string{"OpSMod", "OpUMulExtended", "FMix", "discard", "spec-operations", "float16"} {
+	for _, name := range []string{"OpSMod", "OpUMulExtended", "FMix", "OpImageDrefGather", "OpEmitVertex", "Refract"} {
 		focus, err := profile.ParseFocus([]string{name})
 		if err != nil {
 			t.Fatal(err)

@@ -58,7 +58,7 @@ var stageNeeds = map[profile.Features]option{
 
 // declareInterface declares the input words, the outputs, and the built-in that tells invocations apart.
 func (g *generator) declareInterface() {
-	g.builtIns = map[spv.BuiltIn]ir.ID{}
+	g.builtIns, g.wordPointers = map[spv.BuiltIn]ir.ID{}, map[spv.StorageClass]ir.ID{}
 	g.input = g.buffer(0, uintKind, inputWords)
 	if !g.uses(profile.Compute) {
 		g.index = g.builtIn(spv.StorageClassInput, g.stage.index, g.typeOf(g.stage.indexKind))

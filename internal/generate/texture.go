@@ -14,6 +14,7 @@ func (g *generator) newTexture() *image {
 	}}
 	g.anyDim(i, spv.CapabilitySampled1D, spv.CapabilitySampledBuffer)
 	i.depth = i.texel == floatKind && (i.dim == spv.Dim2D || i.dim == spv.DimCube) && g.chance(25)
+	i.multisampled = i.dim == spv.Dim2D && !i.arrayed && !i.depth && !g.portable && g.chance(15)
 	g.declareImageType(i)
 	switch {
 	case !i.hasLevels():
@@ -81,14 +82,29 @@ func (g *generator) readTexture(h handle) value {
 func (g *generator) fetch(h handle) value {
 	at := g.anyTexel(h)
 	var operands []uint32
-	if h.hasLevels() {
+	if h.multisampled {
+		samples := g.op(spv.OpImageQuerySamples, uintKind, value{id: g.bare(h)})
+		operands = []uint32{uint32(spv.ImageOperandsSample), uint32(g.apply(spv.OpUMod, g.leaf(uintKind), samples).id)}
+	} else if h.hasLevels() {
 		operands = []uint32{uint32(spv.ImageOperandsLod), uint32(g.splat(intKind, 0).id)}
 	}
-	return g.access(spv.OpImageFetch, h.texel.withLanes(4), append(ir.Words(g.bare(h), at.id), operands...))
+	return g.access(h, spv.OpImageFetch, h.texel.withLanes(4), append(ir.Words(g.bare(h), at.id), operands...))
 }
 
-func (g *generator) access(op spv.Op, k kind, args []uint32) value {
-	return value{g.raw(op, g.typeOf(k), args...), k}
+var sparseForms = map[spv.Op]spv.Op{
+	spv.OpImageSampleImplicitLod: spv.OpImageSparseSampleImplicitLod, spv.OpImageFetch: spv.OpImageSparseFetch,
+	spv.OpImageSampleExplicitLod: spv.OpImageSparseSampleExplicitLod, spv.OpImageGather: spv.OpImageSparseGather,
+}
+
+// access emits an instruction that reads a texel, or its form that also tells whether the texel is there.
+func (g *generator) access(h handle, op spv.Op, k kind, args []uint32) value {
+	sparse := sparseForms[op]
+	if sparse == 0 || h.dim != spv.Dim2D || g.chance(80) || !g.extra(spv.CapabilitySparseResidency) {
+		return value{g.raw(op, g.typeOf(k), args...), k}
+	}
+	both := g.raw(sparse, g.Intern(spv.OpTypeStruct, 0, uint32(g.typeOf(intKind)), uint32(g.typeOf(k))), args...)
+	resident := g.op(spv.OpImageSparseTexelsResident, boolKind, g.extract(g.leafShape(intKind), both, 0))
+	return g.choose(g.vector(resident, resident, resident, resident), g.extract(g.leafShape(k), both, 1), g.splat(k, 0))
 }
 
 // withSampler loads h and its sampler. The result may only be used in the same block.
@@ -134,7 +150,7 @@ func (g *generator) gather(h handle) value {
 		op, last = spv.OpImageDrefGather, g.reference()
 	}
 	operands := g.anyOffset(h, []uint32{0})
-	return g.access(op, h.texel.withLanes(4), append(ir.Words(g.withSampler(h), at.id, ir.ID(last)), operands...))
+	return g.access(h, op, h.texel.withLanes(4), append(ir.Words(g.withSampler(h), at.id, ir.ID(last)), operands...))
 }
 
 // samplings has the opcodes by projection, depth comparison and explicit level.
@@ -162,7 +178,7 @@ func (g *generator) sample(h handle) value {
 	}
 	operands = g.anyOffset(h, operands)
 	op := samplings[word(projects)][word(h.depth)][word(explicit)]
-	return g.access(op, k, slices.Concat(ir.Words(g.withSampler(h)), args, operands))
+	return g.access(h, op, k, slices.Concat(ir.Words(g.withSampler(h)), args, operands))
 }
 
 // levelOperands returns the image operands that choose a level, given the lanes of a gradient.

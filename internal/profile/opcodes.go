@@ -110,8 +110,9 @@ var capabilityFeatures = map[spv.Capability]Features{
 	spv.CapabilityStorageBuffer8BitAccess: NarrowStorage, spv.CapabilityStorageBuffer16BitAccess: NarrowStorage,
 	spv.CapabilityPhysicalStorageBufferAddresses: BufferAddresses, spv.CapabilityVulkanMemoryModel: MemoryModel,
 	spv.CapabilityVariablePointers: VariablePointers, spv.CapabilityVariablePointersStorageBuffer: VariablePointers,
-	spv.CapabilityFloatControls2: FloatControls, spv.CapabilitySignedZeroInfNanPreserve: FloatControls,
-	spv.CapabilityDenormPreserve: FloatControls, spv.CapabilityDenormFlushToZero: FloatControls,
+	spv.CapabilityUntypedPointersKHR: VariablePointers, spv.CapabilityFloatControls2: FloatControls,
+	spv.CapabilitySignedZeroInfNanPreserve: FloatControls,
+	spv.CapabilityDenormPreserve:           FloatControls, spv.CapabilityDenormFlushToZero: FloatControls,
 	spv.CapabilityRoundingModeRTE: FloatControls, spv.CapabilityRoundingModeRTZ: FloatControls,
 }
 

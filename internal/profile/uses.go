@@ -41,8 +41,9 @@ func ofOperands(in ir.Inst) Features {
 		return capabilityFeatures[spv.Capability(in.Word(0))]
 	case spv.OpEntryPoint:
 		return OfStage(spv.ExecutionModel(in.Word(0))) | when(in.Prev().Op() == spv.OpEntryPoint, EntryPoints)
-	case spv.OpDecorate:
-		return decorationFeatures[spv.Decoration(in.Word(1))]
+	case spv.OpDecorate: // a parameter that is an address has to be Aliased or Restrict
+		isAddress := in.ArgDef(0).Type().Storage() == spv.StorageClassPhysicalStorageBuffer
+		return when(!isAddress, decorationFeatures[spv.Decoration(in.Word(1))])
 	case spv.OpMemberDecorate:
 		return decorationFeatures[spv.Decoration(in.Word(2))]
 	case spv.OpTypeInt:
