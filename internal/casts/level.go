@@ -63,7 +63,7 @@ func (f Finding) Cause() string {
 	case analysis.TestedAfter:
 		parts = append(parts, "the result is clamped or tested only after the conversion")
 	case analysis.RoundedScale:
-		parts = append(parts, "as a float, the scale is one more than the greatest "+f.Integer())
+		parts = append(parts, "as a float, the scale or bound is one more than the greatest "+f.Integer())
 	}
 	if f.Example != "" {
 		parts = append(parts, f.Example)
@@ -91,7 +91,7 @@ func (f Finding) Fix() string {
 	}
 	fits, format := f.fitting(), f.Operand.Type.Format
 	if f.Evidence == analysis.RoundedScale {
-		return fmt.Sprintf("scale by %s, or compute in double", format(fits.Hi))
+		return fmt.Sprintf("use %s, or compute in double", format(fits.Hi))
 	}
 	return fmt.Sprintf("clamp the float before the conversion, to within [%s, %s]",
 		format(math.Ceil(fits.Lo)), format(math.Floor(fits.Hi)))

@@ -30,18 +30,21 @@ func compileShader(ctx context.Context, path string, text []byte, flags []string
 // compileUnfolded compiles a shader so that its conversions of constants stay. It returns nil if there are none.
 func compileUnfolded(ctx context.Context, entry source.Entry, path string, text []byte, flags []string) ([]byte, error) {
 	all := tokens.Split(string(text))
-	if len(flags) == 0 && !strings.Contains(string(text), "include") && constantCasts(all, tokens.Code(all)) == nil {
+	if !slices.ContainsFunc(flags, definesMacro) && !strings.Contains(string(text), "include") && constantCasts(all, tokens.Code(all)) == nil {
 		return nil, nil
 	}
 	expanded, err := entry.Preprocess(ctx, path, text, flags...)
 	if err != nil {
 		return nil, err
 	}
-	if unfolded := unfold(string(expanded)); unfolded != string(expanded) {
-		return entry.Compile(ctx, path, []byte(unfolded), 0, append([]string{"-g"}, flags...)...)
+	unfolded := unfold(string(expanded))
+	if unfolded == string(expanded) {
+		return nil, nil
 	}
-	return nil, nil
+	return entry.Compile(ctx, path, []byte(unfolded), 0, append([]string{"-g"}, flags...)...)
 }
+
+func definesMacro(flag string) bool { return strings.HasPrefix(flag, "-D") }
 
 // unfold writes uint(-3.0) as uint((0, -3.0)), because the result of a comma is not a constant.
 // The declaration of a constant must stay as it is, so it gets a variable beside it.

@@ -72,6 +72,12 @@ func IsShader(path string) bool {
 	return source
 }
 
+// IsHLSL reports whether path names HLSL source.
+func IsHLSL(path string) bool {
+	_, hlsl, _ := language(path)
+	return hlsl
+}
+
 // directive returns the words of a directive, without the #.
 func directive(t tokens.Token) []string {
 	if t.Kind != tokens.Directive {

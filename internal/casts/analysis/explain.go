@@ -16,7 +16,7 @@ type Evidence uint8
 const (
 	NoEvidence   Evidence = iota
 	TestedAfter           // the result is clamped or tested, when the harm is done
-	RoundedScale          // a factor such as 4294967295.0f has been rounded up to the limit
+	RoundedScale          // a factor or a bound such as 4294967295.0f has been rounded up to the limit
 	KnownRange            // the code's own bounds on the operand do not fit
 )
 
@@ -153,7 +153,7 @@ func (q *inquiry) hasOwnBound(r ranges.Range) bool {
 
 // everyday returns the part of a leaf's range r that most programs keep to.
 func everyday(leaf *term, r ranges.Range) ranges.Range {
-	const large = 1 << 12
+	const large = 1 << 10 // so that a product of three does not wrap
 	switch t := r.Type; {
 	case leaf.origin.Role == form.ThreadIndex:
 		return r.Meet(ranges.Signed(t, 0, 31))
@@ -162,19 +162,21 @@ func everyday(leaf *term, r ranges.Range) ranges.Range {
 	case t.Kind == ranges.Float && r.Magnitude() >= t.Largest():
 		return r.Meet(ranges.Between(t, -large, large))
 	case t.Kind == ranges.Int && r.UHi-r.ULo > math.MaxUint16:
-		return r.Meet(ranges.Signed(t, 32, large*large))
+		return r.Meet(ranges.Signed(t, 32, large))
 	}
 	return r
 }
 
-// hasRoundedScale reports whether the operand is a product with one more than the type's greatest value.
+// hasRoundedScale reports whether the operand is scaled by, or clamped to, a constant that
+// was meant for the type's greatest value and is one more.
 func (q *inquiry) hasRoundedScale() bool {
 	t := q.visit.operand
-	for t.op != ranges.FMul && t.x != nil && (t.op.Unary() || t.op == ranges.FAdd && t.y.constant) {
-		t = t.x
+	for t.op.Unary() || (t.op == ranges.FAdd || t.op == ranges.MaxNumber || t.op == ranges.MaxEither) && t.y.constant {
+		 t = t.x // past rounding, and a lower bound
 	}
 	_, limit := ranges.Limits(q.site.Bits, q.site.Signed)
-	return t.op == ranges.FMul && t.y.constant && t.y.bounds.Lo == limit && t.typ().Round(limit-1) == limit
+	return slices.Contains([]ranges.Op{ranges.FMul, ranges.MinNumber, ranges.MinEither}, t.op) &&
+		t.y.constant && t.y.bounds.Lo == limit && t.typ().Round(limit-1) == limit
 }
 
 // isUnbounded reports whether r overflows by more than arithmetic on large integers would.

@@ -95,7 +95,10 @@ func (w *flow) follow(v form.Value, steps int) (found uses) {
 			if param := slices.IndexFunc(callee.Instrs, func(in form.Instr) bool {
 				return in.Kind == form.Param && in.N == n
 			}); param >= 0 {
-				found |= callee.follow(form.Value(param), steps-1)
+				inside := callee.follow(form.Value(param), steps-1)
+				if found |= inside; inside == compared && callee.Results == 1 { // as in a clamp of the program's own
+					found |= bounded
+				}
 			}
 		case in.Kind != form.Compute:
 		case in.Op == ranges.ZeroExtend || in.Op == ranges.SignExtend:

@@ -85,7 +85,7 @@ func candidates(r ranges.Range, special bool) (values []ranges.Range) {
 		}
 	}
 	if t.Kind == ranges.Int {
-		for _, n := range [...]int64{1, 0, -1, 1 << 16, 1 << 31, r.SHi, r.SLo, int64(r.UHi)} {
+		for _, n := range [...]int64{1, 0, -1, 1 << 16, 1 << 30, 1 << 32, r.SHi, r.SLo, int64(r.UHi)} {
 			add(uint64(n))
 		}
 		return values
@@ -107,7 +107,12 @@ func (q *inquiry) describe(w witness) string {
 		if leaf.origin.Name == "" {
 			return ""
 		}
-		settings = append(settings, leaf.origin.Name+" = "+literal(w.facts.about(leaf)))
+		value := w.facts.about(leaf)
+		text := literal(value)
+		if value.SLo < 0 && !leaf.bounds.Negative {
+			text = fmt.Sprint(value.ULo)
+		}
+		settings = append(settings, leaf.origin.Name+" = "+text)
 	}
 	if settings == nil {
 		return ""

@@ -145,11 +145,17 @@ func (u *unit) deviceSide(architecture string, headers []string) []string {
 	return slices.Concat(flags, headers, u.deviceFlags)
 }
 
+var lacksExtremes = regexp.MustCompile(`no matching function for call to '(min|max)'`)
+
 // firstThatCompiles compiles device code, and returns the choice of headers that worked.
 func (u *unit) firstThatCompiles(ctx context.Context, choices [][]string, architecture string, hasToolkit bool) ([]string, error) {
 	var complaint refusal
 	for _, choice := range choices {
 		err := u.run(ctx, u.deviceSide(architecture, choice))
+		if u.language == cuda && lacksExtremes.MatchString(fmt.Sprint(err)) {
+			choice = append(slices.Clip(choice), "-include", filepath.Join(u.scratch, "nvcc.h"))
+			err = u.run(ctx, u.deviceSide(architecture, choice))
+		}
 		r, refused := errors.AsType[refusal](err)
 		if !refused {
 			return choice, err

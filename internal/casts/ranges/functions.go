@@ -137,8 +137,11 @@ func (r Range) loosened() Range {
 
 // wave bounds a sine or cosine, which is 1 at peak.
 func wave(x Range, f func(float64) float64, peak float64) Range {
+	if x.Lo > x.Hi {
+		return x
+	}
 	lo, hi := -1.0, 1.0
-	if x.Magnitude() < 8 && x.Lo <= x.Hi {
+	if x.Magnitude() < 8 {
 		passes := func(at float64) bool { return math.Ceil((x.Lo-at)/(2*math.Pi)) <= (x.Hi-at)/(2*math.Pi) }
 		slack := max(waveError, libraryError*x.Type.Ulp(0.5))
 		if !passes(peak) {

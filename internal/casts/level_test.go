@@ -1,0 +1,57 @@
+package casts_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/refract/refract/internal/casts"
+)
+
+func TestLevelsAndCauses(t *testing.T) {
+	const path = "testdata/levels.c"
+	alarms := map[int]casts.Finding{}
+	for _, f := range check(t, casts.Checker{}, path).Shown(casts.Unknown) {
+		alarms[f.Line] = f
+	}
+	for i, line := range strings.Split(string(must(os.ReadFile(path))), "\n") {
+		_, comment, _ := strings.Cut(line, "; // ")
+		level, words, _ := strings.Cut(comment, ": ")
+		f, alarmed := alarms[i+1]
+		if alarmed != (level != "") || alarmed && (string(f.Level()) != level || !strings.Contains(f.Cause(), words)) {
+			t.Errorf("%s:%d: alarm is %v, of level %q: %s", path, i+1, alarmed, f.Level(), f.Cause())
+		}
+	}
+}
+
+func TestArithmeticThatTheBuildAllows(t *testing.T) {
+	const (
+		tiny    = "x >= 1e-20f && x <= 1 ? (int)(1e-35f / (x * x)) : 0"
+		cancels = "x >= 0 && x <= 1 ? (unsigned char)(((x + 1e9f) - 1e9f) * 1e6f) : 0"
+		finite  = "__builtin_isfinite(x) ? (int)(x * 0) : 0"
+		clamped = "(int)__builtin_fminf(__builtin_fmaxf(x, 0), 9)"
+	)
+	for _, c := range []struct{ expression, flag string }{
+		{tiny, "-fdenormal-fp-math=preserve-sign"}, {cancels, "-funsafe-math-optimizations"},
+		{finite, "-ffinite-math-only"}, {clamped, "-Ofast"},
+	} {
+		path := write(t, "k.c", "int k(float x) { return "+c.expression+"; }")
+		if got := outline(check(t, casts.Checker{}, path)) + ", " + outline(check(t, flagged(c.flag), path)); got != "1:safe, 1:may-fail" {
+			t.Errorf("%s without and with %s: %s", c.expression, c.flag, got)
+		}
+	}
+}
+
+func TestFiniteInputs(t *testing.T) {
+	for name, text := range map[string]string{
+		"k.c": "float sinf(float); void k(int *o, float *in, float x) {\no[0] = sinf(x + 0 * in[0]);\no[1] = sinf(x * x); }",
+		"k.comp": "#version 450\nlayout(binding = 0) buffer B { float x; int o; }; void main() { o = int(sin(x));\n" +
+			"o = int(sin(x * x)); }",
+	} {
+		path := write(t, name, text)
+		got := outline(check(t, casts.Checker{}, path)) + ", " + outline(check(t, casts.Checker{FiniteInputs: true}, path))
+		if got != "2:may-fail 3:may-fail, 2:safe 3:may-fail" {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
