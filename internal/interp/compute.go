@@ -224,6 +224,9 @@ func (m *machine) componentwise(in instruction, k kernel) {
 			x[j] = arg[min(i, len(arg)-1)]
 		}
 		first, last := x[0], x[len(x)-1]
+		if m.options.Compared != nil && row.Comparison.Exists() && m.decoding != nil {
+			m.emitCompared(m.options.Compared(in.Inst), first, last)
+		}
 		if traps {
 			m.emitTrap(k.formula, first, last)
 		}
@@ -250,6 +253,14 @@ func (m *machine) emitBinary(fn func(a, b Value) Value, dst, a, b register) {
 	m.emit(func() {
 		for _, l := range m.active {
 			dst[l] = fn(a[l], b[l])
+		}
+	})
+}
+
+func (m *machine) emitCompared(tell func(a, b uint64), a, b register) {
+	m.emit(func() {
+		for _, l := range m.active {
+			tell(a[l].bits, b[l].bits)
 		}
 	})
 }

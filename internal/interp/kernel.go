@@ -55,19 +55,31 @@ func FoldGLSL(op spv.GLSL, result, operand spv.Number, args ...uint64) (bits uin
 	return fold(glslKernel(op, s), s, args)
 }
 
-func fold(k kernel, s signature, args []uint64) (uint64, bool) {
+// Follow returns what the followed execution makes of a lane-wise operation on
+// constants, though other executions may differ. It fails where that is undefined.
+func Follow(row *semantics.Operation, result, operand spv.Number, args ...uint64) (bits uint64, ok bool) {
+	k := rowKernel(row, signature{result: result, operand: operand, second: uint32Number, fault: undefined})
+	v, ok := k.evaluate(args)
+	return v.bits, ok && v.Defined()
+}
+
+func (k kernel) evaluate(args []uint64) (v Value, ok bool) {
 	var x [4]Value
 	for i, bits := range args[:min(len(args), len(x))] {
 		x[i].bits = bits
 	}
 	if !k.exists() || k.traps(x[:]) {
-		return 0, false
+		return v, false
 	}
-	v := k.apply(x[:])
+	return k.apply(x[:]), true
+}
+
+func fold(k kernel, s signature, args []uint64) (uint64, bool) {
+	v, ok := k.evaluate(args)
 	if s.result.Encoding == spv.Float {
 		v = s.resultFormat().asBits(v)
 	}
-	return v.bits, v.Exact()
+	return v.bits, ok && v.Exact()
 }
 
 // rowKernel returns the kernel of a row of the table.

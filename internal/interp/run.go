@@ -43,6 +43,9 @@ type Options struct {
 	// computes it, phis and parameters included. Results that hold pointers or
 	// images are left out. The slice is reused.
 	Observe func(id ir.ID, scalars []Value)
+	// Compared, if set, is asked once about each component of a comparison. What
+	// it returns is given the bits of the operands, in each invocation.
+	Compared func(in ir.Inst) func(a, b uint64)
 }
 
 // A Result is what a run came to. Only with status OK does it have outputs.

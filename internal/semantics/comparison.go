@@ -1,7 +1,11 @@
 package semantics
 
 import (
+	"cmp"
+	"math"
+
 	"github.com/refract/refract/internal/bitvec"
+	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -124,4 +128,20 @@ func (c Comparison) Opposite() Comparison {
 		c.Outcomes ^= Unordered
 	}
 	return c
+}
+
+// Outcome returns how two numbers of type n compare.
+func Outcome(n spv.Number, a, b uint64) Outcomes {
+	order := cmp.Compare(a, b)
+	switch n.Encoding {
+	case spv.Signed:
+		order = cmp.Compare(bitvec.Signed(a, n.Width), bitvec.Signed(b, n.Width))
+	case spv.Float:
+		x, y := shaderio.FloatValue(a, n.Width), shaderio.FloatValue(b, n.Width)
+		if math.IsNaN(x) || math.IsNaN(y) {
+			return Unordered
+		}
+		order = cmp.Compare(x, y)
+	}
+	return [...]Outcomes{Less, Equal, Greater}[order+1]
 }
