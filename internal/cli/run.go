@@ -168,7 +168,7 @@ func (f *runFlags) makeInputs(c *testcase.Case, settings shaderio.Settings) (*sh
 			return face, inputs, nil
 		}
 	}
-	inputs, err := c.Inputs(face, f.seed, settings)
+	inputs, err := c.FittedInputs(face, f.seed, settings)
 	return face, inputs, err
 }
 

@@ -70,6 +70,9 @@ func (m *machine) index(base register, offset int, sequence *shaderio.Layout, in
 				m.rely(l, i, "indexes with")
 			}
 			if at := signed(i.bits, n.Width); uint64(at) >= uint64(count) {
+				if sequence.Count == 0 {
+					m.noteOverrun(m.objectAt(address).memory, 0, at, count)
+				}
 				m.fail(l, "indexes element %d of %d%s", at, count, m.objectAt(address).memory.within())
 			}
 			dst[l] = join(address.bits+i.bits*stride, address, i)

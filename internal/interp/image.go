@@ -231,6 +231,7 @@ func (a *imageAccess) address(mem *memory, l lane) Value {
 	size := mem.planes[plane.bits].Size
 	for i := range at {
 		if at[i] < 0 || at[i] >= size[i] {
+			a.noteOverrun(mem, i, int64(at[i]), size[i])
 			a.fail(l, "accesses texel %v of %s, whose size is %v", at, mem.name, size)
 		}
 	}

@@ -55,6 +55,8 @@ type Result struct {
 	At     ir.Inst // the instruction that Reason or Uncertainty is about, if there is one
 	Steps  int64
 	Blocks int // how many different ones it reached
+	// Overrun is set if the status is Undefined because an input was too small.
+	Overrun *Overrun
 	// IllFormed says that the status is Unsupported because the code made no sense
 	// to the interpreter. If the module is valid, that is the interpreter's fault.
 	IllFormed bool

@@ -28,7 +28,12 @@ type Settings struct {
 	// compiler that may freeze them at their defaults.
 	Specialize bool
 	Style      Style
+	// Growth multiplies the length of a buffer's runtime array, or an image's width and height.
+	Growth map[Slot][2]int
 }
+
+// GrowthOf returns the growth of one buffer or image.
+func (s Settings) GrowthOf(slot Slot) [2]int { return cmp.Or(s.Growth[slot], [2]int{1, 1}) }
 
 // MakeInputs returns inputs that fit the interface, as a function of the seed.
 // An error names what is not supported.
@@ -36,19 +41,19 @@ func (f *Interface) MakeInputs(seed uint64, settings Settings) (*Inputs, error) 
 	in := &Inputs{Buffers: map[Slot]Bytes{}, Images: map[Slot]Image{}}
 	// Every fourth seed keeps to small numbers, which suit indices and loop bounds.
 	k := maker{Inputs: in, Rand: rand.New(rand.NewPCG(seed, 0x696e70757473)), tame: seed%4 == 0, room: MaxBytes}
-	k.style = settings.Style
+	k.style, k.growth = settings.Style, settings.GrowthOf
 	k.levels = slices.ContainsFunc(f.Resources, func(r Resource) bool { return r.Kind.HasSampler() || r.Kind == SampledImage }) &&
 		choosesLevels(f.module)
 	k.measure(f, settings)
 	for _, r := range f.Resources {
 		if r.Layout != nil {
-			in.Buffers[r.Slot] = k.buffer(r.Layout)
+			in.Buffers[r.Slot] = k.buffer(r.Slot, r.Layout)
 		} else if r.Kind != Sampler {
 			in.Images[r.Slot] = k.image(r)
 		}
 	}
 	if f.PushConstants != nil {
-		in.PushConstants = k.buffer(f.PushConstants)
+		in.PushConstants = k.buffer(PushSlot, f.PushConstants)
 	}
 	if f.Stage == spv.ExecutionModelFragment {
 		k.varyings(f.Inputs)
@@ -71,6 +76,7 @@ type maker struct {
 	*rand.Rand
 	tame   bool
 	style  Style
+	growth func(Slot) [2]int
 	levels bool   // whether sampled images get more than one
 	extent [3]int // of the invocations
 	room   int    // bytes left; negative once too many were asked for
@@ -104,11 +110,12 @@ func (k *maker) allocate(size int) Bytes {
 	return make(Bytes, size)
 }
 
-func (k *maker) buffer(l *Layout) Bytes {
+func (k *maker) buffer(slot Slot, l *Layout) Bytes {
 	length := min(max(4*k.extent[0]*k.extent[1]*k.extent[2], 64), 4096) * max(k.style.Room, 1)
 	if k.style.Short {
 		length = shortLength
 	}
+	length *= k.growth(slot)[0]
 	size, scalars := l.Size, l.Scalars
 	for _, part := range l.Members {
 		if part.Elem != nil && part.Count == 0 {

@@ -67,7 +67,7 @@ func (n *linker) link(h holder, l *Layout, offset, member int) {
 		data.Put(offset, addressNumber, 0)
 		if h.hops < maxAddressHops && len(n.Addresses) < maxAddressed && pointer.Pointee().Exists() {
 			target := holder{Addressed(len(n.Addresses)), n.pointee(pointer), h.hops + 1}
-			n.Buffers[target.slot] = n.buffer(target.layout)
+			n.Buffers[target.slot] = n.buffer(target.slot, target.layout)
 			n.Addresses, n.pending = append(n.Addresses, Address{h.slot, offset, target.slot}), append(n.pending, target)
 		}
 	case l.Elem != nil:

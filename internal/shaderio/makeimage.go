@@ -21,6 +21,9 @@ func (k *maker) image(r Resource) Image {
 	case k.style.Room > 0:
 		image.Size = [3]int{max(k.extent[0], 4) * room, max(k.extent[1], 4) * room, 1}
 	}
+	if growth := k.growth(r.Slot); r.Kind != InputAttachment {
+		image.Size[0], image.Size[1] = image.Size[0]*growth[0], image.Size[1]*growth[1]
+	}
 	if image.Arrayed {
 		image.Size[2] = 3
 	}

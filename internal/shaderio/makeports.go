@@ -25,7 +25,7 @@ func (k *maker) stageInputs(f *Interface, settings Settings) {
 		k.Scene = k.Uint64N(1 << 32)
 	}
 	if f.ShaderRecord != nil {
-		k.ShaderRecord = k.buffer(f.ShaderRecord)
+		k.ShaderRecord = k.buffer(PushSlot, f.ShaderRecord) // which never grows either
 	}
 	rows := 1
 	switch {

@@ -47,19 +47,38 @@ func (c *Case) FindInputsFor(name shaderio.Entry, seed uint64) (*shaderio.Inputs
 	if err != nil {
 		return nil, nil, unsupported(err)
 	}
-	var best attempt
-	blocks, steps, left := countBlocks(entry), int64(0), mostAttempts
-	free := uint64(patience + 2) // attempts without a style, so that a module which takes anything gets the widest inputs
-	for i := uint64(0); left > 0 && steps < stepsInAll; i++ {
-		inputs, err := c.Inputs(face, seed*mostAttempts+i, shaderio.Settings{Quads: sampledQuads, Style: styleOf(i, free)})
-		if left--; err != nil && i == 0 {
-			return nil, nil, unsupported(err)
-		} else if err != nil { // only this style asks for too much
-			continue
+	named := *c
+	named.Given.Entry = name
+	best, err := named.search(face, countBlocks(entry), seed)
+	if err != nil {
+		return nil, nil, unsupported(err)
+	}
+	if best.result.Status != interp.OK {
+		return nil, nil, &NoInputsError{best.inputs, best.result}
+	}
+	return best.inputs, best.result, nil
+}
+
+// search returns the best of some attempts. Its error is that of making the first inputs.
+func (c *Case) search(face *shaderio.Interface, blocks int, seed uint64) (best attempt, err error) {
+	// The first attempts have no style, so that a module which takes anything gets the widest inputs.
+	free, left, steps := patience+2, mostAttempts, int64(0)
+	for i := 0; left > 0 && steps < stepsInAll; i++ {
+		left--
+		settings, own := shaderio.Settings{Quads: sampledQuads}, seed+uint64(i)*(1<<32+1)
+		if i >= free {
+			settings.Style = shaderio.Styles[(i-free)%len(shaderio.Styles)]
 		}
-		inputs.Entry = name
-		a := attempt{inputs, interp.Run(c.Module, inputs, interp.Options{MaxSteps: stepsPerAttempt})}
-		if steps += a.result.Steps; i == 0 || slices.Compare(a.merit(), best.merit()) > 0 {
+		a, err := c.try(face, own, settings)
+		switch {
+		case err != nil && i == 0:
+			return best, err
+		case err != nil: // only this style asks for too much
+			continue
+		case i >= free-1: // earlier, small numbers may yet do without larger inputs
+			a = c.fit(a, face, own, settings)
+		}
+		if steps += a.steps; i == 0 || slices.Compare(a.merit(), best.merit()) > 0 {
 			best = a
 		}
 		switch {
@@ -71,10 +90,7 @@ func (c *Case) FindInputsFor(name shaderio.Entry, seed uint64) (*shaderio.Inputs
 			free = min(free, i+1)
 		}
 	}
-	if best.result.Status != interp.OK {
-		return nil, nil, &NoInputsError{best.inputs, best.result}
-	}
-	return best.inputs, best.result, nil
+	return best, nil
 }
 
 func unsupported(err error) error {
@@ -91,14 +107,6 @@ func (c *Case) entryFor(seed uint64) shaderio.Entry {
 	return shaderio.EntryOf(entries[seed%uint64(len(entries))])
 }
 
-// styleOf returns the style of attempt i, when the first so many have none.
-func styleOf(i, free uint64) shaderio.Style {
-	if i < free {
-		return shaderio.Style{}
-	}
-	return shaderio.Styles[int(i-free)%len(shaderio.Styles)]
-}
-
 func countBlocks(entry ir.EntryPoint) (blocks int) {
 	for in := range ir.WithCallees(entry.Main().Descendants()) {
 		if in.Op().IsTerminator() && in.Op() != spv.OpUnreachable {
@@ -112,6 +120,7 @@ func countBlocks(entry ir.EntryPoint) (blocks int) {
 type attempt struct {
 	inputs *shaderio.Inputs
 	result *interp.Result
+	steps  int64 // that it took to get them
 }
 
 // isGood reports whether only reaching more blocks would make a better.

@@ -26,6 +26,9 @@ func TestFindInputsAvoidsUndefinedBehaviour(t *testing.T) {
 		"float two[2] = {1, 2}; o[i] = 0; for (int k = 0; k < 8; k++) o[i] += two[n[k]];",
 		"float s = 0; for (int k = 0; k < 8; k++) s += asin(x[k]); o[i] = s;",
 		"o[i] = texelFetch(picture, at - 1, 0).x + texelFetch(picture, at + 1, 0).x;",
+		"o[i] = a[i * 100 + 5000];",
+		"o[i] = texelFetch(picture, at * 20, 0).x;",
+		"float s = 0; for (int j = 0; j < a.length(); j++) for (int k = 0; k < a.length(); k++) s += a[k]; o[i] = s;",
 	} {
 		t.Run(body, func(t *testing.T) {
 			t.Parallel()
