@@ -9,17 +9,39 @@ import (
 	"github.com/refract/refract/internal/spv"
 )
 
-func contents(outputs *shaderio.Outputs, p interp.Place) shaderio.Bytes {
-	return p.In(outputs)
+// An amberBuffer is where a script holds an output. Amber reads all of it as numbers
+// of one type, and a check must start at a texel.
+type amberBuffer struct {
+	name     string
+	unit     spv.Number
+	channels int
+	start    int // of the output, in bytes
 }
 
-// expect states what an output must hold. Amber reads all of it as numbers of one
-// type, and a check must start at a texel.
-func (w *amberWriter) expect(name string, p interp.Place, unit spv.Number, channels int) {
+func (w *amberWriter) expectCaptured(c *Capture) {
+	expectPort := func(port shaderio.Port, start int) {
+		w.expectations.line("# %s", port)
+		w.expect(amberBuffer{"outputs", uint32Number, 1, start}, interp.Place{Kind: interp.Port, Port: port})
+	}
+	for i, port := range c.Ports {
+		expectPort(port, c.Offset(i))
+	}
+	if c.ShowsKept {
+		expectPort(shaderio.Kept, 0)
+	}
+	emitted := len(w.want.Outputs.Ports[shaderio.Emitted])
+	if c.Stage == spv.ExecutionModelGeometry && emitted < c.Offset(0) && w.want.Incomparable == "" {
+		w.expectations.line("# no more vertices\nEXPECT outputs IDX %d EQ 0", emitted)
+	}
+}
+
+// expect states what an output must hold.
+func (w *amberWriter) expect(b amberBuffer, p interp.Place) {
 	if w.want == nil || w.want.Incomparable != "" {
 		return
 	}
-	data, size := contents(&w.want.Outputs, p), int(unit.Width)/8
+	name, unit, channels := b.name, b.unit, b.channels
+	data, size := p.In(&w.want.Outputs), int(unit.Width)/8
 	loose, looseTexels := map[int]interp.Latitude{}, map[int]bool{} // by the offset of each that it overlaps
 	for l := range w.want.Latitudes(p) {
 		for offset := l.Offset - l.Offset%size; offset < l.Offset+int(l.Number.Width)/8; offset += size {
@@ -29,27 +51,29 @@ func (w *amberWriter) expect(name string, p interp.Place, unit spv.Number, chann
 	var end int
 	for start := 0; start < len(data); start = end {
 		if end = start + channels*size; looseTexels[start] {
-			w.expectWithin(name, data[:end], start, unit, loose)
+			w.expectWithin(b, data[:end], start, loose)
 			continue
 		}
 		for end < min(len(data), start+valuesPerLine*size) && !looseTexels[end] {
 			end += channels * size
 		}
-		w.expectations.line("EXPECT %s IDX %d EQ%s", name, start, formatValues(data[start:end], unit))
+		w.expectations.line("EXPECT %s IDX %d EQ%s", name, b.start+start, formatValues(data[start:end], unit))
 	}
-	if w.wrong == nil || p.Kind != interp.Buffer {
+	if w.wrong == nil || p.Kind != interp.Buffer && p.Kind != interp.Port {
 		return
 	}
 	if m := w.want.CompareOutputs(w.wrong); m != nil && m.Place == p {
-		if offset := m.Offset - m.Offset%size; loose[offset].Number.Width != 0 && loose[offset].Number.Width <= unit.Width {
+		if offset := m.Offset - m.Offset%size; loose[offset].Number.Width != 0 && loose[offset].Number.Width <= unit.Width &&
+			offset+size <= len(p.In(w.wrong)) {
 			w.expectations.line("# %s", m)
-			w.expectations.line("EXPECT %s IDX %d NE%s", name, offset, formatValues(contents(w.wrong, p)[offset:offset+size], unit))
+			w.expectations.line("EXPECT %s IDX %d NE%s", name, b.start+offset, formatValues(p.In(w.wrong)[offset:offset+size], unit))
 		}
 	}
 }
 
 // expectWithin bounds the channels of the texel at start, up to the first that Amber cannot bound.
-func (w *amberWriter) expectWithin(name string, data shaderio.Bytes, start int, unit spv.Number, loose map[int]interp.Latitude) {
+func (w *amberWriter) expectWithin(b amberBuffer, data shaderio.Bytes, start int, loose map[int]interp.Latitude) {
+	unit := b.unit
 	var lows, highs string
 	for offset, size := start, int(unit.Width)/8; offset < len(data); offset += size {
 		low := formatValues(data[offset:offset+size], unit)
@@ -62,7 +86,7 @@ func (w *amberWriter) expectWithin(name string, data shaderio.Bytes, start int, 
 		lows, highs = lows+low, highs+high
 	}
 	if lows != "" {
-		w.expectations.line("EXPECT %s IDX %d GE%s\nEXPECT %[1]s IDX %[2]d LE%[4]s", name, start, lows, highs)
+		w.expectations.line("EXPECT %s IDX %d GE%s\nEXPECT %[1]s IDX %[2]d LE%[4]s", b.name, b.start+start, lows, highs)
 	}
 }
 

@@ -22,93 +22,102 @@ import (
 // wrong outputs are given, the script fails on them even where Amber cannot state
 // the allowed range. An error names what Amber cannot express.
 func Amber(m *ir.Module, inputs *shaderio.Inputs, wrong *shaderio.Outputs) ([]byte, error) {
-	f, err := shaderio.Reflect(m)
-	if err != nil {
-		return nil, err
-	}
-	if err := CheckDrawable(f); err != nil {
-		return nil, err
-	}
-	if f.Stage < spv.ExecutionModelFragment || inputs != nil && (f.TracesRays || inputs.Entry != shaderio.Entry{} || inputs.FirstGroup != [3]int{}) {
-		return nil, fmt.Errorf("this run of the %v stage", f.Stage)
-	}
-	w := amberWriter{face: f, wrong: wrong}
-	if inputs == nil {
-		if w.inputs, err = f.MakeInputs(0, shaderio.Settings{}); err != nil {
-			return nil, err
-		}
-	} else {
-		w.inputs = new(*inputs)
-		w.inputs.Quads = nil // Amber has no scissors
-		if w.want = interp.Run(m, w.inputs, interp.Options{MaxSteps: 16 * interp.DefaultMaxSteps}); w.want.Status != interp.OK {
+	w := amberWriter{wrong: wrong}
+	if inputs != nil {
+		inputs = new(*inputs)
+		inputs.Quads = nil // Amber has no scissors
+		if w.want = interp.Run(m, inputs, interp.Options{MaxSteps: 16 * interp.DefaultMaxSteps}); w.want.Status != interp.OK {
 			return nil, fmt.Errorf("a run that is not defined throughout (%s: %s)", w.want.Status, w.want.Reason)
 		}
 		if w.want.Uncertain {
 			return nil, errors.New("a run that depends on the implementation's choices, and may be undefined for some")
 		}
 	}
-	if len(w.inputs.Addresses) > 0 {
-		return nil, errors.New("buffer addresses")
+	var err error
+	if w.Harness, err = NewHarness(m, inputs); err != nil {
+		return nil, err
 	}
-	if err := cmp.Or(w.shaders(m), w.resources()); err != nil {
+	if err := w.check(); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(w.shaders(), w.resources()); err != nil {
 		return nil, err
 	}
 	w.run()
 	return fmt.Appendf(nil, "%s\n%sEND\n\n%s\n%s", &w.declarations, &w.pipeline, &w.commands, &w.expectations), nil
 }
 
-var (
-	uint32Number  = spv.Number{Encoding: spv.Unsigned, Width: 32}
-	float32Number = spv.Number{Encoding: spv.Float, Width: 32}
-)
-
 type amberWriter struct {
-	face   *shaderio.Interface
-	inputs *shaderio.Inputs
-	want   *interp.Result // nil if the shader is only compiled
-	wrong  *shaderio.Outputs
+	*Harness
+	want  *interp.Result // nil if the shader is only compiled
+	wrong *shaderio.Outputs
 
 	declarations, pipeline, commands, expectations section
 }
 
-type section struct{ strings.Builder }
-
-func (s *section) line(format string, args ...any) { fmt.Fprintf(s, format+"\n", args...) }
-
-func (w *amberWriter) shaders(m *ir.Module) error {
-	entry, _ := shaderio.EntryPoint(m) // Reflect has found it
-	text, err := spv.Disassemble(m.Flat(), spv.Style{NoHeader: true})
-	if err != nil {
-		return err
+// check names what a driver can be given, but Amber cannot.
+func (w *amberWriter) check() error {
+	switch c := w.Capture; {
+	case w.Face.Stage > spv.ExecutionModelGLCompute, w.Face.TracesRays:
+		return errors.New("a mesh, task or ray stage, or a ray query")
+	case w.NotRun != "":
+		return errors.New("a run that no driver can be given: " + w.NotRun)
+	case w.Runs && len(w.Inputs.Addresses) > 0:
+		return errors.New("buffer addresses")
+	case w.Runs && w.Inputs.FirstGroup != [3]int{}:
+		return errors.New("a dispatch that does not start at the first workgroup")
+	case w.Runs && w.Subject.Has(spv.CapabilityFragmentBarycentricKHR):
+		return errors.New("barycentric coordinates, as Amber's front face has its corners the other way round")
+	case c != nil && c.Stage == spv.ExecutionModelGeometry && c.PerInvocation != c.Records:
+		return errors.New("a geometry shader of several invocations")
 	}
-	w.declarations.line("#!amber\n# Made by Refract. Run it with: amber -v %s FILE\n", vulkanFor(m.Version()))
-	for _, need := range Needs(entry) {
+	return nil
+}
+
+func (w *amberWriter) shaders() error {
+	w.declarations.line("#!amber\n# Made by Refract. Run it with: amber -v %s FILE\n", vulkanFor(w.Subject.Version()))
+	for _, need := range Needs(w.Entry) {
 		if request := amberRequest(need); request != "" {
 			w.declarations.line("%s", request)
 		}
 	}
-	stage := "compute"
-	if w.face.Stage == spv.ExecutionModelGLCompute {
-		w.pipeline.line("PIPELINE compute pipeline")
-	} else {
-		stage = "fragment"
-		w.declarations.line("SHADER vertex triangle SPIRV-ASM TARGET_ENV spv1.0\n%sEND\n", VertexShader(w.face.Inputs, w.inputs.Varyings))
-		w.pipeline.line("PIPELINE graphics pipeline\n  ATTACH triangle")
+	kind, companions := "graphics", w.Companions
+	if w.Face.Stage == spv.ExecutionModelGLCompute {
+		kind = "compute"
+	} else if w.Face.Stage != spv.ExecutionModelFragment {
+		companions = append(companions, emptyShader(spv.ExecutionModelFragment))
 	}
-	if bytes.Contains(text, []byte("\nEND")) || strings.ContainsAny(w.face.Entry, " \t\r\n#") {
-		return errors.New("a string that Amber would read as a command")
+	w.pipeline.line("PIPELINE %s pipeline", kind)
+	for _, c := range companions {
+		if err := w.shader(amber.StageName(c.Stage)+"_shader", c, ""); err != nil {
+			return err
+		}
 	}
-	w.declarations.line("SHADER %s shader SPIRV-ASM TARGET_ENV %s\n%sEND\n", stage, m.Version().Universal(), text)
-	attach := "  ATTACH shader ENTRY_POINT " + w.face.Entry
-	for _, c := range w.face.SpecConstants {
-		if bits, given := w.inputs.SpecConstants[c.SpecID]; given {
+	var constants string
+	for _, c := range w.Face.SpecConstants {
+		if bits, given := w.Inputs.SpecConstants[c.SpecID]; given {
 			if c.Number.Width != 0 && c.Number.Width != 32 {
 				return errors.New("a specialisation constant that is not of 32 bits")
 			}
-			attach += fmt.Sprintf(" SPECIALIZE %d AS uint32 %d", c.SpecID, uint32(bits))
+			constants += fmt.Sprintf(" SPECIALIZE %d AS uint32 %d", c.SpecID, uint32(bits))
 		}
 	}
-	w.pipeline.line("%s", attach)
+	if w.Capture != nil {
+		w.declarations.line("# The last two functions of this shader copy its outputs to the buffer called outputs.")
+	}
+	return w.shader("shader", Companion{w.Face.Stage, w.Subject.Flat(), w.Face.Entry}, constants)
+}
+
+func (w *amberWriter) shader(name string, s Companion, options string) error {
+	text, err := spv.Disassemble(s.Module, spv.Style{NoHeader: true})
+	if err != nil {
+		return err
+	}
+	if bytes.Contains(text, []byte("\nEND")) || strings.ContainsAny(s.Entry, " \t\r\n#") {
+		return errors.New("a string that Amber would read as a command")
+	}
+	w.declarations.line("SHADER %s %s SPIRV-ASM TARGET_ENV %s\n%sEND\n", amber.StageName(s.Stage), name, s.Module.Version.Universal(), text)
+	w.pipeline.line("  ATTACH %s ENTRY_POINT %s%s", name, s.Entry, options)
 	return nil
 }
 
@@ -133,7 +142,8 @@ func amberRequest(need string) string {
 		return feature("shader_float16_int8", "Float16Int8Features")
 	case has("variablePointers"):
 		return feature("variable_pointers", "VariablePointerFeatures")
-	case has("shaderFloat64", "shaderInt64", "shaderInt16", "StoresAndAtomics", "shaderImageGather", "WithoutFormat", "sampleRate"):
+	case has("shaderFloat64", "shaderInt64", "shaderInt16", "StoresAndAtomics", "shaderImageGather", "WithoutFormat", "sampleRate",
+		"geometryShader", "tessellationShader", "PointSize", "Distance"):
 		return "DEVICE_FEATURE " + need
 	}
 	return "# It also needs " + need + "."
@@ -146,20 +156,20 @@ var amberRoles = [...]string{
 }
 
 func (w *amberWriter) resources() error {
-	if w.face.PushConstants != nil {
-		w.buffer("push", w.inputs.PushConstants)
+	if w.Face.PushConstants != nil {
+		w.buffer("push", w.Inputs.PushConstants)
 		w.pipeline.line("  BIND BUFFER push AS push_constant")
 	}
 	var names []string
-	for i, r := range w.face.Resources {
+	for i, r := range w.Face.Resources {
 		name := fmt.Sprintf("set%d_binding%d_%d", r.Slot.Set, r.Slot.Binding, r.Slot.Element)
-		if r.Slot.Element > 0 && r.Kind != w.face.Resources[i-1].Kind {
+		if r.Slot.Element > 0 && r.Kind != w.Face.Resources[i-1].Kind {
 			return fmt.Errorf("the array at %v: Amber cannot give only some of its images a sampler", r.Slot)
 		}
 		if err := w.resource(name, r); err != nil {
 			return err
 		}
-		if names = append(names, name); i+1 < len(w.face.Resources) && w.face.Resources[i+1].Slot.Element > 0 {
+		if names = append(names, name); i+1 < len(w.Face.Resources) && w.Face.Resources[i+1].Slot.Element > 0 {
 			continue
 		}
 		kind, role := "BUFFER", " AS "+amberRoles[r.Kind]
@@ -179,20 +189,23 @@ func (w *amberWriter) resources() error {
 }
 
 func (w *amberWriter) resource(name string, r shaderio.Resource) error {
-	sampler := amberSampler(w.inputs.SamplerFor(r))
 	switch r.Kind {
 	case shaderio.Sampler:
-		w.declarations.line("SAMPLER %s%s", name, sampler)
-		return nil
+		return w.sampler(name, w.Inputs.SamplerFor(r))
 	case shaderio.UniformBuffer, shaderio.StorageBuffer:
-		unit := w.buffer(name, w.inputs.Buffers[r.Slot])
-		w.expect(name, interp.Place{Kind: interp.Buffer, Slot: r.Slot}, unit, 1)
+		unit := w.buffer(name, w.Inputs.Buffers[r.Slot])
+		w.expect(amberBuffer{name, unit, 1, 0}, interp.Place{Kind: interp.Buffer, Slot: r.Slot})
 		return nil
 	case shaderio.CombinedImageSampler:
-		w.declarations.line("SAMPLER %s_sampler%s", name, sampler)
+		if err := w.sampler(name+"_sampler", w.Inputs.SamplerFor(r)); err != nil {
+			return err
+		}
 	}
-	image := w.inputs.Images[r.Slot]
-	unit, format := shaderio.TexelOf(image.Format).Number, amber.FormatName(image.Format)
+	image := w.Inputs.Images[r.Slot]
+	texel, format := shaderio.TexelOf(image.Format), amber.FormatName(image.Format)
+	if texel.IsPacked() { // Amber takes each as one integer
+		texel = shaderio.Texel{Channels: 1, Number: uint32Number}
+	}
 	if image.Depth {
 		format = "D32_SFLOAT"
 	}
@@ -202,11 +215,23 @@ func (w *amberWriter) resource(name string, r shaderio.Resource) error {
 		spv.Dim3D:     "IMAGE %s FORMAT %s DIM_3D WIDTH %[3]d HEIGHT %d DEPTH %d",
 		spv.DimBuffer: "BUFFER %[1]s DATA_TYPE %s",
 	}[image.Dim]
-	if shape == "" || image.Arrayed || image.Multisampled || image.Levels > 1 || len(image.Texels) == 0 || shaderio.TexelOf(image.Format).IsPacked() {
-		return fmt.Errorf("the image at %v: Amber has no cubes, layers, levels, packed formats or input attachments", r.Slot)
+	if !w.Runs && image.Levels > 1 { // any image will do
+		image.Texels, image.Levels = image.Texels[:image.Planes()[0].Bytes], 1
 	}
-	w.data(fmt.Sprintf(shape, name, format, image.Size[0], image.Size[1], image.Size[2]), image.Texels, unit)
-	w.expect(name, interp.Place{Kind: interp.Image, Slot: r.Slot}, unit, shaderio.TexelOf(image.Format).Channels)
+	if shape == "" || image.Arrayed || len(image.Planes()) > 1 || len(image.Texels) == 0 {
+		return fmt.Errorf("the image at %v: Amber cannot fill cubes, layers, levels, samples or input attachments", r.Slot)
+	}
+	w.data(fmt.Sprintf(shape, name, format, image.Size[0], image.Size[1], image.Size[2]), image.Texels, texel.Number)
+	w.expect(amberBuffer{name, texel.Number, texel.Channels, 0}, interp.Place{Kind: interp.Image, Slot: r.Slot})
+	return nil
+}
+
+func (w *amberWriter) sampler(name string, s shaderio.SamplerState) error {
+	// With one level, the level of detail only picks one of the two filters.
+	if w.Runs && s.LodBias != 0 && s.Mag != s.Min {
+		return errors.New("a sampler with a bias")
+	}
+	w.declarations.line("SAMPLER %s %s", name, amber.SamplerOptions(s))
 	return nil
 }
 
@@ -254,26 +279,71 @@ func formatFloat(x float64) string {
 }
 
 func (w *amberWriter) run() {
-	// With no expectations, no workgroup and no pixel is run.
-	groups, corners := [3]int{}, "0 0 0"
-	if w.want != nil {
-		groups, corners = w.inputs.Groups, "0 2 1" // Amber's front face is counter-clockwise
-	}
-	if w.face.Stage == spv.ExecutionModelGLCompute {
+	switch w.Face.Stage {
+	case spv.ExecutionModelGLCompute:
+		var groups [3]int // with no expectations, no workgroup is run
+		if w.Runs {
+			groups = w.Inputs.Groups
+		}
 		w.commands.line("RUN pipeline %d %d %d", groups[0], groups[1], groups[2])
-		return
+	case spv.ExecutionModelFragment:
+		w.drawFrame()
+	default:
+		w.drawVertices()
+	}
+	if c := w.Capture; c != nil {
+		w.declarations.line("BUFFER outputs DATA_TYPE uint32 SIZE %d FILL 0", c.Bytes()/4)
+		w.pipeline.line("  BIND BUFFER outputs AS storage DESCRIPTOR_SET %d BINDING %d", c.Slot.Set, c.Slot.Binding)
+		w.expectCaptured(c)
+	}
+}
+
+func (w *amberWriter) drawFrame() {
+	corners := "0 0 0" // with no expectations, no pixel is run
+	if w.Runs {
+		corners = "0 2 1" // Amber's front face is counter-clockwise
 	}
 	w.declarations.line("BUFFER corners DATA_TYPE uint32 DATA %s END", corners)
-	w.pipeline.line("  VERTEX_DATA corners LOCATION 0\n  INDEX_DATA corners\n  FRAMEBUFFER_SIZE %d %d", w.inputs.Frame[0], w.inputs.Frame[1])
+	w.pipeline.line("  VERTEX_DATA corners LOCATION 0\n  INDEX_DATA corners\n  FRAMEBUFFER_SIZE %d %d", w.Inputs.Frame[0], w.Inputs.Frame[1])
 	numbers := map[uint32]spv.Number{0: float32Number}
-	for _, v := range w.face.Outputs {
-		numbers[v.Location] = v.Number
+	for _, v := range w.Face.Outputs {
+		numbers[v.Location] = spv.Number{Encoding: v.Number.Encoding, Width: 32}
 	}
 	for location := range slices.Max(slices.Collect(maps.Keys(numbers))) + 1 { // Amber allows no gaps
 		name, unit := fmt.Sprint("color", location), cmp.Or(numbers[location], float32Number)
 		w.declarations.line("BUFFER %s FORMAT %s", name, amber.FormatName(shaderio.WideFormat(unit)))
 		w.pipeline.line("  BIND BUFFER %s AS color LOCATION %d", name, location)
-		w.expect(name, interp.Place{Kind: interp.Color, Location: location}, unit, 4)
+		w.expect(amberBuffer{name, unit, 4, 0}, interp.Place{Kind: interp.Color, Location: location})
 	}
 	w.commands.line("CLEAR pipeline\nRUN pipeline DRAW_ARRAY AS TRIANGLE_LIST INDEXED START_IDX 0 COUNT 3")
+}
+
+var amberTopologies = map[Topology]string{
+	PointList: "POINT_LIST", LineList: "LINE_LIST", LineStrip: "LINE_STRIP", TriangleList: "TRIANGLE_LIST",
+	LineListWithAdjacency: "LINE_LIST_WITH_ADJACENCY", TriangleListWithAdjacency: "TRIANGLE_LIST_WITH_ADJACENCY",
+	PatchList: "PATCH_LIST",
+}
+
+func (w *amberWriter) drawVertices() {
+	first, instance, count := 0, 0, w.Vertices
+	if w.Face.Stage == spv.ExecutionModelVertex {
+		first, instance = w.Inputs.FirstVertex, w.Inputs.Instance
+	}
+	for _, location := range w.Locations() {
+		name := fmt.Sprint("attribute", location)
+		rows, number := w.Attribute(location)
+		w.data(fmt.Sprintf("BUFFER %s DATA_TYPE %s", name, amber.FormatName(shaderio.WideFormat(number))), rows, number)
+		w.pipeline.line("  VERTEX_DATA %s LOCATION %d", name, location)
+	}
+	if w.Locations() == nil { // Amber draws nothing without vertex data
+		w.declarations.line("BUFFER unused DATA_TYPE uint32 SIZE %d FILL 0", first+count)
+		w.pipeline.line("  VERTEX_DATA unused LOCATION 0")
+	}
+	if w.pipeline.line("  FRAMEBUFFER_SIZE 2 2"); w.Topology == PatchList {
+		w.pipeline.line("  PATCH_CONTROL_POINTS %d", count)
+	}
+	if !w.Runs {
+		count = 1 // the fewest that Amber takes
+	}
+	w.commands.line("RUN pipeline DRAW_ARRAY AS %s START_IDX %d COUNT %d START_INSTANCE %d", amberTopologies[w.Topology], first, count, instance)
 }

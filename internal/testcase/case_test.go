@@ -13,6 +13,7 @@ import (
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/shaders"
 	"github.com/refract/refract/internal/testcase"
+	"github.com/refract/refract/internal/testcase/amber"
 	"github.com/refract/refract/internal/tooltest"
 )
 
@@ -138,6 +139,34 @@ func TestWrittenAmberReadsBack(t *testing.T) {
 		result := interp.Run(c.Module, again, interp.Options{})
 		if mismatch := interp.Run(m, inputs, interp.Options{}).Compare(result); mismatch != nil || result.Status != interp.OK {
 			t.Errorf("%s: %s, %v", name, result.Status, mismatch)
+		}
+	}
+}
+
+// A written script must hold when it is played, and fail once the shader is changed.
+func TestWrittenAmberIsPlayed(t *testing.T) {
+	const vertex = `#version 450
+		layout(location = 1) in ivec2 n; layout(location = 0) out ivec2 m;
+		void main() { m = n ^ 12345; gl_Position = vec4(gl_VertexIndex & 1, gl_VertexIndex >> 1, 0, 1); }`
+	const fragment = `#version 450
+		layout(binding = 0) uniform isampler2D tiles; layout(location = 0) out ivec4 o;
+		void main() { o = texelFetch(tiles, ivec2(gl_FragCoord.xy), 0) ^ 12345; }`
+	for stage, text := range map[string]string{"vert": vertex, "frag": fragment} {
+		m := tooltest.GLSL(t, stage, text)
+		inputs := must(must(shaderio.Reflect(m)).MakeInputs(1, shaderio.Settings{Frame: [2]int{2, 2}}))
+		right := string(must(testcase.Amber(m, inputs, nil)))
+		for script, want := range map[string]amber.Outcome{right: amber.Holds, strings.Replace(right, " 12345\n", " 12344\n", 1): amber.Fails} {
+			path := filepath.Join(t.TempDir(), "a.amber")
+			if err := os.WriteFile(path, []byte(script), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			report, worst := must(must(amber.Read(t.Context(), path)).Play(amber.Interpreter(t.Context(), 1e6))), amber.Holds
+			for _, v := range report.Expectations {
+				worst = max(worst, v.Outcome)
+			}
+			if worst != want || len(report.Expectations) == 0 {
+				t.Errorf("%s: got %+v, want it to be %q", stage, report, want)
+			}
 		}
 	}
 }

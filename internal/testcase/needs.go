@@ -16,6 +16,9 @@ import (
 func Needs(entry ir.EntryPoint) []string {
 	m := entry.Module()
 	needs := []string{"Vulkan " + vulkanFor(m.Version())}
+	if entry.Model() == spv.ExecutionModelTaskEXT {
+		needs = append(needs, "taskShader")
+	}
 	for in := range m.All() {
 		needs = append(needs, instructionNeeds(in, entry.Model())...)
 	}
@@ -48,12 +51,23 @@ func instructionNeeds(in ir.Inst, stage spv.ExecutionModel) []string {
 		switch mode := spv.ExecutionMode(in.Word(1)); mode {
 		case spv.ExecutionModeLocalSizeId:
 			return []string{"maintenance4"}
+		case spv.ExecutionModeSubgroupUniformControlFlowKHR:
+			return []string{"shaderSubgroupUniformControlFlow"}
+		case spv.ExecutionModeMaximallyReconvergesKHR:
+			return []string{"shaderMaximalReconvergence"}
 		case spv.ExecutionModeSignedZeroInfNanPreserve, spv.ExecutionModeDenormPreserve, spv.ExecutionModeDenormFlushToZero,
 			spv.ExecutionModeRoundingModeRTE, spv.ExecutionModeRoundingModeRTZ:
 			return []string{fmt.Sprintf("shader%vFloat%d", mode, in.Word(2))}
 		}
 	case spv.OpTerminateInvocation:
 		return []string{"shaderTerminateInvocation"}
+	case spv.OpExtInstWithForwardRefsKHR:
+		return []string{"shaderRelaxedExtendedInstruction"}
+	case spv.OpReadClockKHR:
+		if scope, _ := in.ArgDef(0).ScalarValue(); spv.Scope(scope) == spv.ScopeDevice {
+			return []string{"shaderDeviceClock"}
+		}
+		return []string{"shaderSubgroupClock"}
 	case spv.OpVariable:
 		return variableNeeds(in, stage)
 	}
@@ -82,7 +96,7 @@ func variableNeeds(v ir.Inst, stage spv.ExecutionModel) []string {
 	writable := v.Type().Storage() == spv.StorageClassStorageBuffer || t.Op() == spv.OpTypeImage && t.Word(5) == 2 ||
 		v.Type().Storage() == spv.StorageClassUniform && v.Module().IsDecorated(t.ID(), spv.DecorationBufferBlock)
 	switch {
-	case !writable || stage == spv.ExecutionModelGLCompute:
+	case !writable || stage >= spv.ExecutionModelGLCompute:
 		return nil
 	case stage == spv.ExecutionModelFragment:
 		return []string{"fragmentStoresAndAtomics"}
@@ -91,78 +105,117 @@ func variableNeeds(v ir.Inst, stage spv.ExecutionModel) []string {
 }
 
 // capabilityNeeds follows the table in Vulkan's appendix on the SPIR-V environment.
-// Where any of several features would do, it asks for all that a module might use.
+// Where any of several features would do, it asks for the commonest.
 func capabilityNeeds(c spv.Capability) []string {
-	switch name := c.String(); name {
+	name := c.String()
+	if features, isListed := capabilityFeatures[name]; isListed {
+		return strings.Fields(features)
+	}
+	switch name {
 	case "Matrix", "Shader", "InputAttachment", "Sampled1D", "Image1D", "SampledBuffer", "ImageBuffer", "ImageQuery",
 		"DerivativeControl", "StorageImageExtendedFormats", "DeviceGroup",
-		// These are settled by their extension or their execution mode.
+		// These are settled by their extension, their execution mode or their instruction.
 		"ShaderNonUniform", "SubgroupBallotKHR", "SubgroupVoteKHR", "StencilExportEXT", "ShaderViewportIndexLayerEXT",
-		"SignedZeroInfNanPreserve", "DenormPreserve", "DenormFlushToZero", "RoundingModeRTE", "RoundingModeRTZ":
+		"SignedZeroInfNanPreserve", "DenormPreserve", "DenormFlushToZero", "RoundingModeRTE", "RoundingModeRTZ",
+		"ShaderClockKHR", "SampleMaskPostDepthCoverage":
 		return nil
 	case "Float16", "Float64", "Int8", "Int16", "Int64", "ImageGatherExtended", "ClipDistance", "CullDistance",
 		"StorageImageMultisample", "StorageImageReadWithoutFormat", "StorageImageWriteWithoutFormat", "DrawParameters",
-		"DemoteToHelperInvocation":
-		return []string{"shader" + name}
+		"DemoteToHelperInvocation", "FloatControls2", "ExpectAssumeKHR", "QuadControlKHR", "UntypedPointersKHR",
+		"ReplicatedCompositesEXT", "BFloat16TypeKHR", "BFloat16DotProductKHR":
+		return []string{"shader" + withoutVendor(name)}
 	case "ImageCubeArray", "SampleRateShading", "MultiViewport", "VariablePointers", "VariablePointersStorageBuffer",
 		"StorageBuffer16BitAccess", "UniformAndStorageBuffer16BitAccess", "StoragePushConstant16", "StorageInputOutput16",
 		"StorageBuffer8BitAccess", "UniformAndStorageBuffer8BitAccess", "StoragePushConstant8", "RuntimeDescriptorArray",
-		"VulkanMemoryModel", "VulkanMemoryModelDeviceScope":
-		return []string{strings.ToLower(name[:1]) + name[1:]}
-	case "Geometry", "Tessellation":
-		return []string{strings.ToLower(name) + "Shader"}
-	case "GeometryPointSize", "TessellationPointSize":
-		return []string{"shaderTessellationAndGeometryPointSize"}
-	case "SampledCubeArray":
-		return []string{"imageCubeArray"}
-	case "InterpolationFunction":
-		return []string{"sampleRateShading"}
-	case "SparseResidency":
-		return []string{"shaderResourceResidency"}
-	case "MinLod":
-		return []string{"shaderResourceMinLod"}
-	case "MultiView":
-		return []string{"multiview"}
-	case "ShaderLayer":
-		return []string{"shaderOutputLayer"}
-	case "ShaderViewportIndex":
-		return []string{"shaderOutputViewportIndex"}
-	case "PhysicalStorageBufferAddresses":
-		return []string{"bufferDeviceAddress"}
-	case "Int64Atomics":
-		return []string{"shaderBufferInt64Atomics", "shaderSharedInt64Atomics"}
-	case "AtomicFloat32AddEXT":
-		return []string{"shaderBufferFloat32AtomicAdd", "shaderSharedFloat32AtomicAdd"}
-	case "DotProduct", "DotProductInputAll", "DotProductInput4x8Bit", "DotProductInput4x8BitPacked":
-		return []string{"shaderIntegerDotProduct"}
-	default:
-		if strings.HasSuffix(name, "Indexing") { // of arrays of descriptors
-			return []string{"shader" + name}
-		}
-		return []string{name} // among them the GroupNonUniform ones, which devices offer by name
+		"VulkanMemoryModel", "VulkanMemoryModelDeviceScope", "RayTracingPositionFetchKHR",
+		"WorkgroupMemoryExplicitLayoutKHR", "WorkgroupMemoryExplicitLayout8BitAccessKHR",
+		"WorkgroupMemoryExplicitLayout16BitAccessKHR", "ComputeDerivativeGroupQuadsKHR", "ComputeDerivativeGroupLinearKHR",
+		"FragmentShaderSampleInterlockEXT", "FragmentShaderPixelInterlockEXT", "CooperativeMatrixKHR":
+		return []string{strings.ToLower(name[:1]) + withoutVendor(name[1:])}
 	}
+	if strings.HasSuffix(name, "Indexing") { // of arrays of descriptors
+		return []string{"shader" + name}
+	}
+	return []string{name} // among them the GroupNonUniform ones, which devices offer by name
 }
 
+func withoutVendor(name string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(name, "KHR"), "EXT")
+}
+
+// capabilityFeatures holds the capabilities whose features are not named after them.
+var capabilityFeatures = map[string]string{
+	"Geometry": "geometryShader", "Tessellation": "tessellationShader", "MeshShadingEXT": "meshShader",
+	"GeometryPointSize":               "shaderTessellationAndGeometryPointSize",
+	"TessellationPointSize":           "shaderTessellationAndGeometryPointSize",
+	"SampledCubeArray":                "imageCubeArray",
+	"ImageMSArray":                    "shaderStorageImageMultisample",
+	"InterpolationFunction":           "sampleRateShading",
+	"SparseResidency":                 "shaderResourceResidency",
+	"MinLod":                          "shaderResourceMinLod",
+	"MultiView":                       "multiview",
+	"ShaderLayer":                     "shaderOutputLayer",
+	"ShaderViewportIndex":             "shaderOutputViewportIndex",
+	"PhysicalStorageBufferAddresses":  "bufferDeviceAddress",
+	"Int64Atomics":                    "shaderBufferInt64Atomics",
+	"Int64ImageEXT":                   "shaderImageInt64Atomics",
+	"AtomicFloat16AddEXT":             "shaderBufferFloat16AtomicAdd",
+	"AtomicFloat32AddEXT":             "shaderBufferFloat32AtomicAdd",
+	"AtomicFloat64AddEXT":             "shaderBufferFloat64AtomicAdd",
+	"AtomicFloat16MinMaxEXT":          "shaderBufferFloat16AtomicMinMax",
+	"AtomicFloat32MinMaxEXT":          "shaderBufferFloat32AtomicMinMax",
+	"AtomicFloat64MinMaxEXT":          "shaderBufferFloat64AtomicMinMax",
+	"DotProduct":                      "shaderIntegerDotProduct",
+	"DotProductInputAll":              "shaderIntegerDotProduct",
+	"DotProductInput4x8Bit":           "shaderIntegerDotProduct",
+	"DotProductInput4x8BitPacked":     "shaderIntegerDotProduct",
+	"GroupNonUniformRotateKHR":        "shaderSubgroupRotate shaderSubgroupRotateClustered",
+	"FragmentBarycentricKHR":          "fragmentShaderBarycentric",
+	"FragmentShadingRateKHR":          "pipelineFragmentShadingRate",
+	"RayTracingKHR":                   "rayTracingPipeline accelerationStructure",
+	"RayQueryKHR":                     "rayQuery accelerationStructure",
+	"RayQueryPositionFetchKHR":        "rayTracingPositionFetch",
+	"RayCullMaskKHR":                  "rayTracingMaintenance1",
+	"RayTraversalPrimitiveCullingKHR": "rayTraversalPrimitiveCulling",
+}
+
+// extensionNeed returns the Vulkan extension or version that admits a SPIR-V extension.
 func extensionNeed(name string) string {
-	switch name {
-	case "SPV_KHR_storage_buffer_storage_class", "SPV_KHR_variable_pointers", "SPV_KHR_16bit_storage", "SPV_KHR_multiview",
-		"SPV_KHR_shader_draw_parameters", "SPV_KHR_device_group":
+	vendor, rest, _ := strings.Cut(strings.TrimPrefix(name, "SPV_"), "_")
+	switch vendor + "_" + rest {
+	case "KHR_storage_buffer_storage_class", "KHR_variable_pointers", "KHR_16bit_storage", "KHR_multiview",
+		"KHR_shader_draw_parameters", "KHR_device_group":
 		return "Vulkan 1.1"
-	case "SPV_KHR_8bit_storage", "SPV_KHR_float_controls", "SPV_KHR_vulkan_memory_model", "SPV_EXT_descriptor_indexing",
-		"SPV_KHR_physical_storage_buffer", "SPV_EXT_physical_storage_buffer", "SPV_KHR_no_integer_wrap_decoration":
-		return "Vulkan 1.2"
-	case "SPV_KHR_non_semantic_info", "SPV_KHR_terminate_invocation", "SPV_EXT_demote_to_helper_invocation",
-		"SPV_KHR_integer_dot_product":
-		return "Vulkan 1.3"
-	case "SPV_KHR_shader_ballot":
-		return "VK_EXT_shader_subgroup_ballot"
-	case "SPV_KHR_subgroup_vote":
-		return "VK_EXT_shader_subgroup_vote"
-	case "SPV_EXT_shader_atomic_float_add":
-		return "VK_EXT_shader_atomic_float"
-	case "SPV_EXT_shader_stencil_export", "SPV_EXT_shader_viewport_index_layer", "SPV_GOOGLE_decorate_string",
-		"SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type":
-		return "VK" + strings.TrimPrefix(name, "SPV")
+	case "KHR_no_integer_wrap_decoration":
+		return "VK_KHR_spirv_1_4"
+	case "KHR_physical_storage_buffer", "EXT_physical_storage_buffer":
+		rest, vendor = "buffer_device_address", "KHR"
+	case "KHR_shader_ballot":
+		rest, vendor = "shader_subgroup_ballot", "EXT"
+	case "KHR_subgroup_vote", "KHR_post_depth_coverage":
+		rest, vendor = strings.Replace(rest, "subgroup", "shader_subgroup", 1), "EXT"
+	case "EXT_shader_atomic_float_add":
+		rest = "shader_atomic_float"
+	case "EXT_shader_atomic_float_min_max", "EXT_shader_atomic_float16_add":
+		rest = "shader_atomic_float2"
+	case "EXT_shader_image_int64":
+		rest = "shader_image_atomic_int64"
+	case "KHR_ray_tracing":
+		rest = "ray_tracing_pipeline"
+	case "KHR_ray_cull_mask":
+		rest = "ray_tracing_maintenance1"
+	case "KHR_float_controls", "KHR_float_controls2", "KHR_non_semantic_info", "KHR_terminate_invocation",
+		"EXT_demote_to_helper_invocation", "KHR_integer_dot_product", "KHR_subgroup_uniform_control_flow",
+		"KHR_maximal_reconvergence", "KHR_quad_control", "KHR_subgroup_rotate", "KHR_expect_assume", "KHR_bfloat16",
+		"KHR_untyped_pointers", "EXT_replicated_composites", "KHR_relaxed_extended_instruction":
+		rest = "shader_" + rest
+	case "KHR_8bit_storage", "KHR_vulkan_memory_model", "EXT_descriptor_indexing", "EXT_shader_stencil_export",
+		"EXT_shader_viewport_index_layer", "GOOGLE_decorate_string", "GOOGLE_hlsl_functionality1", "GOOGLE_user_type",
+		"KHR_shader_clock", "KHR_workgroup_memory_explicit_layout", "EXT_mesh_shader", "KHR_ray_query",
+		"KHR_ray_tracing_position_fetch", "KHR_fragment_shader_barycentric", "KHR_fragment_shading_rate",
+		"EXT_fragment_shader_interlock", "KHR_compute_shader_derivatives", "KHR_cooperative_matrix":
+	default:
+		return name
 	}
-	return name
+	return "VK_" + vendor + "_" + rest
 }

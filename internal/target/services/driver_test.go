@@ -44,11 +44,11 @@ func TestCompilesWithoutRunning(t *testing.T) {
 func TestWhatTheDeviceLacksIsNoFault(t *testing.T) {
 	driver := open(t, *driverName)
 	for text, want := range map[string]string{
-		"layout(local_size_x = 1024, local_size_y = 2) in; void main() {}":                                               "room for 2048 invocations",
-		"shared vec3 s[1 << 16]; void main() { s[1].x = 1; }":                                                            "room for 1048576 bytes of workgroup memory",
-		"layout(constant_id = 0) const int n = 512; shared int s[n * n]; void main() { s[1]++; }":                        "room for 1048576 bytes of workgroup memory",
-		"layout(set = 60, binding = 0) buffer B { int b; }; void main() { b++; }":                                        "room for 61 descriptor sets",
-		"#extension GL_EXT_shader_realtime_clock : require\nshared uvec2 s; void main() { s = clockRealtime2x32EXT(); }": "lacks SPV_KHR_shader_clock",
+		"layout(local_size_x = 1024, local_size_y = 2) in; void main() {}":                               "room for 2048 invocations",
+		"shared vec3 s[1 << 16]; void main() { s[1].x = 1; }":                                            "room for 1048576 bytes of workgroup memory",
+		"layout(constant_id = 0) const int n = 512; shared int s[n * n]; void main() { s[1]++; }":        "room for 1048576 bytes of workgroup memory",
+		"layout(set = 60, binding = 0) buffer B { int b; }; void main() { b++; }":                        "room for 61 descriptor sets",
+		"#extension GL_NV_shader_sm_builtins : require\nshared uint s; void main() { s = gl_WarpIDNV; }": "Refract cannot yet ask a device for SPV_NV_shader_sm_builtins",
 	} {
 		o := run(t, driver, target.Job{Module: tooltest.GLSL(t, "comp", "#version 450\n"+text).Encode()})
 		if o.Status != target.Unsupported || !strings.Contains(o.Message, want) {

@@ -33,24 +33,24 @@ const (
 
 // A Plan is one pipeline with all that it is given.
 type Plan struct {
-	Depth   Depth
+	Depth Depth
+	// NotRun says why the shader is only compiled, though inputs were given.
+	NotRun  string
 	Needs   []string // as [testcase.Needs] gives them
-	Shaders []Shader
+	Shaders []Shader // the one under test comes first
 
 	Resources     []Resource // ordered by slot
 	PushConstants []byte
-	// Addressed holds the buffers that have no descriptor, and the places of their addresses.
-	Addressed shaderio.Inputs
+	Addressed     map[shaderio.Slot]shaderio.Bytes // the buffers that the shader reaches by address
+	Addresses     []shaderio.Address
+	Capture       *testcase.Capture // its buffer is among the resources
 
-	Groups, LocalSize [3]int
-	SharedBytes       int
+	Groups, FirstGroup, LocalSize [3]int
+	SharedBytes                   int
+	SubgroupSize                  int             // or zero for any
+	Matrices                      []MatrixProduct // the cooperative matrices that it uses
 
-	Frame      [2]int
-	Scissors   []vk.Rect // one draw for each
-	Topology   vk.Topology
-	Locations  int                  // how many the stages pass on, at most
-	Attributes []vk.VertexAttribute // of a vertex shader under test
-	Colors     []spv.ImageFormat    // by location; Unknown where there is no output
+	Draw
 }
 
 // A Shader is one stage of a pipeline.
@@ -71,108 +71,185 @@ type Resource struct {
 	Attachment uint32 // the index of an input attachment
 }
 
+// AccelerationStructure is the kind of descriptor that holds a scene. It is declared, and never filled.
+const AccelerationStructure shaderio.Kind = 1000150000
+
 // An Answer is what came of a plan.
 type Answer struct {
-	Unsupported string // what the device lacks, if anything
+	Unsupported string // why the device cannot be given the plan, if it cannot
+	Lost        bool   // the device was lost, as it is when a GPU faults or hangs
 	Outputs     shaderio.Outputs
 }
 
-// NewPlan returns the plan that runs m on inputs. Without inputs it only compiles.
+// NewPlan returns the plan that runs m on inputs. Without inputs it only compiles,
+// and so it does with inputs that only the interpreter can be given.
 // An error names what is not supported.
 func NewPlan(m *ir.Module, inputs *shaderio.Inputs) (*Plan, error) {
-	entry, err := shaderio.EntryPoint(m)
+	h, err := testcase.NewHarness(m, inputs)
 	if err != nil {
 		return nil, err
 	}
-	f, err := shaderio.ReflectEntry(entry)
-	if err != nil {
+	f, inputs := h.Face, h.Inputs
+	p := &Plan{Depth: depthOf(h), NotRun: h.NotRun, Needs: testcase.Needs(h.Entry), Capture: h.Capture}
+	p.SubgroupSize = inputs.SubgroupSize
+	if err := cmp.Or(p.checkUsage(h.Entry, f), inputs.CheckResources()); err != nil {
 		return nil, err
-	}
-	if err := testcase.CheckDrawable(f); err != nil {
-		return nil, err
-	}
-	if inputs != nil && (f.Stage < spv.ExecutionModelFragment || f.TracesRays ||
-		inputs.Entry != shaderio.Entry{} || inputs.FirstGroup != [3]int{}) {
-		inputs = nil // only the interpreter can be given those
-	}
-	p := &Plan{Depth: Execute, Needs: testcase.Needs(entry)}
-	if err := p.checkUsage(entry, f); err != nil {
-		return nil, err
-	}
-	if inputs == nil {
-		if inputs, err = f.MakeInputs(0, shaderio.Settings{Frame: [2]int{2, 2}}); err != nil {
-			return nil, err
-		}
-		p.Depth = Rehearse
-	}
-	if inputs.SubgroupSize != 0 {
-		p.Needs = append(p.Needs, SubgroupsOf(inputs.SubgroupSize))
 	}
 	if err := p.bind(f, inputs); err != nil {
 		return nil, err
 	}
-	subject := Shader{Code: m.Encode(), Entry: f.Entry, Constants: constants(f, inputs)}
-	if f.Stage != spv.ExecutionModelGLCompute {
-		return p, p.draw(subject, entry, f, inputs)
+	p.declareScenes(h.Entry)
+	slices.SortFunc(p.Resources, func(a, b Resource) int { return a.Slot.Compare(b.Slot) })
+	p.Shaders = []Shader{{StageOf(f.Stage), h.Subject.Encode(), f.Entry, constants(f, inputs)}}
+	for _, c := range h.Companions {
+		p.Shaders = append(p.Shaders, Shader{Stage: StageOf(c.Stage), Code: c.Module.Encode(), Entry: c.Entry})
 	}
-	if slices.Min(inputs.Groups[:]) < 1 {
+	if f.HasWorkgroups() {
+		p.measureWorkgroup(h.Entry, inputs)
+	}
+	if err := p.listMatrices(h.Entry, inputs); err != nil {
+		return nil, err
+	}
+	switch {
+	case shaderio.IsRayStage(f.Stage):
+		return p, checkHitAttributes(h.Entry)
+	case f.Stage != spv.ExecutionModelGLCompute:
+		return p, p.draw(h)
+	case slices.Min(inputs.Groups[:]) < 1:
 		return nil, fmt.Errorf("a dispatch of %v workgroups", inputs.Groups)
 	}
-	subject.Stage = vk.StageCompute
-	p.Shaders, p.Groups = []Shader{subject}, inputs.Groups
-	p.measureWorkgroup(entry, inputs)
+	p.Groups, p.FirstGroup = inputs.Groups, inputs.FirstGroup
 	return p, nil
 }
 
-// SubgroupsOf returns the need for subgroups of one size.
-func SubgroupsOf(size int) string { return fmt.Sprint("subgroups of ", size) }
+// depthOf rehearses only where that needs nothing that Refract cannot make.
+func depthOf(h *testcase.Harness) Depth {
+	f := h.Face
+	switch isMultisampled := func(r shaderio.Resource) bool { return r.Image.Multisampled }; {
+	case h.Runs:
+		return Execute
+	case f.Stage != spv.ExecutionModelFragment && f.Stage != spv.ExecutionModelGLCompute,
+		f.TracesRays, slices.ContainsFunc(f.Resources, isMultisampled):
+		return Create
+	}
+	return Rehearse
+}
+
+// StageOf returns the Vulkan stage of an execution model.
+func StageOf(model spv.ExecutionModel) vk.Stage {
+	if model <= spv.ExecutionModelGLCompute {
+		return 1 << model // the two enumerations have the same order
+	}
+	return laterStages[model]
+}
+
+var laterStages = map[spv.ExecutionModel]vk.Stage{
+	spv.ExecutionModelTaskEXT: vk.StageTask, spv.ExecutionModelMeshEXT: vk.StageMesh,
+	spv.ExecutionModelRayGenerationKHR: vk.StageRayGeneration, spv.ExecutionModelAnyHitKHR: vk.StageAnyHit,
+	spv.ExecutionModelClosestHitKHR: vk.StageClosestHit, spv.ExecutionModelMissKHR: vk.StageMiss,
+	spv.ExecutionModelIntersectionKHR: vk.StageIntersection, spv.ExecutionModelCallableKHR: vk.StageCallable,
+}
+
+// declareScenes adds the acceleration structures, which an interface leaves out.
+func (p *Plan) declareScenes(entry ir.EntryPoint) {
+	for v := range entry.Module().Section(ir.Globals) {
+		t, slot, count := v.Type().Pointee(), shaderio.SlotOf(v), uint64(1)
+		if t.Is(spv.OpTypeArray, spv.OpTypeRuntimeArray) {
+			count, _ = t.ArgDef(1).ScalarValue()
+			t = t.Elem(0)
+		}
+		if v.Op() != spv.OpVariable || t.Op() != spv.OpTypeAccelerationStructureKHR ||
+			slices.ContainsFunc(p.Resources, func(r Resource) bool { return r.Slot == slot }) {
+			continue
+		}
+		const enough = 1024 // to be past the limit that is checked
+		for ; slot.Element < uint32(min(max(count, 1), enough)); slot.Element++ {
+			p.Resources = append(p.Resources, Resource{Slot: slot, Kind: AccelerationStructure})
+		}
+		p.Depth = Create
+	}
+}
 
 func (p *Plan) bind(f *shaderio.Interface, inputs *shaderio.Inputs) error {
-	if err := inputs.CheckResources(); err != nil {
-		return err
-	}
-	if len(inputs.Addresses) > 0 {
-		p.Addressed = shaderio.Inputs{Buffers: inputs.Buffers, PushConstants: inputs.PushConstants, Addresses: inputs.Addresses}
-	}
 	if f.PushConstants != nil {
 		p.PushConstants = make([]byte, (max(f.PushConstants.Size, len(inputs.PushConstants), 1)+3)&^3)
 		copy(p.PushConstants, inputs.PushConstants)
 	}
 	for _, r := range f.Resources {
-		given := Resource{Slot: r.Slot, Kind: r.Kind, Buffer: inputs.Buffers[r.Slot], Image: inputs.Images[r.Slot], Attachment: r.Attachment + r.Slot.Element}
+		given := Resource{
+			Slot: r.Slot, Kind: r.Kind, Buffer: inputs.Buffers[r.Slot], Image: inputs.Images[r.Slot],
+			Attachment: r.Attachment + r.Slot.Element,
+		}
 		if n := len(p.Resources); r.Slot.Element > 0 && p.Resources[n-1].Kind != r.Kind {
 			// A binding has one kind, and an array of images may share its binding with one sampler.
 			if r.Kind != shaderio.SampledImage {
 				return fmt.Errorf("more samplers than images at %v", r.Slot)
 			}
-			r.Kind, given.Kind = shaderio.CombinedImageSampler, shaderio.CombinedImageSampler
+			given.Kind = shaderio.CombinedImageSampler
 		}
-		switch given.Sampler = inputs.SamplerFor(r); {
-		case slices.Contains(given.Sampler.Wrap[:], shaderio.MirrorClampToEdge):
-			return errors.New("a sampler that mirrors and then clamps")
-		case r.Image.Multisampled:
-			return errors.New("a multisampled image")
-		case r.Kind == shaderio.InputAttachment && f.Stage != spv.ExecutionModelFragment:
-			return errors.New("an input attachment outside the fragment stage")
-		case r.Kind == shaderio.InputAttachment && slices.ContainsFunc(p.Resources, func(other Resource) bool {
-			return other.Kind == r.Kind && other.Attachment == given.Attachment
-		}):
-			return fmt.Errorf("two input attachments with the index %d", given.Attachment)
-		case r.Kind != shaderio.Sampler && len(given.Buffer)+len(given.Image.Texels) == 0:
-			return fmt.Errorf("a resource at %v that has no input", r.Slot)
-		case r.Outgrows(inputs):
-			return fmt.Errorf("a buffer at %v that is smaller than its block", r.Slot)
-		case r.Layout == nil && r.Kind != shaderio.Sampler && !fits(given.Image, r.Image),
-			r.Kind == shaderio.InputAttachment && given.Image.Size != [3]int{inputs.Frame[0], inputs.Frame[1], 1}:
-			return fmt.Errorf("an image at %v of another shape than the shader's", r.Slot)
+		if r.Kind.HasSampler() {
+			given.Sampler = inputs.SamplerFor(r)
+			p.needSampler(given.Sampler)
+		}
+		if err := p.checkResource(r, given, f, inputs); err != nil {
+			return err
 		}
 		p.Resources = append(p.Resources, given)
+	}
+	if c := p.Capture; c != nil {
+		p.Resources = append(p.Resources, Resource{Slot: c.Slot, Kind: shaderio.StorageBuffer, Buffer: make([]byte, c.Bytes())})
+	}
+	p.Addressed, p.Addresses = map[shaderio.Slot]shaderio.Bytes{}, inputs.Addresses
+	for _, slot := range inputs.AddressedSlots() {
+		p.Addressed[slot] = inputs.Buffers[slot]
+		p.need("bufferDeviceAddress")
+	}
+	return nil
+}
+
+// The needs that only a portability driver may lack.
+const (
+	ComparingSamplers = "mutableComparisonSamplers"
+	BiasedSamplers    = "samplerMipLodBias"
+)
+
+func (p *Plan) needSampler(s shaderio.SamplerState) {
+	if slices.Contains(s.Wrap[:], shaderio.MirrorClampToEdge) {
+		p.need("samplerMirrorClampToEdge")
+	}
+	if s.Compare != shaderio.NoComparison {
+		p.need(ComparingSamplers)
+	}
+	if s.LodBias != 0 {
+		p.need(BiasedSamplers)
+	}
+}
+
+func (p *Plan) checkResource(r shaderio.Resource, given Resource, f *shaderio.Interface, inputs *shaderio.Inputs) error {
+	isAttachment := r.Kind == shaderio.InputAttachment
+	switch {
+	case isAttachment && f.Stage != spv.ExecutionModelFragment:
+		return errors.New("an input attachment outside the fragment stage")
+	case isAttachment && r.Image.Multisampled:
+		return errors.New("a multisampled input attachment, for which Refract makes no render pass")
+	case isAttachment && slices.ContainsFunc(p.Resources, func(other Resource) bool {
+		return other.Kind == r.Kind && other.Attachment == given.Attachment
+	}):
+		return fmt.Errorf("two input attachments with the index %d", given.Attachment)
+	case r.Kind != shaderio.Sampler && len(given.Buffer)+len(given.Image.Texels) == 0:
+		return fmt.Errorf("a resource at %v that has no input", r.Slot)
+	case r.Outgrows(inputs):
+		return fmt.Errorf("a buffer at %v that is smaller than its block", r.Slot)
+	case r.Layout == nil && r.Kind != shaderio.Sampler && !fits(given.Image, r.Image),
+		isAttachment && given.Image.Size != [3]int{inputs.Frame[0], inputs.Frame[1], 1}:
+		return fmt.Errorf("an image at %v of another shape than the shader's", r.Slot)
 	}
 	return nil
 }
 
 func fits(given, declared shaderio.Image) bool {
-	return given.Dim == declared.Dim && given.Arrayed == declared.Arrayed && slices.Min(given.Size[:]) > 0
+	return given.Dim == declared.Dim && given.Arrayed == declared.Arrayed && given.Multisampled == declared.Multisampled &&
+		slices.Min(given.Size[:]) > 0
 }
 
 func constants(f *shaderio.Interface, inputs *shaderio.Inputs) map[uint32][]byte {

@@ -20,6 +20,7 @@ const (
 	mostGeometryVertices              = 256
 	mostGeometryInvocations           = 32
 	mostPatchVertices                 = 32
+	mostHitAttributeBytes             = 32
 )
 
 // checkUsage adds the features that entry uses unannounced to the plan's needs, and
@@ -75,10 +76,10 @@ func indexingFeature(chain ir.Inst, f *shaderio.Interface) string {
 	}[f.Resources[i].Kind] + "ArrayDynamicIndexing"
 }
 
-// atomicFeature returns what an atomic operation on a float takes, or "".
+// atomicFeature returns what an atomic operation on a float or on 64 bits takes, or "".
 func atomicFeature(in ir.Inst) string {
 	pointer := in.ArgDef(0).Type()
-	if !pointer.Pointee().IsFloat() {
+	if !pointer.Pointee().IsFloat() && pointer.Pointee().Number().Width != 64 {
 		return ""
 	}
 	place, operation := "Buffer", "Atomics"
@@ -88,8 +89,13 @@ func atomicFeature(in ir.Inst) string {
 	case spv.StorageClassImage:
 		place = "Image"
 	}
-	if in.Op() == spv.OpAtomicFAddEXT {
+	switch {
+	case !pointer.Pointee().IsFloat():
+		return "shader" + place + "Int64Atomics"
+	case in.Op() == spv.OpAtomicFAddEXT:
 		operation = "AtomicAdd"
+	case in.Is(spv.OpAtomicFMinEXT, spv.OpAtomicFMaxEXT):
+		operation = "AtomicMinMax"
 	}
 	return fmt.Sprintf("shader%sFloat%d%s", place, pointer.Pointee().Number().Width, operation)
 }
@@ -135,13 +141,25 @@ func checkMode(in ir.Inst, stage spv.ExecutionModel) error {
 	switch {
 	case mode == spv.ExecutionModeInvocations:
 		limit = mostGeometryInvocations
-	case mode != spv.ExecutionModeOutputVertices:
+	case mode != spv.ExecutionModeOutputVertices, stage == spv.ExecutionModelMeshEXT: // the device checks a mesh
 		return nil
 	case stage == spv.ExecutionModelGeometry:
 		limit = mostGeometryVertices
 	}
 	if in.Word(2) > limit {
 		return fmt.Errorf("%v %d, which may be beyond the device's limit", mode, in.Word(2))
+	}
+	return nil
+}
+
+func checkHitAttributes(entry ir.EntryPoint) error {
+	layouts := shaderio.NewLayouts(specializer{known: map[ir.ID]specialized{}}.value)
+	for v := range entry.Module().Section(ir.Globals) {
+		if v.Op() == spv.OpVariable && v.Type().Storage() == spv.StorageClassHitAttributeKHR {
+			if size, _ := storageSize(layouts.Packed(v.Type().Pointee())); size > mostHitAttributeBytes {
+				return fmt.Errorf("hit attributes of %d bytes, which may be beyond the device's limit", size)
+			}
+		}
 	}
 	return nil
 }

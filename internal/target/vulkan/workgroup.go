@@ -17,8 +17,13 @@ func (p *Plan) measureWorkgroup(entry ir.EntryPoint, inputs *shaderio.Inputs) {
 	value := specializer{inputs.SpecConstants, map[ir.ID]specialized{}}.value
 	p.LocalSize = shaderio.LocalSize(entry, value)
 	for in := range m.Section(ir.Globals) {
-		if in.Op() == spv.OpVariable && in.Type().Storage() == spv.StorageClassWorkgroup {
-			size, alignment := storageSize(shaderio.NewLayouts(value).Packed(in.Type().Pointee()))
+		storage, t := in.Type().Storage(), in.Type().Pointee()
+		switch {
+		case in.Op() != spv.OpVariable:
+		case storage == spv.StorageClassWorkgroup && t.Has(ir.HasBlock): // all such blocks overlap
+			p.SharedBytes = max(p.SharedBytes, shaderio.NewLayouts(value).Explicit(t).Size)
+		case storage == spv.StorageClassWorkgroup, storage == spv.StorageClassTaskPayloadWorkgroupEXT:
+			size, alignment := storageSize(shaderio.NewLayouts(value).Packed(t))
 			p.SharedBytes = alignUp(p.SharedBytes, alignment) + size
 		}
 	}

@@ -195,6 +195,7 @@ func quadsOf(fragments []fragment) (quads [][2]int) {
 type depthState struct {
 	tests, writes, clamps bool
 	compare               shaderio.Comparison
+	isUnrestricted        bool // whether a buffer of floats takes depths outside 0 to 1
 }
 
 // testDepth reports whether a fragment passes, and writes its depth if so.
@@ -207,7 +208,10 @@ func (s *shading) testDepth(f fragment) bool {
 		f.depth = min(max(f.depth, min(v.minDepth, v.maxDepth)), max(v.minDepth, v.maxDepth))
 	}
 	texel, depth := f.y*b.size[0]+f.x, b.typ.fields[max(0, slices.IndexFunc(b.typ.fields, func(f field) bool { return f.channel == 0 }))]
-	bits := depth.encode(min(max(f.depth, 0), 1))
+	if !state.isUnrestricted {
+		f.depth = min(max(f.depth, 0), 1)
+	}
+	bits := depth.encode(f.depth)
 	sign := cmp.Compare(depth.decode(bits), depth.decode(depth.get(b.data, texel*b.typ.size)))
 	// Vulkan numbers the comparisons with a bit for each of less, equal and greater.
 	passes := slices.Index(shaderio.Comparisons, state.compare)>>(sign+1)&1 != 0

@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/refract/refract/internal/files"
@@ -148,6 +149,11 @@ func Read(ctx context.Context, path string) (*Script, error) {
 	}
 	if r.err != nil {
 		return nil, files.Named(path, r.err)
+	}
+	for _, c := range r.commands {
+		if c.run != nil && slices.Contains(r.needs, "VK_EXT_depth_range_unrestricted") {
+			c.run.pipeline.depthState.isUnrestricted = true
+		}
 	}
 	if r.needs != nil {
 		r.Notes = append(r.Notes, "the device is taken to have "+strings.Join(r.needs, ", "))

@@ -2,9 +2,7 @@
 package device
 
 import (
-	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,11 +16,15 @@ import (
 
 type device struct {
 	calls
-	physical    vk.Handle
-	description string
-	limits      vk.Limits
-	memory      vk.MemoryProperties
-	offers      map[string]bool // what a plan may need
+	physical     vk.Handle
+	description  string
+	limits       vk.Limits
+	mesh         vk.MeshProperties
+	memory       vk.MemoryProperties
+	matrices     []vulkan.MatrixProduct
+	subgroupSize uint32
+	// offers holds each need that Refract can ask about, with whether the device meets it.
+	offers map[string]bool
 
 	handle, queue, commandPool, commands vk.Handle
 }
@@ -53,9 +55,15 @@ func (c *calls) try(command string, args ...any) {
 
 // list makes the two calls with which Vulkan enumerates things.
 func list[T any](call func(string, ...any), command string, args ...any) []T {
+	var blank T
+	return listOf(blank, call, command, args...)
+}
+
+// listOf is list for structures that must come with their headers.
+func listOf[T any](blank T, call func(string, ...any), command string, args ...any) []T {
 	var count uint32
 	call(command, append(args, &count, nil)...)
-	items := make([]T, count)
+	items := slices.Repeat([]T{blank}, int(count))
 	if count > 0 {
 		call(command, append(args, &count, items)...)
 	}
@@ -64,29 +72,10 @@ func list[T any](call func(string, ...any), command string, args ...any) []T {
 
 // Open creates a device. An argument picks it, by index or by part of its name.
 func Open(args []string) (worker.Handler[*vulkan.Plan, vulkan.Answer], error) {
-	name := "libvulkan.so.1"
-	if runtime.GOOS == "darwin" {
-		name = "libvulkan.1.dylib"
-	}
-	loader, err := native.Open(name)
+	d := &device{offers: map[string]bool{}}
+	devices, err := d.openInstance()
 	if err != nil {
-		return nil, fmt.Errorf("%w; on Debian the Vulkan loader is in the package libvulkan1", err)
-	}
-	// Code that a driver generates calls into these, and looks for them in the
-	// program, which as a rule is in C++. Without them it would jump to zero.
-	for _, runtimeLibrary := range []string{"libm.so.6", "libstdc++.so.6"} {
-		_, _ = native.Open(runtimeLibrary) // other systems have other names, and link them anyway
-	}
-	native.TraceCrashes()
-	d := &device{calls: calls{api: loader}, offers: map[string]bool{}}
-	var instance vk.Handle
-	d.try("vkCreateInstance", &vk.InstanceCreateInfo{
-		Header:      vk.Of(vk.TypeInstanceCreateInfo),
-		Application: &vk.ApplicationInfo{Header: vk.Of(vk.TypeApplicationInfo), Name: native.CString("refract"), APIVersion: vk.V1_3},
-	}, nil, &instance)
-	devices := list[vk.Handle](d.try, "vkEnumeratePhysicalDevices", instance)
-	if len(devices) == 0 {
-		return nil, errors.New("no Vulkan device was found; on Debian the package mesa-vulkan-drivers has one that needs no GPU")
+		return nil, err
 	}
 	if err := d.choose(devices, strings.Join(args, " ")); err != nil {
 		return nil, err
@@ -98,13 +87,14 @@ func Open(args []string) (worker.Handler[*vulkan.Plan, vulkan.Answer], error) {
 func (d *device) Describe() string { return d.description }
 
 func (d *device) choose(devices []vk.Handle, wanted string) error {
-	index, notIndex := strconv.Atoi(wanted)
+	index, err := strconv.Atoi(wanted)
+	isIndex := err == nil && len(wanted) <= 2 // a longer number is a model's, as in 4090
 	var names []string
 	for i, physical := range devices {
 		var properties vk.Properties
 		d.do("vkGetPhysicalDeviceProperties", physical, &properties.APIVersion)
 		name := native.GoString(&properties.Name[0])
-		if notIndex == nil && i == index || notIndex != nil && strings.Contains(strings.ToLower(name), strings.ToLower(wanted)) {
+		if isIndex && i == index || !isIndex && strings.Contains(strings.ToLower(name), strings.ToLower(wanted)) {
 			if properties.APIVersion < vk.V1_1 {
 				return fmt.Errorf("%s has only Vulkan 1.0, and Refract needs 1.1", name)
 			}
@@ -125,6 +115,7 @@ func (d *device) create() {
 	}))
 	d.offers[graphics] = len(families) > 0 && families[family].Flags&vk.QueueGraphicsCompute == vk.QueueGraphicsCompute
 	extensions := native.CStrings(d.learnExtensions())
+	d.learnMeshLimits()
 	info := vk.DeviceCreateInfo{
 		Header: vk.Of(vk.TypeDeviceCreateInfo), ExtensionCount: vk.Count(extensions), Extensions: vk.First(extensions),
 		QueueCount: 1, Queues: &vk.DeviceQueueCreateInfo{
@@ -133,8 +124,17 @@ func (d *device) create() {
 	}
 	info.Next = unsafe.Pointer(d.learnFeatures())
 	d.try("vkCreateDevice", d.physical, &info, nil, &d.handle)
+	d.commands = 0
+	d.learnMatrices()
 	d.do("vkGetPhysicalDeviceMemoryProperties", d.physical, &d.memory)
 	d.do("vkGetDeviceQueue", d.handle, family, 0, &d.queue)
 	d.try("vkCreateCommandPool", d.handle,
 		&vk.CommandPoolCreateInfo{Header: vk.Of(vk.TypeCommandPoolCreateInfo), Family: uint32(family)}, nil, &d.commandPool)
+}
+
+// replace makes a new device in place of one that was lost.
+func (d *device) replace() {
+	d.do("vkDestroyCommandPool", d.handle, d.commandPool, nil)
+	d.do("vkDestroyDevice", d.handle, nil)
+	d.create()
 }

@@ -27,27 +27,48 @@ type object struct {
 	handle  vk.Handle
 }
 
-func isCompute(p *vulkan.Plan) bool { return p.Shaders[0].Stage == vk.StageCompute }
+// bindPoint returns the kind of p's pipeline.
+func bindPoint(p *vulkan.Plan) int {
+	switch stage := p.Shaders[0].Stage; {
+	case stage == vk.StageCompute:
+		return vk.BindCompute
+	case stage >= vk.StageRayGeneration:
+		return vk.BindRayTracing
+	}
+	return vk.BindGraphics
+}
 
 func (d *device) Handle(p *vulkan.Plan) (answer vulkan.Answer, err error) {
-	if lacking := d.lacks(p); lacking != "" {
-		return vulkan.Answer{Unsupported: "the device lacks " + lacking}, nil
+	if d.err != nil { // a lost device could not be replaced
+		return answer, d.err
+	}
+	if answer.Unsupported = d.refusal(p); answer.Unsupported != "" {
+		return answer, nil
 	}
 	j := &job{device: d, Plan: p}
 	j.createPipeline()
 	if p.Depth >= vulkan.Rehearse {
 		j.submit()
 	}
-	if p.Depth == vulkan.Execute {
-		answer.Outputs = j.outputs()
-	}
-	if errors.Is(d.err, vk.ErrorOutOfHostMemory) || errors.Is(d.err, vk.ErrorOutOfDeviceMemory) {
-		answer, d.err = vulkan.Answer{Unsupported: d.err.Error()}, nil // a driver may always say so
+	switch {
+	case errors.Is(d.err, vk.ErrorOutOfHostMemory), errors.Is(d.err, vk.ErrorOutOfDeviceMemory):
+		answer.Unsupported, d.err = d.err.Error(), nil // a driver may always say so
+	case errors.Is(d.err, vk.ErrorDeviceLost):
+		answer.Lost, d.err = true, nil
+	case d.err != nil:
+		return answer, d.err
+	case p.Depth == vulkan.Execute:
+		if answer.Outputs, err = j.outputs(); err != nil {
+			answer.Unsupported = err.Error()
+		}
 	}
 	for _, o := range slices.Backward(j.objects) {
 		d.do(o.destroy, d.handle, o.handle, nil)
 	}
-	return answer, d.err
+	if answer.Lost {
+		d.replace()
+	}
+	return answer, nil
 }
 
 // create makes an object of a kind, such as "Buffer", that lasts until the job ends.
@@ -75,8 +96,10 @@ func (j *job) submit() {
 	j.barrier(vk.PipelineStageAll, vk.AccessAllMemory)
 	j.bind()
 	switch {
-	case !isCompute(j.Plan):
+	case bindPoint(j.Plan) == vk.BindGraphics:
 		j.draw()
+	case j.FirstGroup != [3]int{}:
+		j.do("vkCmdDispatchBase", j.commands, j.FirstGroup[0], j.FirstGroup[1], j.FirstGroup[2], j.Groups[0], j.Groups[1], j.Groups[2])
 	case j.Depth == vulkan.Execute:
 		j.do("vkCmdDispatch", j.commands, j.Groups[0], j.Groups[1], j.Groups[2])
 	default:
@@ -113,34 +136,44 @@ func (j *job) draw() {
 		Header: vk.Of(vk.TypeFramebufferCreateInfo), RenderPass: j.renderPass,
 		AttachmentCount: vk.Count(views), Attachments: vk.First(views), Width: area.Width, Height: area.Height, Layers: 1,
 	})
+	for i, a := range j.Attributes {
+		j.do("vkCmdBindVertexBuffers", j.commands, i, 1, new(j.buffer(a.Rows, vk.BufferVertex).buffer), new(uint64(0)))
+	}
 	j.do("vkCmdBeginRenderPass", j.commands,
 		&vk.RenderPassBeginInfo{Header: vk.Of(vk.TypeRenderPassBeginInfo), RenderPass: j.renderPass, Framebuffer: framebuffer, Area: area}, 0)
 	for _, scissor := range j.Scissors {
 		j.do("vkCmdSetScissor", j.commands, 0, 1, &scissor)
-		j.do("vkCmdDraw", j.commands, 3, 1, 0, 0)
+		j.do("vkCmdDraw", j.commands, j.Vertices, 1, j.FirstVertex, j.Instance)
 	}
 	j.do("vkCmdEndRenderPass", j.commands)
 }
 
-func (j *job) outputs() shaderio.Outputs {
-	out := shaderio.Outputs{
+func (j *job) outputs() (out shaderio.Outputs, err error) {
+	out = shaderio.Outputs{
 		Buffers: map[shaderio.Slot]shaderio.Bytes{}, Images: map[shaderio.Slot]shaderio.Bytes{}, Colors: map[uint32]shaderio.Bytes{},
 	}
 	for i, r := range j.Resources {
 		switch r.Kind {
 		case shaderio.StorageBuffer:
-			out.Buffers[r.Slot] = j.unlinked(r.Slot, j.resources[i])
+			out.Buffers[r.Slot] = slices.Clone(j.resources[i].mapped)
 		case shaderio.StorageImage, shaderio.StorageTexelBuffer:
 			out.Images[r.Slot] = slices.Clone(j.resources[i].mapped)
 		}
-	}
-	for slot, s := range j.addressed {
-		out.Buffers[slot] = j.unlinked(slot, s)
 	}
 	for location, color := range j.colors {
 		if color.mapped != nil {
 			out.Colors[uint32(location)] = slices.Clone(color.mapped)
 		}
 	}
-	return out
+	for slot, s := range j.addressed {
+		out.Buffers[slot] = slices.Clone(s.mapped)
+	}
+	for slot, data := range out.Buffers {
+		j.linked().Unlink(slot, data, j.addressOf)
+	}
+	if c := j.Capture; c != nil {
+		out.Ports, err = c.Read(out.Buffers[c.Slot])
+		delete(out.Buffers, c.Slot)
+	}
+	return out, err
 }

@@ -17,10 +17,16 @@ func (j *job) createPipeline() {
 	for _, s := range j.Shaders {
 		stages = append(stages, j.stage(s))
 	}
-	if isCompute(j.Plan) {
-		j.try("vkCreateComputePipelines", j.handle, nil, 1,
-			&vk.ComputePipelineCreateInfo{Header: vk.Of(vk.TypeComputePipeline), Stage: stages[0], Layout: j.layout}, nil, &j.pipeline)
-	} else {
+	switch bindPoint(j.Plan) {
+	case vk.BindCompute:
+		info := vk.ComputePipelineCreateInfo{Header: vk.Of(vk.TypeComputePipeline), Stage: stages[0], Layout: j.layout}
+		if j.FirstGroup != [3]int{} {
+			info.Flags = vk.PipelineDispatchBase
+		}
+		j.try("vkCreateComputePipelines", j.handle, nil, 1, &info, nil, &j.pipeline)
+	case vk.BindRayTracing:
+		j.try("vkCreateRayTracingPipelinesKHR", j.handle, nil, nil, 1, j.rayTracingState(stages), nil, &j.pipeline)
+	default:
 		j.createRenderPass()
 		j.try("vkCreateGraphicsPipelines", j.handle, nil, 1, j.graphicsState(stages), nil, &j.pipeline)
 	}
@@ -98,38 +104,73 @@ func (j *job) createRenderPass() {
 	})
 }
 
+// rayTracingState puts each shader in a group of its own.
+func (j *job) rayTracingState(stages []vk.ShaderStage) *vk.RayTracingPipelineCreateInfo {
+	groups := make([]vk.RayTracingGroup, len(stages))
+	for i, s := range stages {
+		g := &groups[i]
+		*g = vk.RayTracingGroup{
+			Header: vk.Of(vk.TypeRayTracingGroup), General: vk.Unused, ClosestHit: vk.Unused, AnyHit: vk.Unused, Intersection: vk.Unused,
+		}
+		switch s.Stage {
+		case vk.StageClosestHit:
+			g.Kind, g.ClosestHit = vk.GroupTriangles, uint32(i)
+		case vk.StageAnyHit:
+			g.Kind, g.AnyHit = vk.GroupTriangles, uint32(i)
+		case vk.StageIntersection:
+			g.Kind, g.Intersection = vk.GroupProcedural, uint32(i)
+		default:
+			g.Kind, g.General = vk.GroupGeneral, uint32(i)
+		}
+	}
+	return &vk.RayTracingPipelineCreateInfo{
+		Header: vk.Of(vk.TypeRayTracingPipeline), StageCount: vk.Count(stages), Stages: &stages[0],
+		GroupCount: vk.Count(groups), Groups: &groups[0], RecursionDepth: 1, Layout: j.layout,
+	}
+}
+
+func (j *job) vertexInput() *vk.VertexInputState {
+	var bindings []vk.VertexBinding
+	var attributes []vk.VertexAttribute
+	for i, a := range j.Attributes {
+		bindings = append(bindings, vk.VertexBinding{Binding: uint32(i), Stride: shaderio.RowBytes})
+		attributes = append(attributes, vk.VertexAttribute{Location: a.Location, Binding: uint32(i), Format: vulkan.Format(a.Format)})
+	}
+	return &vk.VertexInputState{
+		Header: vk.Of(vk.TypeVertexInputState), BindingCount: vk.Count(bindings), Bindings: vk.First(bindings),
+		AttributeCount: vk.Count(attributes), Attributes: vk.First(attributes),
+	}
+}
+
 func (j *job) graphicsState(stages []vk.ShaderStage) *vk.GraphicsPipelineCreateInfo {
 	viewport := vk.Viewport{Width: float32(j.Frame[0]), Height: float32(j.Frame[1]), MaxDepth: 1}
 	blends := slices.Repeat([]vk.ColorBlendAttachment{{WriteMask: vk.ColorComponentsAll}}, len(j.Colors))
 	return &vk.GraphicsPipelineCreateInfo{
 		Header: vk.Of(vk.TypeGraphicsPipeline), StageCount: vk.Count(stages), Stages: &stages[0],
-		VertexInput: &vk.VertexInputState{
-			Header:       vk.Of(vk.TypeVertexInputState),
-			BindingCount: min(vk.Count(j.Attributes), 1), Bindings: &vk.VertexBinding{Stride: uint32(j.Locations) * shaderio.PixelBytes},
-			AttributeCount: vk.Count(j.Attributes), Attributes: vk.First(j.Attributes),
-		},
-		InputAssembly: &vk.InputAssemblyState{Header: vk.Of(vk.TypeInputAssemblyState), Topology: j.Topology},
-		Tessellation:  &vk.TessellationState{Header: vk.Of(vk.TypeTessellationState), ControlPoints: 3},
+		VertexInput:   j.vertexInput(),
+		InputAssembly: &vk.InputAssemblyState{Header: vk.Of(vk.TypeInputAssemblyState), Topology: uint32(j.Topology)},
+		Tessellation:  &vk.TessellationState{Header: vk.Of(vk.TypeTessellationState), ControlPoints: uint32(j.Vertices)},
 		Viewport: &vk.ViewportState{
 			Header: vk.Of(vk.TypeViewportState), ViewportCount: 1, Viewports: &viewport, ScissorCount: 1,
 		},
-		Rasterization: &vk.RasterizationState{Header: vk.Of(vk.TypeRasterizationState), FrontFace: vk.Clockwise, LineWidth: 1},
-		Multisample:   &vk.MultisampleState{Header: vk.Of(vk.TypeMultisampleState), Samples: 1},
-		ColorBlend:    &vk.ColorBlendState{Header: vk.Of(vk.TypeColorBlendState), Count: vk.Count(blends), Attachments: vk.First(blends)},
-		Dynamic:       &vk.DynamicState{Header: vk.Of(vk.TypeDynamicState), Count: 1, States: new(uint32(vk.DynamicScissor))},
-		Layout:        j.layout, RenderPass: j.renderPass,
+		Rasterization: &vk.RasterizationState{
+			Header: vk.Of(vk.TypeRasterizationState), Discard: vk.Bool(j.Discards), FrontFace: vk.Clockwise, LineWidth: 1,
+		},
+		Multisample: &vk.MultisampleState{Header: vk.Of(vk.TypeMultisampleState), Samples: 1},
+		ColorBlend:  &vk.ColorBlendState{Header: vk.Of(vk.TypeColorBlendState), Count: vk.Count(blends), Attachments: vk.First(blends)},
+		Dynamic:     &vk.DynamicState{Header: vk.Of(vk.TypeDynamicState), Count: 1, States: new(uint32(vk.DynamicScissor))},
+		Layout:      j.layout, RenderPass: j.renderPass,
 	}
 }
 
 // bind records the pipeline, its push constants and its descriptors.
 func (j *job) bind() {
-	point := vk.BindGraphics
-	if isCompute(j.Plan) {
-		point = vk.BindCompute
-	}
+	point := bindPoint(j.Plan)
 	j.do("vkCmdBindPipeline", j.commands, point, j.pipeline)
 	if len(j.PushConstants) > 0 {
-		j.do("vkCmdPushConstants", j.commands, j.layout, j.Shaders[0].Stage, 0, len(j.PushConstants), j.PushConstants)
+		push := slices.Clone(j.PushConstants)
+		j.linked().Link(shaderio.PushSlot, push, j.addressOf)
+		j.do("vkCmdPushConstants", j.commands, j.layout, j.Shaders[0].Stage, 0, len(push), push)
 	}
 	if len(j.Resources) == 0 {
 		return

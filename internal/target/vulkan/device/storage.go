@@ -1,6 +1,7 @@
 package device
 
 import (
+	"maps"
 	"slices"
 	"unsafe"
 
@@ -16,7 +17,7 @@ import (
 type storage struct {
 	buffer, image, view, sampler vk.Handle
 	mapped                       []byte
-	address                      uint64
+	address                      uint64               // of mapped, in an addressed buffer
 	regions                      []vk.BufferImageCopy // one for each level
 	written                      bool                 // whether an image must be copied back
 }
@@ -25,7 +26,7 @@ func (j *job) upload() {
 	for _, r := range j.Resources {
 		j.resources = append(j.resources, j.resource(r))
 	}
-	j.link()
+	j.uploadAddressed()
 	j.colors = make([]storage, len(j.Colors))
 	for location, format := range j.Colors {
 		if format != spv.ImageFormatUnknown {
@@ -37,36 +38,42 @@ func (j *job) upload() {
 	}
 }
 
-// link makes the buffers that shaders reach by address, and writes their addresses into the others.
-func (j *job) link() {
+// uploadAddressed makes the buffers that are reached by address, and writes their addresses where the inputs hold them.
+func (j *job) uploadAddressed() {
 	j.addressed = map[shaderio.Slot]storage{}
-	for _, slot := range j.Addressed.AddressedSlots() {
-		s := j.buffer(j.Addressed.Buffers[slot], vk.BufferStorage|vk.BufferDeviceAddress)
+	for slot, data := range j.Addressed {
+		s := j.buffer(make([]byte, len(data)+shaderio.AddressAlignment), vk.BufferStorage|vk.BufferAddressed)
 		if j.err != nil {
 			return
 		}
-		info := vk.BufferDeviceAddressInfo{Header: vk.Of(vk.TypeBufferDeviceAddressInfo), Buffer: s.buffer}
-		s.address = uint64(j.api.Call("vkGetBufferDeviceAddress", j.handle, &info))
+		start := uint64(j.api.Call("vkGetBufferDeviceAddress", j.handle, &vk.BufferAddressInfo{Header: vk.Of(vk.TypeBufferAddressInfo), Buffer: s.buffer}))
+		padding := -start % shaderio.AddressAlignment
+		s.address, s.mapped = start+padding, s.mapped[padding:][:len(data)]
+		copy(s.mapped, data)
 		j.addressed[slot] = s
 	}
+	if j.err != nil || j.Addresses == nil {
+		return
+	}
+	inputs := j.linked()
 	for slot, s := range j.addressed {
-		j.Addressed.Link(slot, s.mapped, j.addressOf)
+		inputs.Link(slot, s.mapped, j.addressOf)
 	}
 	for i, r := range j.Resources {
-		j.Addressed.Link(r.Slot, j.resources[i].mapped, j.addressOf)
+		inputs.Link(r.Slot, j.resources[i].mapped, j.addressOf)
 	}
-	j.Addressed.Link(shaderio.PushSlot, j.PushConstants, j.addressOf)
 }
 
 func (j *job) addressOf(slot shaderio.Slot) uint64 { return j.addressed[slot].address }
 
-// unlinked returns what a buffer holds, with the inputs' placeholders for addresses.
-func (j *job) unlinked(slot shaderio.Slot, s storage) shaderio.Bytes {
-	data := slices.Clone(s.mapped)
-	if j.err == nil {
-		j.Addressed.Unlink(slot, data, j.addressOf)
+// linked returns the part of the inputs that holds addresses.
+func (j *job) linked() *shaderio.Inputs {
+	inputs := &shaderio.Inputs{Addresses: j.Addresses, PushConstants: j.PushConstants, Buffers: map[shaderio.Slot]shaderio.Bytes{}}
+	maps.Copy(inputs.Buffers, j.Addressed)
+	for _, r := range j.Resources {
+		inputs.Buffers[r.Slot] = r.Buffer
 	}
-	return data
+	return inputs
 }
 
 func (j *job) download() {
@@ -87,12 +94,8 @@ func (j *job) resource(r vulkan.Resource) (s storage) {
 		s = j.texelBuffer(r.Image, vk.BufferUniformTexel)
 	case shaderio.StorageTexelBuffer:
 		s = j.texelBuffer(r.Image, vk.BufferStorageTexel)
-	case shaderio.SampledImage, shaderio.CombinedImageSampler:
-		s = j.image(r.Image, vk.ImageSampled)
-	case shaderio.StorageImage:
-		s = j.image(r.Image, vk.ImageStorage)
-	case shaderio.InputAttachment:
-		s = j.image(r.Image, vk.ImageInputAttachment)
+	case shaderio.SampledImage, shaderio.CombinedImageSampler, shaderio.StorageImage, shaderio.InputAttachment:
+		s = j.image(r.Image, imageUsages[r.Kind])
 	}
 	if r.Kind.HasSampler() {
 		s.sampler = j.create("Sampler", samplerInfo(r.Sampler))
@@ -100,34 +103,37 @@ func (j *job) resource(r vulkan.Resource) (s storage) {
 	return s
 }
 
+var imageUsages = map[shaderio.Kind]uint32{
+	shaderio.SampledImage: vk.ImageSampled, shaderio.CombinedImageSampler: vk.ImageSampled,
+	shaderio.StorageImage: vk.ImageStorage, shaderio.InputAttachment: vk.ImageInputAttachment,
+}
+
 func samplerInfo(s shaderio.SamplerState) *vk.SamplerCreateInfo {
 	info := &vk.SamplerCreateInfo{
 		Header:    vk.Of(vk.TypeSamplerCreateInfo),
 		MagFilter: enumerant(shaderio.Filters, s.Mag), MinFilter: enumerant(shaderio.Filters, s.Min),
-		MipmapMode: enumerant(shaderio.Filters, s.Mipmap), Border: enumerant(shaderio.Borders, s.Border),
-		LodBias: s.LodBias, MinLod: s.MinLod, MaxLod: s.MaxLod,
+		MipmapMode: enumerant(shaderio.Filters, s.Mipmap), LodBias: s.LodBias, MinLod: s.MinLod, MaxLod: s.MaxLod,
+		CompareEnable: vk.Bool(s.Compare != shaderio.NoComparison), CompareOp: enumerant(shaderio.Comparisons, s.Compare),
+		Border: enumerant(shaderio.Borders, s.Border), Unnormalized: vk.Bool(s.Unnormalized),
 	}
 	for axis, wrap := range s.Wrap {
 		info.AddressModes[axis] = enumerant(shaderio.Wraps, wrap)
 	}
-	if s.Compare != shaderio.NoComparison {
-		info.CompareEnable, info.CompareOp = 1, enumerant(shaderio.Comparisons, s.Compare)
-	}
-	if s.Unnormalized {
-		info.Unnormalized = 1
-	}
 	return info
 }
 
-func enumerant[T comparable](all []T, value T) uint32 { return uint32(slices.Index(all, value)) }
+// enumerant takes a list that is in Vulkan's order.
+func enumerant[T comparable](list []T, value T) uint32 {
+	return uint32(max(0, slices.Index(list, value)))
+}
 
 // allocate gives memory to a "Buffer" or an "Image", of the first type with the wanted flags.
-func (j *job) allocate(kind string, object vk.Handle, flags uint32, addressed bool) (memory vk.Handle) {
+func (j *job) allocate(kind string, object vk.Handle, flags uint32, isAddressed bool) (memory vk.Handle) {
 	var needs vk.MemoryRequirements
 	j.do("vkGet"+kind+"MemoryRequirements", j.handle, object, &needs)
 	info := vk.MemoryAllocateInfo{Header: vk.Of(vk.TypeMemoryAllocateInfo), Size: needs.Size}
-	if addressed {
-		info.Chain(&(&vk.MemoryAllocateFlagsInfo{Header: vk.Of(vk.TypeMemoryAllocateFlagsInfo), Flags: vk.AllocateDeviceAddress}).Header)
+	if isAddressed {
+		info.Chain(&(&vk.MemoryAllocateFlags{Header: vk.Of(vk.TypeMemoryAllocateFlags), Flags: vk.AllocateAddressed}).Header)
 	}
 	for i, t := range slices.Backward(j.memory.Types[:j.memory.TypeCount]) {
 		if needs.TypeBits>>i&1 != 0 && t.Flags&flags == flags {
@@ -143,7 +149,7 @@ func (j *job) allocate(kind string, object vk.Handle, flags uint32, addressed bo
 func (j *job) buffer(data []byte, usage uint32) (s storage) {
 	s.buffer = j.create("Buffer", &vk.BufferCreateInfo{Header: vk.Of(vk.TypeBufferCreateInfo), Size: uint64(len(data)), Usage: usage})
 	var start *byte
-	memory := j.allocate("Buffer", s.buffer, vk.MemoryHostCoherent, usage&vk.BufferDeviceAddress != 0)
+	memory := j.allocate("Buffer", s.buffer, vk.MemoryHostCoherent, usage&vk.BufferAddressed != 0)
 	j.try("vkMapMemory", j.handle, memory, 0, vk.WholeSize, 0, &start)
 	if j.err == nil {
 		s.mapped = unsafe.Slice(start, len(data))
@@ -182,8 +188,8 @@ func viewOf(image shaderio.Image) vk.ViewType {
 	return view
 }
 
-func (j *job) image(image shaderio.Image, usage uint32) storage {
-	info := vk.ImageCreateInfo{
+func imageInfo(image shaderio.Image, usage uint32) *vk.ImageCreateInfo {
+	info := &vk.ImageCreateInfo{
 		Header: vk.Of(vk.TypeImageCreateInfo), ImageType: vk.View2D, Format: formatOf(image), Usage: usage | vk.ImageTransfer,
 		Extent: [3]uint32{uint32(image.Size[0]), uint32(image.Size[1]), 1}, Layers: uint32(image.Size[2]),
 		Levels: uint32(max(image.Levels, 1)), Samples: 1,
@@ -196,6 +202,11 @@ func (j *job) image(image shaderio.Image, usage uint32) storage {
 	case spv.DimCube:
 		info.Flags = vk.ImageCubeCompatible
 	}
+	return info
+}
+
+func (j *job) image(image shaderio.Image, usage uint32) storage {
+	info := imageInfo(image, usage)
 	whole := vk.SubresourceRange{Aspect: vk.AspectColor, Levels: info.Levels, Layers: info.Layers}
 	if image.Depth {
 		whole.Aspect = vk.AspectDepth
@@ -203,13 +214,12 @@ func (j *job) image(image shaderio.Image, usage uint32) storage {
 	s := j.buffer(image.Texels, vk.BufferTransfer)
 	s.written = usage == vk.ImageStorage || usage == vk.ImageColorAttachment
 	for level, plane := range image.Planes() {
-		region := vk.BufferImageCopy{Offset: uint64(plane.Offset), Aspect: whole.Aspect, Level: uint32(level), Layers: info.Layers}
-		for axis, size := range info.Extent {
-			region.Extent[axis] = max(size>>level, 1)
-		}
-		s.regions = append(s.regions, region)
+		s.regions = append(s.regions, vk.BufferImageCopy{
+			Offset: uint64(plane.Offset), Aspect: whole.Aspect, Level: uint32(level), Layers: info.Layers,
+			Extent: [3]uint32{uint32(plane.Size[0]), uint32(plane.Size[1]), uint32(plane.Size[2]) / info.Layers},
+		})
 	}
-	s.image = j.create("Image", &info)
+	s.image = j.create("Image", info)
 	j.allocate("Image", s.image, vk.MemoryDeviceLocal, false)
 	s.view = j.create("ImageView",
 		&vk.ImageViewCreateInfo{Header: vk.Of(vk.TypeImageViewCreateInfo), Image: s.image, View: viewOf(image), Format: info.Format, Range: whole})

@@ -10,8 +10,6 @@ const (
 	TypeDeviceQueueCreateInfo   StructureType = 2
 	TypeDeviceCreateInfo        StructureType = 3
 	TypeSubmitInfo              StructureType = 4
-	TypeMemoryAllocateFlagsInfo StructureType = 1000060000
-	TypeBufferDeviceAddressInfo StructureType = 1000244001
 	TypeMemoryAllocateInfo      StructureType = 5
 	TypeBufferCreateInfo        StructureType = 12
 	TypeBufferViewCreateInfo    StructureType = 13
@@ -51,7 +49,13 @@ const (
 	TypeSubgroupProperties      StructureType = 1000094000
 	TypeDriverProperties        StructureType = 1000196000
 	TypeFloatControlsProperties StructureType = 1000197000
-	TypeAtomicFloatFeatures     StructureType = 1000260000
+	TypeMemoryAllocateFlags     StructureType = 1000060000
+	TypeDebugMessenger          StructureType = 1000128004
+	TypeRayTracingPipeline      StructureType = 1000150015
+	TypeRayTracingGroup         StructureType = 1000150016
+	TypeBufferAddressInfo       StructureType = 1000244001
+	TypeMeshProperties          StructureType = 1000328001
+	TypeMatrixProperties        StructureType = 1000506001
 )
 
 // A Stage is a set of shader stages.
@@ -65,6 +69,14 @@ const (
 	StageGeometry
 	StageFragment
 	StageCompute
+	StageTask
+	StageMesh
+	StageRayGeneration
+	StageAnyHit
+	StageClosestHit
+	StageMiss
+	StageIntersection
+	StageCallable
 )
 
 // A ViewType is the shape that a shader sees an image in.
@@ -89,12 +101,13 @@ const FormatD32 Format = 126
 
 // Buffer usages.
 const (
-	BufferTransfer      = 0x3
-	BufferUniformTexel  = 0x4
-	BufferStorageTexel  = 0x8
-	BufferUniform       = 0x10
-	BufferDeviceAddress = 0x20000
-	BufferStorage       = 0x20
+	BufferTransfer     = 0x3
+	BufferUniformTexel = 0x4
+	BufferStorageTexel = 0x8
+	BufferUniform      = 0x10
+	BufferStorage      = 0x20
+	BufferVertex       = 0x80
+	BufferAddressed    = 0x20000
 )
 
 // Image usages.
@@ -108,48 +121,44 @@ const (
 
 // What a format can be used for.
 const (
-	FormatFilterLinear    = 0x1000
-	FormatSampled         = 0x1
-	FormatStorage         = 0x2
-	FormatUniformTexel    = 0x8
-	FormatStorageTexel    = 0x10
-	FormatColorAttachment = 0x80
+	FormatUniformTexel = 0x8
+	FormatStorageTexel = 0x10
+	FormatLinearFilter = 0x1000
 )
 
 // Flags and enumerants that need no type of their own.
 const (
-	AccessAllMemory       = 0x18000
-	AccessHostRead        = 0x2000
-	AspectColor           = 0x1
-	AspectDepth           = 0x2
-	BindCompute           = 1
-	BindGraphics          = 0
-	AllocateDeviceAddress = 0x2
-	Clockwise             = 1
-	ColorComponentsAll    = 0xf
-	CommandBufferOneTime  = 0x1
-	DynamicScissor        = 1
-	ImageCubeCompatible   = 0x10
-	LayoutGeneral         = 1
-	MemoryDeviceLocal     = 0x1
-	MemoryHostCoherent    = 0x6 // and visible
-	PipelineStageAll      = 0x10000
-	PipelineStageHost     = 0x4000
-	QueueFamilyIgnored    = ^uint32(0)
-	QueueGraphicsCompute  = 0x3
-	Unused                = ^uint32(0)
-	WholeSize             = ^uint64(0)
+	AccessAllMemory      = 0x18000
+	AccessHostRead       = 0x2000
+	AllocateAddressed    = 0x2
+	AspectColor          = 0x1
+	AspectDepth          = 0x2
+	BindCompute          = 1
+	BindGraphics         = 0
+	BindRayTracing       = 1000165000
+	Clockwise            = 1
+	ColorComponentsAll   = 0xf
+	CommandBufferOneTime = 0x1
+	DynamicScissor       = 1
+	EnumeratePortability = 0x1
+	ImageCubeCompatible  = 0x10
+	LayoutGeneral        = 1
+	MemoryDeviceLocal    = 0x1
+	MemoryHostCoherent   = 0x6 // and visible
+	MessageErrors        = 0x1000
+	MessageGeneral       = 0x1
+	PipelineDispatchBase = 0x10
+	PipelineStageAll     = 0x10000
+	PipelineStageHost    = 0x4000
+	QueueFamilyIgnored   = ^uint32(0)
+	QueueGraphicsCompute = 0x3
+	Unused               = ^uint32(0)
+	WholeSize            = ^uint64(0)
 )
 
-// A Topology is how vertices form primitives.
-type Topology uint32
-
-// The topologies that Refract uses.
+// The kinds of group in a ray tracing pipeline.
 const (
-	PointList                 Topology = 0
-	LineList                  Topology = 1
-	TriangleList              Topology = 3
-	LineListWithAdjacency     Topology = 6
-	TriangleListWithAdjacency Topology = 8
-	PatchList                 Topology = 10
+	GroupGeneral = iota
+	GroupTriangles
+	GroupProcedural
 )

@@ -13,9 +13,56 @@ type ApplicationInfo struct {
 // InstanceCreateInfo is VkInstanceCreateInfo.
 type InstanceCreateInfo struct {
 	Header
-	_           uint32
-	Application *ApplicationInfo
-	_           [4]uintptr // layers and extensions
+	Flags          uint32
+	Application    *ApplicationInfo
+	_              [2]uintptr // layers
+	ExtensionCount uint32
+	Extensions     **byte
+}
+
+// DebugMessenger is VkDebugUtilsMessengerCreateInfoEXT.
+type DebugMessenger struct {
+	Header
+	_, Severities, Kinds uint32
+	Callback, _          uintptr
+}
+
+// DebugMessage is the start of VkDebugUtilsMessengerCallbackDataEXT.
+type DebugMessage struct {
+	Header
+	_    [3]uintptr
+	Text *byte
+}
+
+// MeshProperties is VkPhysicalDeviceMeshShaderPropertiesEXT.
+type MeshProperties struct {
+	Header
+	_                    [4]uint32
+	TaskInvocations      uint32
+	TaskSize             [3]uint32
+	TaskPayload          uint32
+	_                    [6]uint32
+	MeshInvocations      uint32
+	MeshSize             [3]uint32
+	MeshSharedMemory     uint32
+	_                    [4]uint32
+	Vertices, Primitives uint32
+	_                    [10]uint32
+}
+
+// MatrixProperties is VkCooperativeMatrixPropertiesKHR.
+type MatrixProperties struct {
+	Header
+	M, N, K           uint32
+	A, B, C, Result   uint32 // as VkComponentTypeKHR
+	Saturating, Scope uint32
+}
+
+// ImageFormatProperties is VkImageFormatProperties.
+type ImageFormatProperties struct {
+	Extent            [3]uint32
+	Levels, Layers, _ uint32
+	_                 uint64
 }
 
 // Properties is VkPhysicalDeviceProperties2.

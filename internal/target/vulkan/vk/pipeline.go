@@ -50,7 +50,7 @@ type PipelineLayoutCreateInfo struct {
 // ComputePipelineCreateInfo is VkComputePipelineCreateInfo.
 type ComputePipelineCreateInfo struct {
 	Header
-	_      uint32
+	Flags  uint32
 	Stage  ShaderStage
 	Layout Handle
 	_      [2]uintptr
@@ -75,6 +75,26 @@ type GraphicsPipelineCreateInfo struct {
 	_             [3]uintptr
 }
 
+// RayTracingPipelineCreateInfo is VkRayTracingPipelineCreateInfoKHR.
+type RayTracingPipelineCreateInfo struct {
+	Header
+	_, StageCount  uint32
+	Stages         *ShaderStage
+	GroupCount     uint32
+	Groups         *RayTracingGroup
+	RecursionDepth uint32
+	_              [3]uintptr
+	Layout         Handle
+	_              [2]uintptr
+}
+
+// RayTracingGroup is VkRayTracingShaderGroupCreateInfoKHR.
+type RayTracingGroup struct {
+	Header
+	Kind, General, ClosestHit, AnyHit, Intersection uint32
+	_                                               uintptr
+}
+
 // VertexBinding is VkVertexInputBindingDescription.
 type VertexBinding struct{ Binding, Stride, _ uint32 }
 
@@ -97,9 +117,8 @@ type VertexInputState struct {
 // InputAssemblyState is VkPipelineInputAssemblyStateCreateInfo.
 type InputAssemblyState struct {
 	Header
-	_        uint32
-	Topology Topology
-	_        uint32
+	_, Topology uint32
+	_           uint32
 }
 
 // TessellationState is VkPipelineTessellationStateCreateInfo.
@@ -126,7 +145,9 @@ type ViewportState struct {
 // RasterizationState is VkPipelineRasterizationStateCreateInfo.
 type RasterizationState struct {
 	Header
-	_         [5]uint32
+	_         [2]uint32
+	Discard   uint32
+	_         [2]uint32
 	FrontFace uint32
 	_         [4]uint32
 	LineWidth float32

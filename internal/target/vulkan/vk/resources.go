@@ -13,6 +13,18 @@ type MemoryAllocateInfo struct {
 	MemoryType uint32
 }
 
+// MemoryAllocateFlags is VkMemoryAllocateFlagsInfo.
+type MemoryAllocateFlags struct {
+	Header
+	Flags, _ uint32
+}
+
+// BufferAddressInfo is VkBufferDeviceAddressInfo.
+type BufferAddressInfo struct {
+	Header
+	Buffer Handle
+}
+
 // BufferCreateInfo is VkBufferCreateInfo.
 type BufferCreateInfo struct {
 	Header
@@ -70,18 +82,6 @@ type SamplerCreateInfo struct {
 	CompareEnable, CompareOp            uint32
 	MinLod, MaxLod                      float32
 	Border, Unnormalized                uint32
-}
-
-// MemoryAllocateFlagsInfo is VkMemoryAllocateFlagsInfo.
-type MemoryAllocateFlagsInfo struct {
-	Header
-	Flags, _ uint32
-}
-
-// BufferDeviceAddressInfo is VkBufferDeviceAddressInfo.
-type BufferDeviceAddressInfo struct {
-	Header
-	Buffer Handle
 }
 
 // BufferImageCopy is VkBufferImageCopy.

@@ -7,6 +7,7 @@ package vk
 
 import (
 	"strconv"
+	"strings"
 	"unsafe"
 )
 
@@ -22,25 +23,17 @@ const (
 	ErrorOutOfHostMemory    Result = -1
 	ErrorOutOfDeviceMemory  Result = -2
 	ErrorDeviceLost         Result = -4
-	ErrorFeatureNotPresent  Result = -8
 	ErrorIncompatibleDriver Result = -9
-	ErrorUnknown            Result = -13
 )
 
+// errorNames are those of the results from -1 down.
+var errorNames = strings.Fields(`OUT_OF_HOST_MEMORY OUT_OF_DEVICE_MEMORY INITIALIZATION_FAILED DEVICE_LOST
+	MEMORY_MAP_FAILED LAYER_NOT_PRESENT EXTENSION_NOT_PRESENT FEATURE_NOT_PRESENT INCOMPATIBLE_DRIVER TOO_MANY_OBJECTS
+	FORMAT_NOT_SUPPORTED FRAGMENTED_POOL UNKNOWN`)
+
 func (r Result) Error() string {
-	switch r {
-	case ErrorOutOfHostMemory:
-		return "VK_ERROR_OUT_OF_HOST_MEMORY"
-	case ErrorOutOfDeviceMemory:
-		return "VK_ERROR_OUT_OF_DEVICE_MEMORY"
-	case ErrorDeviceLost:
-		return "VK_ERROR_DEVICE_LOST"
-	case ErrorFeatureNotPresent:
-		return "VK_ERROR_FEATURE_NOT_PRESENT"
-	case ErrorIncompatibleDriver:
-		return "VK_ERROR_INCOMPATIBLE_DRIVER"
-	case ErrorUnknown:
-		return "VK_ERROR_UNKNOWN"
+	if i := -1 - int(r); i >= 0 && i < len(errorNames) {
+		return "VK_ERROR_" + errorNames[i]
 	}
 	return "VkResult " + strconv.Itoa(int(r))
 }
@@ -78,3 +71,11 @@ func First[T any](list []T) *T {
 
 // Count returns the length of a list as Vulkan takes it.
 func Count[T any](list []T) uint32 { return uint32(len(list)) }
+
+// Bool returns b as a VkBool32.
+func Bool(b bool) uint32 {
+	if b {
+		return 1
+	}
+	return 0
+}
