@@ -37,7 +37,8 @@ func (g *generator) anyShape(depth int, leaf func() kind) *shape {
 	switch {
 	case depth == 0 && g.uses(profile.Matrices) && g.chance(g.otherKinds/3):
 		column, columns := g.leafShape(floatKind.withLanes(2+g.IntN(3))), 2+g.IntN(2)
-		return &shape{id: g.matrixType(column.kind, columns), parts: slices.Repeat([]*shape{column}, columns), isArray: true}
+		parts := slices.Repeat([]*shape{column}, columns)
+		return &shape{id: g.matrixType(column.kind, columns), parts: parts, isArray: true}
 	case depth == 0:
 		return g.leafShape(leaf())
 	case g.chance(55):
@@ -156,7 +157,8 @@ func (g *generator) altered(v value) value {
 	if part.kind.lanes > 1 && g.chance(30) {
 		part, path = g.leafShape(part.kind.scalar()), append(path, g.Uint32N(uint32(part.kind.lanes)))
 	}
-	v.id = g.raw(spv.OpCompositeInsert, v.shape.id, append([]uint32{uint32(g.filled(part, oneOf(g, g.leaf, g.leaf, g.constant))), uint32(v.id)}, path...)...)
+	inserted := g.filled(part, oneOf(g, g.leaf, g.leaf, g.constant))
+	v.id = g.raw(spv.OpCompositeInsert, v.shape.id, append(ir.Words(inserted, v.id), path...)...)
 	return v
 }
 

@@ -40,7 +40,8 @@ func (g *generator) atomicStatement() {
 
 func (g *generator) atomic(op spv.Op, pointer ir.ID, args ...ir.ID) value {
 	relaxed := g.Index(0)
-	return value{g.Emit(g.block.End(), op, g.typeOf(uintKind), append([]ir.ID{pointer, g.deviceScope(), relaxed}, args...)...), uintKind}
+	args = append([]ir.ID{pointer, g.deviceScope(), relaxed}, args...)
+	return value{g.emit(op, g.typeOf(uintKind), args...), uintKind}
 }
 
 // ownAtomic applies any atomic to a word that no other invocation touches.
@@ -65,5 +66,6 @@ func (g *generator) ownAtomic(pointer ir.ID) {
 
 // fence orders the invocation's accesses to buffers.
 func (g *generator) fence() {
-	g.do(spv.OpMemoryBarrier, g.deviceScope(), g.Index(int(spv.MemorySemanticsAcquireRelease|spv.MemorySemanticsUniformMemory)))
+	const semantics = spv.MemorySemanticsAcquireRelease | spv.MemorySemanticsUniformMemory
+	g.do(spv.OpMemoryBarrier, g.deviceScope(), g.Index(int(semantics)))
 }

@@ -82,7 +82,8 @@ func (g *generator) laidOut(s *shape, l layout) (*shape, extent) {
 	case s.isArray:
 		part, e := g.laidOut(s.parts[0], l)
 		e.alignment = max(e.alignment, l.leastAlignment)
-		id, stride := g.Declare(ir.Make(spv.OpTypeArray, 0, g.Fresh(), part.id, g.Index(len(s.parts)))).ID(), roundUp(e.size, e.alignment)
+		id := g.Declare(ir.Make(spv.OpTypeArray, 0, g.Fresh(), part.id, g.Index(len(s.parts)))).ID()
+		stride := roundUp(e.size, e.alignment)
 		g.Decorate(id, spv.DecorationArrayStride, uint32(stride))
 		e.size = stride * len(s.parts)
 		return &shape{id: id, parts: slices.Repeat([]*shape{part}, len(s.parts)), isArray: true, plain: s}, e

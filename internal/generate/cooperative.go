@@ -30,7 +30,7 @@ func (g *generator) cooperativeStatement() {
 		a := g.anyTile(g.tileType(spv.CooperativeMatrixUseMatrixAKHR))
 		b := g.anyTile(g.tileType(spv.CooperativeMatrixUseMatrixBKHR))
 		c := g.raw(spv.OpLoad, sum, uint32(total))
-		g.do(spv.OpStore, total, g.raw(spv.OpCooperativeMatrixMulAddKHR, sum, ir.Words(a, b, c)...))
+		g.do(spv.OpStore, total, g.emit(spv.OpCooperativeMatrixMulAddKHR, sum, a, b, c))
 	})
 	result := g.changedTile(g.raw(spv.OpLoad, sum, uint32(total)))
 	if to := g.tile(tiles + g.tilesWritten); g.chance(30) {
@@ -44,7 +44,7 @@ func (g *generator) cooperativeStatement() {
 
 func (g *generator) tileType(use spv.CooperativeMatrixUse) ir.ID {
 	side, scope := g.Index(tileSide), g.Index(int(spv.ScopeWorkgroup))
-	return g.Intern(spv.OpTypeCooperativeMatrixKHR, 0, ir.Words(g.typeOf(uintKind), scope, side, side, g.Index(int(use)))...)
+	return g.typeFrom(spv.OpTypeCooperativeMatrixKHR, g.typeOf(uintKind), scope, side, side, g.Index(int(use)))
 }
 
 func (g *generator) tile(i int) ir.ID {
@@ -65,18 +65,18 @@ func (g *generator) anyTile(typ ir.ID) ir.ID {
 		clamp := oneOf(g, spv.TensorClampModeUndefined, spv.TensorClampModeConstant, spv.TensorClampModeClampToEdge)
 		args := ir.Words(g.tile(g.IntN(tiles)), g.composite(typ, []ir.ID{g.Index(0)}), g.tensorLayout(clamp))
 		if args = append(args, 0, 0); g.chance(50) { // transposed
-			view := g.Intern(spv.OpTypeTensorViewNV, 0, ir.Words(g.Index(2), g.Constant(g.typeOf(boolKind), 0), g.Index(1), g.Index(0))...)
+			view := g.typeFrom(spv.OpTypeTensorViewNV, g.Index(2), g.Constant(g.typeOf(boolKind), 0), g.Index(1), g.Index(0))
 			args[len(args)-1] = uint32(spv.TensorAddressingOperandsTensorView)
 			args = append(args, uint32(g.raw(spv.OpCreateTensorViewNV, view)))
 		}
 		return g.raw(spv.OpCooperativeMatrixLoadTensorNV, typ, args...)
 	}
-	return g.raw(spv.OpCooperativeMatrixLoadKHR, typ, ir.Words(g.tile(g.IntN(tiles)), g.Index(g.IntN(2)), g.Index(tileSide))...)
+	return g.emit(spv.OpCooperativeMatrixLoadKHR, typ, g.tile(g.IntN(tiles)), g.Index(g.IntN(2)), g.Index(tileSide))
 }
 
 // tensorLayout describes a tile. If accesses are clamped, the slice reaches over its edge.
 func (g *generator) tensorLayout(clamp spv.TensorClampMode) ir.ID {
-	typ := g.Intern(spv.OpTypeTensorLayoutNV, 0, ir.Words(g.Index(2), g.Index(int(clamp)))...)
+	typ := g.typeFrom(spv.OpTypeTensorLayoutNV, g.Index(2), g.Index(int(clamp)))
 	layout := g.raw(spv.OpCreateTensorLayoutNV, typ)
 	set := func(op spv.Op, numbers ...int) {
 		args := ir.Words(layout)

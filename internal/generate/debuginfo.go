@@ -115,7 +115,8 @@ func (d *describer) newType(t ir.Type) ir.ID {
 	case spv.OpTypeVector:
 		return d.global(debugTypeVector, d.typeOf(t.Elem(0)), d.Index(t.Len()))
 	case spv.OpTypeMatrix:
-		return d.global(debugTypeMatrix, d.typeOf(t.Elem(0)), d.Index(t.Len()), d.Constant(d.generator.typeOf(boolKind), 1))
+		columnMajor := d.Constant(d.generator.typeOf(boolKind), 1)
+		return d.global(debugTypeMatrix, d.typeOf(t.Elem(0)), d.Index(t.Len()), columnMajor)
 	case spv.OpTypeArray, spv.OpTypeRuntimeArray:
 		return d.global(debugTypeArray, d.typeOf(t.Elem(0)), d.Index(t.Len()))
 	case spv.OpTypePointer: // what it points to may lead back to it
@@ -179,7 +180,8 @@ func (d *describer) scopeOf(header ir.Block, function ir.ID) ir.ID {
 func (d *describer) code(code []ir.Inst, top ir.Point, scope ir.ID) {
 	for _, in := range code {
 		switch {
-		case in.Op() == spv.OpVariable && d.chance(85), in.Op() == spv.OpPhi && in.Type().IsPlain() && d.chance(d.values):
+		case in.Op() == spv.OpVariable && d.chance(85),
+			in.Op() == spv.OpPhi && in.Type().IsPlain() && d.chance(d.values):
 			d.variable(top, in, scope)
 		case !in.IsSlot():
 		case in.IsValue() && in.Type().IsPlain() && d.chance(d.values):

@@ -56,6 +56,11 @@ func (g *generator) floatArithmetic(x value) value {
 	return g.op(g.anyOp(spv.OpFAdd, spv.OpFSub, spv.OpFMul), x.kind, a, b)
 }
 
+// stepwise are the functions of one float that never round.
+var stepwise = []spv.GLSL{
+	spv.GLSLFAbs, spv.GLSLFSign, spv.GLSLFloor, spv.GLSLCeil, spv.GLSLTrunc, spv.GLSLRoundEven, spv.GLSLFract,
+}
+
 func (g *generator) floatFunction(x value) value {
 	a, b := g.shuffled(x, g.floatPartner(x))
 	switch g.IntN(9) {
@@ -64,7 +69,8 @@ func (g *generator) floatFunction(x value) value {
 	case 1:
 		return g.extended(spv.GLSLFma, x.kind, a, b, g.floatPartner(x))
 	case 2:
-		return g.extended(g.anyGLSL(spv.GLSLFClamp, spv.GLSLNClamp), x.kind, x, g.floatConstant(x.kind, -3, -1, 0, 1), g.floatConstant(x.kind, 1, 2, 4))
+		least, most := g.floatConstant(x.kind, -3, -1, 0, 1), g.floatConstant(x.kind, 1, 2, 4)
+		return g.extended(g.anyGLSL(spv.GLSLFClamp, spv.GLSLNClamp), x.kind, x, least, most)
 	case 4:
 		return g.op(spv.OpSelect, x.kind, g.compare(g.leaf(g.anyInteger(x.lanes))), a, b)
 	case 5: // only the result that comes through the pointer is used
@@ -79,7 +85,7 @@ func (g *generator) floatFunction(x value) value {
 	case 3:
 		return g.extended(g.anyGLSL(spv.GLSLFMin, spv.GLSLFMax, spv.GLSLNMin, spv.GLSLNMax, spv.GLSLStep), x.kind, a, b)
 	}
-	return g.extended(g.anyGLSL(spv.GLSLFAbs, spv.GLSLFSign, spv.GLSLFloor, spv.GLSLCeil, spv.GLSLTrunc, spv.GLSLRoundEven, spv.GLSLFract), x.kind, x)
+	return g.extended(g.anyGLSL(stepwise...), x.kind, x)
 }
 
 // matrix returns a matrix with so many columns of kind k, some of which may be null.
@@ -120,9 +126,10 @@ func (g *generator) linear(x value) value {
 	case 4:
 		matrix = g.raw(spv.OpTranspose, typ, uint32(g.matrix(x.kind, other.lanes)))
 	case 5:
-		matrix = g.raw(spv.OpMatrixTimesScalar, typ, uint32(g.matrix(other, x.lanes)), uint32(g.floatConstant(x.scalar(), 0, 1, -1, 2).id))
+		matrix = g.emit(spv.OpMatrixTimesScalar, typ, g.matrix(other, x.lanes), g.floatConstant(x.scalar(), 0, 1, -1, 2).id)
 	case 6:
-		matrix = g.raw(spv.OpOuterProduct, typ, uint32(g.floatConstant(other, 0, 1, -1, 2).id), uint32(g.floatConstant(x.kind, 0, 1, -1, 0.5).id))
+		column, row := g.floatConstant(other, 0, 1, -1, 2), g.floatConstant(x.kind, 0, 1, -1, 0.5)
+		matrix = g.emit(spv.OpOuterProduct, typ, column.id, row.id)
 	case 8:
 		inner := x.withLanes(2 + g.IntN(3))
 		unit := func() ir.ID { return g.floatConstant(inner, 0, 0, 1, -1).id }

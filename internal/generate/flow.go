@@ -51,7 +51,7 @@ func (g *generator) arrive(j *junction) {
 }
 
 func (g *generator) selectionMerge(merge *junction) {
-	control := oneOf(g, spv.SelectionControlNone, spv.SelectionControlNone, spv.SelectionControlFlatten, spv.SelectionControlDontFlatten)
+	control := oneOf(g, 0, 0, spv.SelectionControlFlatten, spv.SelectionControlDontFlatten)
 	g.block.End().Add(ir.Raw(spv.OpSelectionMerge, 0, 0, uint32(merge.label), uint32(control)))
 }
 

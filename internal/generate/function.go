@@ -89,7 +89,7 @@ func (g *generator) callNew(result ir.ID, args []ir.ID, write func(params []ir.I
 		types[i] = g.TypeOf(arg).ID()
 	}
 	callee := g.newFunction(result, types, write)
-	return g.Emit(g.block.End(), spv.OpFunctionCall, result, append([]ir.ID{callee}, args...)...)
+	return g.emit(spv.OpFunctionCall, result, append([]ir.ID{callee}, args...)...)
 }
 
 func (g *generator) enter(label ir.ID) { g.block = g.BeforeEnd().AddBlock(label) }

@@ -114,8 +114,11 @@ func (g *generator) permuted(x value) value {
 }
 
 func (g *generator) lowestBit(x value) value {
-	other := oneOf(g, func() value { return g.by(spv.OpISub, x, g.near(1)) }, func() value { return g.apply(spv.OpSNegate, x) })
-	return g.apply(g.anyOp(spv.OpBitwiseAnd, spv.OpBitwiseAnd, spv.OpBitwiseOr, spv.OpBitwiseXor), x, other())
+	op := g.anyOp(spv.OpBitwiseAnd, spv.OpBitwiseAnd, spv.OpBitwiseOr, spv.OpBitwiseXor)
+	if g.chance(50) {
+		return g.apply(op, x, g.apply(spv.OpSNegate, x))
+	}
+	return g.apply(op, x, g.by(spv.OpISub, x, g.near(1)))
 }
 
 func (g *generator) arithmeticIdiom(x value) value {

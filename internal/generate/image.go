@@ -45,7 +45,8 @@ func word(b bool) uint32 {
 // anyDim gives an image its dimensions, from those that the target takes.
 func (g *generator) anyDim(i *image, line, buffer spv.Capability) {
 	i.dim = oneOf(g, spv.Dim2D, spv.Dim2D, spv.Dim2D, spv.Dim2D, spv.Dim3D, spv.DimCube, spv.Dim1D, spv.DimBuffer)
-	if i.dim == spv.Dim1D && !g.enable(line) || i.dim == spv.DimBuffer && !g.enable(buffer) || i.dim == spv.DimCube && i.storage {
+	if i.dim == spv.Dim1D && !g.enable(line) || i.dim == spv.DimBuffer && !g.enable(buffer) ||
+		i.dim == spv.DimCube && i.storage {
 		i.dim = spv.Dim2D
 	}
 	i.arrayed = (i.dim == spv.Dim2D || i.dim == spv.Dim1D) && g.chance(25)
@@ -82,7 +83,7 @@ func (g *generator) anyHandle(i *image) handle {
 
 // derive emits an instruction that gives h in another form.
 func (g *generator) derive(h handle, op spv.Op, typ ir.ID, args ...ir.ID) ir.ID {
-	return g.nonUniform(g.Emit(g.block.End(), op, typ, args...), h.differs)
+	return g.nonUniform(g.emit(op, typ, args...), h.differs)
 }
 
 // bare loads h without a sampler.
@@ -119,7 +120,8 @@ func (g *generator) keepTexel(texel value) {
 
 func (g *generator) newStorageImage() *image {
 	i := &image{storage: true, descriptors: descriptors{
-		dynamic: spv.CapabilityStorageImageArrayDynamicIndexing, nonUniform: spv.CapabilityStorageImageArrayNonUniformIndexing,
+		dynamic:    spv.CapabilityStorageImageArrayDynamicIndexing,
+		nonUniform: spv.CapabilityStorageImageArrayNonUniformIndexing,
 	}}
 	i.format = oneOf(g, spv.ImageFormatR32ui, spv.ImageFormatR32ui, spv.ImageFormatRgba32ui, spv.ImageFormatRgba32i,
 		spv.ImageFormatRgba32f, spv.ImageFormatRgba16f, spv.ImageFormatR32f)

@@ -178,7 +178,8 @@ func (g *generator) remainder(x value) value {
 }
 
 func (g *generator) shift(x value) value {
-	op, k, last := g.anyOp(spv.OpShiftLeftLogical, spv.OpShiftRightLogical, spv.OpShiftRightArithmetic), x.kind, uint64(x.Width-1)
+	op := g.anyOp(spv.OpShiftLeftLogical, spv.OpShiftRightLogical, spv.OpShiftRightArithmetic)
+	k, last := x.kind, uint64(x.Width-1)
 	if g.chance(25) {
 		k = g.anyInteger(x.lanes)
 	}
@@ -188,7 +189,8 @@ func (g *generator) shift(x value) value {
 	case g.chance(15):
 		return g.op(op, x.kind, x, g.masked(g.leaf(k), last))
 	}
-	return g.op(op, x.kind, x, g.drawn(k, func() uint64 { return oneOf(g, 0, 1, last, last/2+1, g.Uint64N(last), g.Uint64N(last)) }))
+	amount := func() uint64 { return oneOf(g, 0, 1, last, last/2+1, g.Uint64N(last), g.Uint64N(last)) }
+	return g.op(op, x.kind, x, g.drawn(k, amount))
 }
 
 func (g *generator) extremum(x value) value {
@@ -229,7 +231,8 @@ func (g *generator) selection(x value) value {
 func (g *generator) roundTrip(x value) value {
 	k := g.anyInteger(x.lanes)
 	if lanes := int(x.Width) * x.lanes / int(k.Width); k.Width != x.Width && g.chance(40) &&
-		lanes >= 1 && lanes <= 4 && lanes*int(k.Width) == int(x.Width)*x.lanes && max(lanes, x.lanes)%min(lanes, x.lanes) == 0 {
+		lanes >= 1 && lanes <= 4 && lanes*int(k.Width) == int(x.Width)*x.lanes &&
+		max(lanes, x.lanes)%min(lanes, x.lanes) == 0 {
 		return g.op(spv.OpBitcast, x.kind, g.additive(g.op(spv.OpBitcast, k.withLanes(lanes), x)))
 	}
 	y := g.cast(x, k)
@@ -244,7 +247,8 @@ func (g *generator) bitField(x value) value {
 	k := x.kind
 	k.Width = 32
 	y, start := g.cast(x, k), oneOf(g, 0, 0, 31, 32, g.Uint64N(32), g.Uint64N(32))
-	offset, count := g.splat(uintKind, start), g.splat(intKind, oneOf(g, 0, 32-start, g.Uint64N(33-start), g.Uint64N(33-start)))
+	offset := g.splat(uintKind, start)
+	count := g.splat(intKind, oneOf(g, 0, 32-start, g.Uint64N(33-start), g.Uint64N(33-start)))
 	if g.chance(20) {
 		offset, count = g.masked(g.leaf(uintKind), 15), g.masked(g.leaf(intKind), 15)
 	}
@@ -292,7 +296,8 @@ func (g *generator) carrying(x value) value {
 
 func comparisons() []spv.Op {
 	return []spv.Op{
-		spv.OpIEqual, spv.OpINotEqual, spv.OpULessThan, spv.OpULessThanEqual, spv.OpUGreaterThan, spv.OpUGreaterThanEqual,
+		spv.OpIEqual, spv.OpINotEqual,
+		spv.OpULessThan, spv.OpULessThanEqual, spv.OpUGreaterThan, spv.OpUGreaterThanEqual,
 		spv.OpSLessThan, spv.OpSLessThanEqual, spv.OpSGreaterThan, spv.OpSGreaterThanEqual,
 	}
 }

@@ -45,7 +45,8 @@ type output struct {
 }
 
 func (g *generator) variableIn(storage spv.StorageClass, typ ir.ID, initializer []ir.ID) spv.Instruction {
-	return ir.Raw(spv.OpVariable, g.Pointer(storage, typ), g.Fresh(), append([]uint32{uint32(storage)}, ir.Words(initializer...)...)...)
+	args := append([]uint32{uint32(storage)}, ir.Words(initializer...)...)
+	return ir.Raw(spv.OpVariable, g.Pointer(storage, typ), g.Fresh(), args...)
 }
 
 func (g *generator) global(storage spv.StorageClass, typ ir.ID, initializer ...ir.ID) ir.ID {
@@ -53,7 +54,8 @@ func (g *generator) global(storage spv.StorageClass, typ ir.ID, initializer ...i
 }
 
 func (g *generator) decorateMember(id ir.ID, member int, decoration spv.Decoration, args ...uint32) {
-	g.End(ir.Annotations).Add(ir.Raw(spv.OpMemberDecorate, 0, 0, append([]uint32{uint32(id), uint32(member), uint32(decoration)}, args...)...))
+	args = append([]uint32{uint32(id), uint32(member), uint32(decoration)}, args...)
+	g.End(ir.Annotations).Add(ir.Raw(spv.OpMemberDecorate, 0, 0, args...))
 }
 
 // strided declares an array without gaps.

@@ -121,8 +121,10 @@ func (g *generator) packStatement() {
 		lanes        int
 	}
 	f := oneOf(g,
-		format{spv.GLSLPackSnorm4x8, spv.GLSLUnpackSnorm4x8, 4}, format{spv.GLSLPackUnorm4x8, spv.GLSLUnpackUnorm4x8, 4},
-		format{spv.GLSLPackSnorm2x16, spv.GLSLUnpackSnorm2x16, 2}, format{spv.GLSLPackUnorm2x16, spv.GLSLUnpackUnorm2x16, 2},
+		format{spv.GLSLPackSnorm4x8, spv.GLSLUnpackSnorm4x8, 4},
+		format{spv.GLSLPackUnorm4x8, spv.GLSLUnpackUnorm4x8, 4},
+		format{spv.GLSLPackSnorm2x16, spv.GLSLUnpackSnorm2x16, 2},
+		format{spv.GLSLPackUnorm2x16, spv.GLSLUnpackUnorm2x16, 2},
 		format{spv.GLSLPackHalf2x16, spv.GLSLUnpackHalf2x16, 2})
 	k := floatKind.withLanes(f.lanes)
 	switch {

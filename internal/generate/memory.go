@@ -84,7 +84,8 @@ func (g *generator) exchange() {
 	shared := g.global(spv.StorageClassWorkgroup, g.arrayShape(s, g.invocations).id)
 	barrier := func() {
 		semantics := spv.MemorySemanticsAcquireRelease | spv.MemorySemanticsWorkgroupMemory
-		g.do(spv.OpControlBarrier, g.Index(int(spv.ScopeWorkgroup)), g.Index(int(spv.ScopeWorkgroup)), g.Index(int(semantics)))
+		scope := g.Index(int(spv.ScopeWorkgroup))
+		g.do(spv.OpControlBarrier, scope, scope, g.Index(int(semantics)))
 	}
 	own := aggregate{s, g.element(s.id, shared, g.invocation.id)}
 	g.do(spv.OpStore, own.pointer, g.filled(s, g.read))

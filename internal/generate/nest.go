@@ -167,7 +167,8 @@ func (n *nest) sum(total *variable, counters []*variable) {
 	}
 	x := n.current(total)
 	for _, a := range n.arrays {
-		x = n.apply(spv.OpIAdd, n.by(spv.OpIMul, x, 31), n.load(n.kind, n.element(n.typeOf(n.kind), a.pointer, path...)))
+		element := n.load(n.kind, n.element(n.typeOf(n.kind), a.pointer, path...))
+		x = n.apply(spv.OpIAdd, n.by(spv.OpIMul, x, 31), element)
 	}
 	n.assign(total, x)
 }

@@ -68,7 +68,9 @@ var options = map[profile.Features]option{
 	profile.MemoryModel: {
 		percent: 12, optional: true, version: spv.V1_3, capabilities: needs(spv.CapabilityVulkanMemoryModel),
 	},
-	profile.Varyings: {percent: 60, stages: profile.Fragment | profile.Vertex | profile.Tessellation | profile.Geometry},
+	profile.Varyings: {
+		percent: 60, stages: profile.Fragment | profile.Vertex | profile.Tessellation | profile.Geometry,
+	},
 
 	profile.Fallthrough: {percent: 80},
 	profile.Discard:     {percent: 90, stages: profile.Fragment},

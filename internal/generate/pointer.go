@@ -14,7 +14,7 @@ func (g *generator) travel(pointer, other ir.ID) ir.ID {
 	for range g.IntN(3) {
 		switch g.IntN(3) {
 		case 0:
-			pointer = g.raw(spv.OpSelect, typ, ir.Words(g.condition().id, pointer, other)...)
+			pointer = g.emit(spv.OpSelect, typ, g.condition().id, pointer, other)
 		case 1:
 			holder := g.local(typ)
 			if physical {
@@ -44,7 +44,7 @@ func (g *generator) steppable(base ir.ID, path ...ir.ID) ir.ID {
 		g.Decorate(typ, spv.DecorationArrayStride, 4)
 		g.wordPointers[storage] = typ
 	}
-	return g.Emit(g.block.End(), spv.OpAccessChain, g.wordPointers[storage], append([]ir.ID{base}, path...)...)
+	return g.emit(spv.OpAccessChain, g.wordPointers[storage], append([]ir.ID{base}, path...)...)
 }
 
 // throughPointers changes and reads the invocation's cells, in the array that is the first member of block.
@@ -54,7 +54,7 @@ func (g *generator) throughPointers(block ir.ID) {
 	first, second := cell(), cell()
 	pointer := g.travel(first, second)
 	if g.chance(50) && g.takes(spv.OpPtrAccessChain) {
-		pointer = g.Emit(g.block.End(), spv.OpPtrAccessChain, g.TypeOf(pointer).ID(), pointer, g.masked(g.leaf(intKind), 3).id)
+		pointer = g.emit(spv.OpPtrAccessChain, g.TypeOf(pointer).ID(), pointer, g.masked(g.leaf(intKind), 3).id)
 	}
 	before := g.load(uintKind, first)
 	g.do(spv.OpStore, pointer, g.chain(uintKind).id)
@@ -82,10 +82,10 @@ func (g *generator) throughUntyped() {
 	if g.untyped == 0 {
 		block := g.arrayBlock(uintKind, g.invocations)
 		g.Decorate(block, spv.DecorationBlock)
-		variable := ir.Raw(spv.OpUntypedVariableKHR, typ, g.Fresh(), uint32(spv.StorageClassStorageBuffer), uint32(block))
+		variable := ir.Raw(spv.OpUntypedVariableKHR, typ, g.Fresh(), uint32(g.Type(typ).Storage()), uint32(block))
 		g.untyped = g.bound(g.newBinding(), g.Declare(variable).ID())
 	}
-	pointer := g.Emit(g.block.End(), spv.OpUntypedAccessChainKHR, typ, g.Def(g.untyped).Arg(1), g.untyped, g.Index(0), g.invocation.id)
+	pointer := g.emit(spv.OpUntypedAccessChainKHR, typ, g.Def(g.untyped).Arg(1), g.untyped, g.Index(0), g.invocation.id)
 	g.do(spv.OpStore, pointer, g.chain(oneOf(g, intKind, uintKind)).id)
 	g.remember(g.load(oneOf(g, intKind, uintKind), pointer))
 }
@@ -163,7 +163,8 @@ func (g *generator) alignAccesses() {
 		}
 		if in.Is(spv.OpLoad, spv.OpStore, spv.OpCopyMemory) && isAddress(pointer) {
 			access := in.Copy()
-			access.Args = append(access.Args, uint32(spv.MemoryAccessAligned), 4<<word(pointer.Type().Pointee().IsPointer()))
+			alignment := uint32(4) << word(pointer.Type().Pointee().IsPointer())
+			access.Args = append(access.Args, uint32(spv.MemoryAccessAligned), alignment)
 			in.Rewrite(access)
 		}
 	}

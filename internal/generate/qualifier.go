@@ -50,7 +50,8 @@ func (g *generator) qualifyAccesses() {
 		access := in.Copy()
 		switch storage := in.ArgDef(0).Type().Storage(); {
 		case storage == spv.StorageClassStorageBuffer && g.uses(profile.MemoryModel) && g.chance(30):
-			access.Args = append(access.Args, uint32(visibility|spv.MemoryAccessNonPrivatePointer), uint32(g.deviceScope()))
+			mask := visibility | spv.MemoryAccessNonPrivatePointer
+			access.Args = append(access.Args, uint32(mask), uint32(g.deviceScope()))
 		case storage != spv.StorageClassUniformConstant && g.uses(profile.Qualifiers) && g.chance(6):
 			access.Args = append(access.Args, uint32(oneOf(g, spv.MemoryAccessVolatile, spv.MemoryAccessNontemporal)))
 		default:
@@ -109,7 +110,8 @@ func (g *generator) controlFloats() {
 		case !in.Is(spv.OpFAdd, spv.OpFSub, spv.OpFMul, spv.OpFDiv, spv.OpFNegate, spv.OpDot) || g.chance(50):
 		case perOperation:
 			const assumptions = spv.FPFastMathModeNotNaN | spv.FPFastMathModeNotInf | spv.FPFastMathModeNSZ
-			const liberties = spv.FPFastMathModeAllowRecip | spv.FPFastMathModeAllowContract | spv.FPFastMathModeAllowReassoc
+			const liberties = spv.FPFastMathModeAllowRecip | spv.FPFastMathModeAllowContract |
+				spv.FPFastMathModeAllowReassoc
 			g.Decorate(in.ID(), spv.DecorationFPFastMathMode, g.Uint32()&uint32(assumptions|liberties))
 		default:
 			g.Decorate(in.ID(), spv.DecorationNoContraction)
@@ -122,7 +124,8 @@ func (g *generator) controlFloats() {
 		spv.CapabilityRoundingModeRTE:          spv.ExecutionModeRoundingModeRTE,
 	}
 	// A device may need all widths to have one mode.
-	if c := oneOf(g, slices.Sorted(maps.Keys(modes))...); !g.features.Has(profile.Float16|profile.Float64) && g.extra(c) {
+	c := oneOf(g, slices.Sorted(maps.Keys(modes))...)
+	if !g.features.Has(profile.Float16|profile.Float64) && g.extra(c) {
 		g.mode(modes[c], 32)
 	}
 }

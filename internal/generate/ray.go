@@ -12,7 +12,7 @@ func (g *generator) declareRay() {
 	storage := spv.StorageClassIncomingRayPayloadKHR
 	switch g.stage.model {
 	case spv.ExecutionModelRayGenerationKHR:
-		storage = oneOf(g, spv.StorageClassRayPayloadKHR, spv.StorageClassRayPayloadKHR, spv.StorageClassCallableDataKHR)
+		storage = oneOf(g, spv.StorageClassRayPayloadKHR, spv.StorageClassCallableDataKHR)
 	case spv.ExecutionModelIntersectionKHR:
 		storage = spv.StorageClassHitAttributeKHR
 	case spv.ExecutionModelCallableKHR:
@@ -53,7 +53,8 @@ func (g *generator) anyRay() (what, where []ir.ID) {
 
 func (g *generator) trace(payload ir.ID) {
 	what, where := g.anyRay()
-	g.do(spv.OpTraceRayKHR, slices.Concat(what, []ir.ID{g.Index(0), g.Index(1), g.Index(0)}, where, []ir.ID{payload})...)
+	shaders := []ir.ID{g.Index(0), g.Index(1), g.Index(0)}
+	g.do(spv.OpTraceRayKHR, slices.Concat(what, shaders, where, []ir.ID{payload})...)
 }
 
 // traceStatement traces a ray, and reads what comes back in its payload.

@@ -9,7 +9,8 @@ import (
 // pushStatement reads the push constants, which take at most the 128 bytes that every device has.
 func (g *generator) pushStatement() {
 	if g.pushed == nil {
-		members := []*shape{g.anyShape(0, g.bufferKind), g.arrayShape(g.leafShape(g.bufferKind()), 1+g.IntN(3)), g.leafShape(g.bufferKind())}
+		array := g.arrayShape(g.leafShape(g.bufferKind()), 1+g.IntN(3))
+		members := []*shape{g.anyShape(0, g.bufferKind), array, g.leafShape(g.bufferKind())}
 		block := g.block32(std430, members[g.IntN(3):]...)
 		g.Decorate(block.id, spv.DecorationBlock)
 		g.pushed = &aggregate{block, g.global(spv.StorageClassPushConstant, block.id)}
@@ -25,7 +26,8 @@ type list struct {
 }
 
 func (g *generator) declareList() *list {
-	element, e := g.laidOut(oneOf(g, g.leafShape(g.bufferKind()), g.bufferShape()), layout{std430, g.uses(profile.RowMajor)})
+	plain := oneOf(g, g.leafShape(g.bufferKind()), g.bufferShape())
+	element, e := g.laidOut(plain, layout{std430, g.uses(profile.RowMajor)})
 	array := g.Declare(ir.Make(spv.OpTypeRuntimeArray, 0, g.Fresh(), element.id)).ID()
 	g.Decorate(array, spv.DecorationArrayStride, uint32(roundUp(e.size, e.alignment)))
 	members := []ir.ID{g.typeOf(uintKind), array}[g.IntN(2):]
@@ -120,8 +122,9 @@ func (g *generator) bankStatement() {
 		block := g.block32(std140, g.leafShape(g.bufferKind()), g.bufferShape())
 		g.Decorate(block.id, spv.DecorationBlock)
 		g.bank = &bank{block: block, descriptors: descriptors{
-			typ:     block.id,
-			dynamic: spv.CapabilityUniformBufferArrayDynamicIndexing, nonUniform: spv.CapabilityUniformBufferArrayNonUniformIndexing,
+			typ:        block.id,
+			dynamic:    spv.CapabilityUniformBufferArrayDynamicIndexing,
+			nonUniform: spv.CapabilityUniformBufferArrayNonUniformIndexing,
 		}}
 		g.declareDescriptors(&g.bank.descriptors, spv.StorageClassUniform, true)
 	}

@@ -57,8 +57,10 @@ func TestEveryProgramHasItsFocus(t *testing.T) {
 func TestCheckNamesWhatCannotBeHad(t *testing.T) {
 	for want, s := range map[string]Settings{
 		"OpEnqueueKernel: generated programs do not use it": {Focus: profile.Focus{Ops: []spv.Op{spv.OpEnqueueKernel}}},
-		"int8: the target does not take it":                 {profile.Only(profile.Compute), profile.Focus{Features: profile.Int8}},
-		"does not take OpStore":                             {Profile: profile.Profile{WithoutOps: []spv.Op{spv.OpStore}}},
+		"int8: the target does not take it": {
+			profile.Only(profile.Compute), profile.Focus{Features: profile.Int8},
+		},
+		"does not take OpStore": {Profile: profile.Profile{WithoutOps: []spv.Op{spv.OpStore}}},
 	} {
 		if err := s.Check(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -19,7 +19,8 @@ func (g *generator) specConstant(k kind) value {
 	}
 	g.specializing = true
 	for range g.IntN(3) {
-		v = oneOf(g, g.additive, g.multiplicative, g.bitwise, g.shift, g.specSelection, g.specLanes, g.specConversion)(v)
+		v = oneOf(g, g.additive, g.multiplicative, g.bitwise, g.shift,
+			g.specSelection, g.specLanes, g.specConversion)(v)
 	}
 	g.specializing = false
 	return v

@@ -26,13 +26,16 @@ func allStages() []weighted[stage] {
 	type g = generator
 	stages := []weighted[stage]{
 		{130, stage{spv.ExecutionModelGLCompute, 0, kind{}, (*g).declareCompute, (*g).endCompute, noInputs}, 0},
-		{34, stage{spv.ExecutionModelFragment, spv.BuiltInFragCoord, vec4, (*g).declareFragment, (*g).endFragment, 0}, 0},
-		{12, stage{spv.ExecutionModelVertex, spv.BuiltInVertexIndex, intKind, (*g).declareVertex, (*g).endVertex, 0}, 0},
+		{34, stage{spv.ExecutionModelFragment, spv.BuiltInFragCoord, vec4,
+			(*g).declareFragment, (*g).endFragment, 0}, 0},
+		{12, stage{spv.ExecutionModelVertex, spv.BuiltInVertexIndex, intKind,
+			(*g).declareVertex, (*g).endVertex, 0}, 0},
 		{3, stage{spv.ExecutionModelTessellationControl, spv.BuiltInInvocationId, intKind,
 			(*g).declareControl, (*g).endControl, maxPatchVertices}, 0},
 		{3, stage{spv.ExecutionModelTessellationEvaluation, spv.BuiltInTessCoord, vec3,
 			(*g).declareEvaluation, (*g).endVertex, maxPatchVertices}, 0},
-		{4, stage{spv.ExecutionModelGeometry, spv.BuiltInInvocationId, intKind, (*g).declareGeometry, (*g).endGeometry, 3}, 0},
+		{4, stage{spv.ExecutionModelGeometry, spv.BuiltInInvocationId, intKind,
+			(*g).declareGeometry, (*g).endGeometry, 3}, 0},
 		{3, stage{spv.ExecutionModelMeshEXT, spv.BuiltInLocalInvocationIndex, uintKind,
 			(*g).declareMesh, (*g).endMesh, noInputs}, 0},
 		{2, stage{spv.ExecutionModelTaskEXT, spv.BuiltInLocalInvocationIndex, uintKind,
@@ -63,7 +66,8 @@ func (g *generator) declareInterface() {
 	if !g.uses(profile.Compute) {
 		g.index = g.builtIn(spv.StorageClassInput, g.stage.index, g.typeOf(g.stage.indexKind))
 	}
-	if !g.features.Has(profile.Compute | profile.Fragment) { // these stages gather their results, and hand them on at the end
+	// The other stages gather their results, and hand them on at the end.
+	if !g.features.Has(profile.Compute | profile.Fragment) {
 		gathered := func(k kind) output {
 			return output{variable: g.global(spv.StorageClassPrivate, g.typeOf(k.withLanes(4))), kind: k, size: 4}
 		}

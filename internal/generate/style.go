@@ -34,7 +34,8 @@ func (s *style) uses(features profile.Features) bool { return features&^s.featur
 
 // suitable returns the rows that suit, or all if none does.
 func suitable[T any](table []weighted[T], suits func(weighted[T]) bool) []weighted[T] {
-	if kept := slices.DeleteFunc(slices.Clone(table), func(row weighted[T]) bool { return !suits(row) }); len(kept) > 0 {
+	kept := slices.DeleteFunc(slices.Clone(table), func(row weighted[T]) bool { return !suits(row) })
+	if len(kept) > 0 {
 		return kept
 	}
 	return table
@@ -49,7 +50,8 @@ func (g *generator) chooseStage() {
 	}
 	stages := suitable(allStages(), func(s weighted[stage]) bool {
 		o := stageNeeds[s.about]
-		return g.settings.Profile.Takes(s.about) && g.settings.Profile.TakesVersion(o.version) && g.offers(o.capabilities...)
+		p := g.settings.Profile
+		return p.Takes(s.about) && p.TakesVersion(o.version) && g.offers(o.capabilities...)
 	})
 	g.stage = draw(g, suitable(stages, func(s weighted[stage]) bool { return wanted.Has(s.about) }))
 	g.features = profile.Core | profile.OfStage(g.stage.model)

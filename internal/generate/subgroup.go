@@ -40,6 +40,10 @@ func (g *generator) agreement() {
 	}
 }
 
+func (g *generator) anyScan() spv.GroupOperation {
+	return oneOf(g, spv.GroupOperationReduce, spv.GroupOperationInclusiveScan, spv.GroupOperationExclusiveScan)
+}
+
 func (g *generator) scan() {
 	if !g.enable(spv.CapabilityGroupNonUniformArithmetic) {
 		return
@@ -58,7 +62,7 @@ func (g *generator) scan() {
 		k = boolKind
 	}
 	x := g.anyValue(k.withLanes(g.anyLanes()), g.leaf)
-	operation := oneOf(g, spv.GroupOperationReduce, spv.GroupOperationInclusiveScan, spv.GroupOperationExclusiveScan)
+	operation := g.anyScan()
 	g.observeLoosely(g.across(op, x.kind, uint32(operation), uint32(x.id)))
 }
 
@@ -69,12 +73,13 @@ func (g *generator) ballot() {
 	votes := func(b value) uint32 {
 		return uint32(g.across(spv.OpGroupNonUniformBallot, uintKind.withLanes(4), uint32(b.id)).id)
 	}
-	switch op := g.anyOp(spv.OpGroupNonUniformElect, spv.OpGroupNonUniformBallotBitCount, spv.OpGroupNonUniformBallotFindLSB,
-		spv.OpGroupNonUniformBallotFindMSB, spv.OpGroupNonUniformInverseBallot, spv.OpGroupNonUniformBallotBitExtract); op {
+	switch op := g.anyOp(spv.OpGroupNonUniformElect, spv.OpGroupNonUniformBallotBitCount,
+		spv.OpGroupNonUniformBallotFindLSB, spv.OpGroupNonUniformBallotFindMSB,
+		spv.OpGroupNonUniformInverseBallot, spv.OpGroupNonUniformBallotBitExtract); op {
 	case spv.OpGroupNonUniformElect:
 		g.observeLoosely(g.across(op, boolKind))
 	case spv.OpGroupNonUniformBallotBitCount:
-		operation := oneOf(g, spv.GroupOperationReduce, spv.GroupOperationInclusiveScan, spv.GroupOperationExclusiveScan)
+		operation := g.anyScan()
 		g.observeLoosely(g.across(op, uintKind, uint32(operation), votes(g.condition())))
 	case spv.OpGroupNonUniformInverseBallot:
 		g.observeLoosely(g.across(op, boolKind, votes(g.condition())))

@@ -101,7 +101,7 @@ func (t *tangle) float(depth int) value {
 	case 0:
 		return t.apply(spv.OpFNegate, part())
 	case 1:
-		op := t.anyGLSL(spv.GLSLFAbs, spv.GLSLFAbs, spv.GLSLFSign, spv.GLSLFloor, spv.GLSLCeil, spv.GLSLTrunc, spv.GLSLFract)
+		op := t.anyGLSL(spv.GLSLFAbs, t.anyGLSL(stepwise...))
 		return t.extended(op, k, part())
 	case 2, 3:
 		return t.extended(t.anyGLSL(spv.GLSLFMin, spv.GLSLFMax), k, part(), part())

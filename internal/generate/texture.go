@@ -10,7 +10,8 @@ import (
 
 func (g *generator) newTexture() *image {
 	i := &image{texel: oneOf(g, floatKind, floatKind, floatKind, uintKind, intKind), descriptors: descriptors{
-		dynamic: spv.CapabilitySampledImageArrayDynamicIndexing, nonUniform: spv.CapabilitySampledImageArrayNonUniformIndexing,
+		dynamic:    spv.CapabilitySampledImageArrayDynamicIndexing,
+		nonUniform: spv.CapabilitySampledImageArrayNonUniformIndexing,
 	}}
 	g.anyDim(i, spv.CapabilitySampled1D, spv.CapabilitySampledBuffer)
 	i.depth = i.texel == floatKind && (i.dim == spv.Dim2D || i.dim == spv.DimCube) && g.chance(25)

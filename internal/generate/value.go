@@ -63,7 +63,8 @@ func (g *generator) anyLanes() int {
 }
 
 func (g *generator) anyInteger(lanes int) kind {
-	return kind{Number: spv.Number{Encoding: oneOf(g, spv.Signed, spv.Unsigned), Width: oneOf(g, g.widths...)}, lanes: lanes}
+	number := spv.Number{Encoding: oneOf(g, spv.Signed, spv.Unsigned), Width: oneOf(g, g.widths...)}
+	return kind{Number: number, lanes: lanes}
 }
 
 // anyKind is mostly an integer.
@@ -71,7 +72,10 @@ func (g *generator) anyKind() kind {
 	if !g.chance(g.otherKinds) {
 		return g.anyInteger(g.anyLanes())
 	}
-	return oneOf(g, boolKind, boolKind.withLanes(g.anyLanes()), floatKind.withLanes(g.anyLanes()), g.commonShape().whole(), g.commonShape().whole())
+	if g.chance(40) {
+		return g.commonShape().whole()
+	}
+	return oneOf(g, boolKind, boolKind.withLanes(g.anyLanes()), floatKind.withLanes(g.anyLanes()))
 }
 
 // anyValue returns a value of any kind, with integers from the given source.
@@ -159,6 +163,16 @@ func (g *generator) operation(op spv.Op, extended spv.GLSL, k kind, args []value
 	return g.cast(value{g.raw(op, g.typeOf(own), words...), own}, k)
 }
 
+// emit emits an instruction whose operands are all ids.
+func (g *generator) emit(op spv.Op, typ ir.ID, args ...ir.ID) ir.ID {
+	return g.Emit(g.block.End(), op, typ, args...)
+}
+
+// typeFrom returns a type whose operands are all ids.
+func (g *generator) typeFrom(op spv.Op, args ...ir.ID) ir.ID {
+	return g.Intern(op, 0, ir.Words(args...)...)
+}
+
 // do emits an instruction without a result.
 func (g *generator) do(op spv.Op, args ...ir.ID) { g.block.End().Add(ir.Make(op, 0, 0, args...)) }
 
@@ -173,7 +187,7 @@ func (g *generator) element(typ, variable ir.ID, path ...ir.ID) ir.ID {
 	if g.chance(5) && g.takes(spv.OpInBoundsAccessChain) {
 		op = spv.OpInBoundsAccessChain
 	}
-	return g.Emit(g.block.End(), op, pointer, append([]ir.ID{variable}, path...)...)
+	return g.emit(op, pointer, append([]ir.ID{variable}, path...)...)
 }
 
 func (g *generator) component(v value, i int) value {
@@ -200,7 +214,7 @@ func (g *generator) composite(typ ir.ID, parts []ir.ID) ir.ID {
 	op := spv.OpConstantComposite
 	for _, part := range parts {
 		if def := g.Def(part); !def.IsConstant() {
-			return g.Emit(g.block.End(), spv.OpCompositeConstruct, typ, parts...)
+			return g.emit(spv.OpCompositeConstruct, typ, parts...)
 		} else if !def.IsFixedConstant() {
 			op = spv.OpSpecConstantComposite
 		}

@@ -10,7 +10,12 @@ import (
 func (g *generator) rearranged(x value) value {
 	v := x
 	if x.lanes == 1 {
-		v = g.build(x.withLanes(2+g.IntN(3)), func() value { return oneOf(g, g.partner, func(x value) value { return x })(x) })
+		v = g.build(x.withLanes(2+g.IntN(3)), func() value {
+			if g.chance(50) {
+				return x
+			}
+			return g.partner(x)
+		})
 	}
 	for range 1 + g.IntN(2) {
 		switch g.IntN(6) {
@@ -60,7 +65,8 @@ func (g *generator) fromUndefined(v value) value {
 }
 
 func (g *generator) inserted(v, component value, lane int) value {
-	return value{g.raw(spv.OpCompositeInsert, g.typeOf(v.kind), uint32(component.id), uint32(v.id), uint32(lane)), v.kind}
+	v.id = g.raw(spv.OpCompositeInsert, g.typeOf(v.kind), uint32(component.id), uint32(v.id), uint32(lane))
+	return v
 }
 
 // shuffleOf returns some components of v.

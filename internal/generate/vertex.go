@@ -139,18 +139,21 @@ func (g *generator) declareMesh() {
 	g.mode(spv.ExecutionModeOutputVertices, uint32(g.invocations))
 	g.mode(spv.ExecutionModeOutputPrimitivesEXT, uint32(g.invocations))
 	g.declareVertices(g.invocations)
-	g.builtIn(spv.StorageClassOutput, spv.BuiltInPrimitivePointIndicesEXT, g.arrayShape(g.leafShape(uintKind), g.invocations).id)
+	indices := g.arrayShape(g.leafShape(uintKind), g.invocations)
+	g.builtIn(spv.StorageClassOutput, spv.BuiltInPrimitivePointIndicesEXT, indices.id)
 }
 
 func (g *generator) endMesh() {
 	g.writeVertex(g.invocation.id)
-	g.storeAt(g.builtIns[spv.BuiltInPrimitivePointIndicesEXT], g.by(spv.OpUMod, g.leaf(uintKind), uint64(g.invocations)).id, g.invocation.id)
+	vertex := g.by(spv.OpUMod, g.leaf(uintKind), uint64(g.invocations))
+	g.storeAt(g.builtIns[spv.BuiltInPrimitivePointIndicesEXT], vertex.id, g.invocation.id)
 	g.do(spv.OpReturn)
 }
 
 func (g *generator) declareTask() {
 	g.localSize([3]int{g.invocations, 1, 1})
-	g.payload = g.global(spv.StorageClassTaskPayloadWorkgroupEXT, g.arrayShape(&shape{id: g.resultsType()}, g.invocations).id)
+	results := g.arrayShape(&shape{id: g.resultsType()}, g.invocations)
+	g.payload = g.global(spv.StorageClassTaskPayloadWorkgroupEXT, results.id)
 }
 
 func (g *generator) endTask() {
@@ -159,7 +162,7 @@ func (g *generator) endTask() {
 }
 
 func (g *generator) resultsType() ir.ID {
-	return g.Intern(spv.OpTypeStruct, 0, ir.Words(g.typeOf(uintKind.withLanes(4)), g.typeOf(floatKind.withLanes(4)))...)
+	return g.typeFrom(spv.OpTypeStruct, g.typeOf(uintKind.withLanes(4)), g.typeOf(floatKind.withLanes(4)))
 }
 
 func (g *generator) packedResults() ir.ID {

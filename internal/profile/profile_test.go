@@ -27,11 +27,15 @@ func TestFeaturesOfCompiledShaders(t *testing.T) {
 		{"", "while (u < 3) while (i < 3) i++;", profile.LoopNests},
 		{"", "while (u < 3) u += 1u; while (i < 3) i++;", 0},
 		{"shared uint s;", "atomicAdd(s, 1);", profile.Atomics | profile.WorkgroupMemory},
-		{"layout(binding = 1) uniform sampler2D t[2];", "f = textureLod(t[1], vec2(0), 0).x;", profile.Images | profile.DescriptorArrays},
+		{
+			"layout(binding = 1) uniform sampler2D t[2];", "f = textureLod(t[1], vec2(0), 0).x;",
+			profile.Images | profile.DescriptorArrays,
+		},
 		{"layout(push_constant) uniform P { float p; };", "f = sin(p);", profile.PushConstants | profile.Math},
 	} {
 		m := tooltest.GLSL(t, "comp", header+c.globals+"void main() {"+c.body+"}")
-		if got := profile.OfModule(m) &^ (profile.Core&^profile.LoopNests | profile.Names | profile.Lines | profile.OddDeclarations); got != c.want|profile.Compute {
+		const common = profile.Core&^profile.LoopNests | profile.Names | profile.Lines | profile.OddDeclarations
+		if got := profile.OfModule(m) &^ common; got != c.want|profile.Compute {
 			t.Errorf("%s uses %v, want %v", c.body, got, c.want|profile.Compute)
 		}
 		for _, feature := range (c.want &^ profile.Core).Each() {
@@ -62,7 +66,8 @@ func TestParseFocus(t *testing.T) {
 	if want := "loops, OpSDiv, OpFRem, FMix"; err != nil || focus.String() != want {
 		t.Errorf("got %v, %v; want %s", focus, err, want)
 	}
-	if focus, err := profile.ParseFocus(strings.Split(profile.All.String(), ",")); err != nil || focus.Features != profile.All {
+	focus, err = profile.ParseFocus(strings.Split(profile.All.String(), ","))
+	if err != nil || focus.Features != profile.All {
 		t.Errorf("the names of all features give %v, %v", focus, err)
 	}
 	for name, want := range map[string]string{"OpSDivide": "OpSDiv", "lops": "loop-nests", "": "odd-declarations"} {

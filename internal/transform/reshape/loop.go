@@ -41,7 +41,8 @@ func findLoop(s *transform.State, header ir.ID, fresh transform.Range) (*loop, e
 	if spv.LoopControl(l.header.MergeInst().Word(2))&^hints != 0 {
 		return nil, transform.Reason("the loop at %v makes promises about its trips", header)
 	}
-	return l, cmp.Or(carriable(s, l.escaping()...), carriable(s, slices.Collect(l.merge.Phis())...), s.Shader(), fresh.Check(s))
+	leaving := slices.AppendSeq(l.escaping(), l.merge.Phis())
+	return l, cmp.Or(carriable(s, leaving...), s.Shader(), fresh.Check(s))
 }
 
 func (l *loop) holds(b ir.Block) bool {
@@ -64,7 +65,8 @@ func (l *loop) isEntangled(b ir.Block) bool {
 // carriable requires values that a phi can take, and that have a null.
 func carriable(s *transform.State, values ...ir.Inst) error {
 	for _, v := range values {
-		if !v.Type().IsPlain() || transform.Movable(v.Type()) != nil || s.IsDecorated(v.ID(), spv.DecorationNonUniform) {
+		plain := v.Type().IsPlain() && transform.Movable(v.Type()) == nil
+		if !plain || s.IsDecorated(v.ID(), spv.DecorationNonUniform) {
 			return transform.Reason("no phi can carry %v", v.ID())
 		}
 	}

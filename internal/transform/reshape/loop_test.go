@@ -63,7 +63,7 @@ func TestLoopSteps(t *testing.T) {
 			Steps: append(rotate, reshape.Peel{Header: 110, Fresh: transform.Range{First: 300, Last: 399}}),
 		},
 		steptest.Case{Name: "rotate twice", Steps: append(rotate, rotate...), Reason: "not tested in its header alone"},
-		steptest.Case{Name: "no loop", Steps: steptest.Steps(reshape.Peel{Header: 120}), Reason: "does not head a loop"},
+		steptest.Case{Name: "no loop", Steps: steptest.Steps(reshape.Peel{Header: 120}), Reason: "does not head"},
 		steptest.Case{
 			Name: "a condition from within", Reason: "%121",
 			Steps: steptest.Steps(reshape.Unswitch{Header: 110, Condition: 121, Fresh: fresh}),

@@ -45,7 +45,8 @@ func (t Rotate) Check(s *transform.State) error {
 		return err
 	}
 	branch := l.header.Terminator()
-	fits := branch.Op() == spv.OpBranchConditional && (branch.Arg(1) == l.merge.ID()) != (branch.Arg(2) == l.merge.ID()) &&
+	exits := (branch.Arg(1) == l.merge.ID()) != (branch.Arg(2) == l.merge.ID())
+	fits := branch.Op() == spv.OpBranchConditional && exits &&
 		l.latch.Terminator().Op() == spv.OpBranch
 	return cmp.Or(transform.Require(fits, "the loop at %v is not tested in its header alone", t.Header),
 		carriable(s, l.carried()...))
