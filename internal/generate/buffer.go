@@ -9,14 +9,24 @@ import (
 	"github.com/refract/refract/internal/spv"
 )
 
-// uniformStatement reads a uniform buffer.
-func (g *generator) uniformStatement() {
+// uniformBuffer returns one with two members of any shape, and a word.
+func (g *generator) uniformBuffer() aggregate {
 	if g.uniforms == nil {
-		block := g.block32(std140, g.bufferShape(), g.bufferShape())
+		block := g.block32(std140, g.bufferShape(), g.bufferShape(), g.leafShape(uintKind))
 		g.Decorate(block.id, spv.DecorationBlock)
 		g.uniforms = &aggregate{block, g.bound(3, g.global(spv.StorageClassUniform, block.id))}
 	}
-	from := *g.uniforms
+	return *g.uniforms
+}
+
+// readSetting tests a bit of the uniform buffer, as shaders do to switch a feature on.
+func (g *generator) readSetting() value {
+	word := g.load(uintKind, g.element(g.typeOf(uintKind), g.uniformBuffer().pointer, g.Index(2)))
+	return g.op(spv.OpINotEqual, boolKind, g.masked(word, 1), g.splat(uintKind, 0))
+}
+
+func (g *generator) uniformStatement() {
+	from := g.uniformBuffer()
 	if i := g.IntN(2); g.chance(30) {
 		from = g.copyOf(aggregate{from.parts[i], g.element(from.parts[i].id, from.pointer, g.Index(i))})
 	}

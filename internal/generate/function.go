@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -15,9 +16,10 @@ type function struct {
 	result     kind     // zero if it has none
 	isMain     bool
 	invocation value
-	budget     int // how many more statements to write
-	depth      int // of the constructs around the code being written
-	loopDepth  int // how many more loops may nest
+	setting    value // a boolean that all invocations share, if there is one
+	budget     int   // how many more statements to write
+	depth      int   // of the constructs around the code being written
+	loopDepth  int   // how many more loops may nest
 
 	// What is in scope.
 	values     []*result
@@ -96,7 +98,9 @@ func (g *generator) enter(label ir.ID) { g.block = g.BeforeEnd().AddBlock(label)
 
 // body writes so many statements, on a few new variables.
 func (g *generator) body(statements int) {
-	g.budget = statements
+	if g.budget = statements; g.uses(profile.UniformBuffers) && g.chance(50) {
+		g.setting = g.readSetting()
+	}
 	g.scope(func() {
 		k := g.anyInteger(g.anyLanes())
 		for range 1 + g.IntN(4) {

@@ -339,9 +339,11 @@ func (g *generator) condition() value {
 	switch k, flag := g.anyInteger(g.anyLanes()), g.variableOf(boolKind); {
 	case g.chance(g.deadEnds):
 		return g.splat(boolKind, g.Uint64N(2))
+	case g.loops != nil && g.setting.id != 0 && g.chance(35):
+		return g.setting
 	case g.chance(g.specialized):
 		b = g.settable(g.anyOp(spv.OpSpecConstantTrue, spv.OpSpecConstantFalse), boolKind)
-	case g.loops != nil && g.loops.kind.IsInteger() && g.chance(30):
+	case g.loops != nil && g.loops.kind.IsInteger() && g.chance(40):
 		b = g.onSomeTrips()
 	case flag != nil && g.chance(30):
 		b = g.current(flag)

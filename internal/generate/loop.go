@@ -94,8 +94,11 @@ func (g *generator) loopOf(c induction) *loop {
 
 // anyLoop draws how a loop counts, which may only be known at run time.
 func (g *generator) anyLoop() *loop {
+	if g.chance(20) { // most loops that people write
+		return g.loopOf(upTo(oneOf(g, intKind, intKind, uintKind), 2+g.IntN(maxTrips-1)))
+	}
 	l := g.loopOf(g.anyInduction())
-	if g.chance(62) {
+	if g.chance(58) {
 		return l
 	}
 	k, testLast := l.kind, l.testLast
@@ -130,7 +133,12 @@ func (g *generator) loopStatement() {
 	}
 	l := g.anyLoop()
 	if !l.testLast || g.chance(70) {
-		g.loop(l, g.nested)
+		g.loop(l, func() {
+			if g.chance(30) { // loop optimisations look for branches that they can take out
+				g.ifStatement()
+			}
+			g.nested()
+		})
 		return
 	}
 	g.startLoop(l) // all in one block
@@ -180,8 +188,8 @@ func (g *generator) loop(l *loop, body func()) {
 	reached := l.next.arrivals != nil
 	if reached {
 		g.arrive(l.next)
-		if g.loops, g.breakable, g.continuing = nil, nil, true; !l.regular && g.chance(20) {
-			g.nested()
+		if g.loops, g.breakable, g.continuing = nil, nil, true; !l.regular && g.chance(25) {
+			g.inner(oneOf(g, g.nested, g.nested, g.call))
 		}
 	}
 	g.loops, g.breakable, g.continuing, g.loopDepth = outer.loops, outer.breakable, outer.continuing, outer.loopDepth

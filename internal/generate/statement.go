@@ -39,7 +39,7 @@ func allStatements() []weighted[func(*generator)] {
 		{4, (*generator).pointerStatement, profile.VariablePointers},
 		{4, (*generator).addressStatement, profile.BufferAddresses},
 		{8, (*generator).cooperativeStatement, profile.CooperativeMatrices},
-		{1, (*generator).nestStatement, profile.LoopNests},
+		{2, (*generator).nestStatement, profile.LoopNests},
 		{1, (*generator).lateStatement, profile.Undef},
 		{1, (*generator).atomicStatement, profile.Atomics},
 		{2, (*generator).subgroupStatement, profile.Subgroups},
