@@ -83,7 +83,7 @@ func (r Report) Summary() string {
 		text += "\nnot checked: " + part.Error()
 	}
 	if len(r.Gaps) > 0 {
-		text += fmt.Sprintf("\nnot checked: %d functions or conversions, such as uninstantiated templates; --all lists them", len(r.Gaps))
+		text += fmt.Sprintf("\nfunctions and conversions not checked: %d, which --all lists", len(r.Gaps))
 	}
 	return text
 }

@@ -83,7 +83,7 @@ func directive(t tokens.Token) []string {
 	if t.Kind != tokens.Directive {
 		return nil
 	}
-	return strings.FieldsFunc(t.Text, func(c rune) bool { return strings.ContainsRune("#() \t", c) })
+	return strings.FieldsFunc(t.Text, func(c rune) bool { return strings.ContainsRune("#() \t\r", c) })
 }
 
 // versionDirective returns the #version that GLSL starts with, after any comments.

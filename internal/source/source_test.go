@@ -35,6 +35,7 @@ func TestShadersAsTheyAreSaved(t *testing.T) {
 		{"a.comp", "// x\n#version 450 // y\n#include <lib/outer.glsl>\nvoid main() { helper(); }", "helper("},
 		{"a.comp", "#version 450\n#include \"lib/broken.glsl\"\n", "broken.glsl:2: 'oops'"},
 		{"a.comp", "#version 450\n#include \"lib/outer.glsl\"\nvoid main() { oops; }", "line 3: 'oops'"},
+		{"a.comp", "#version 450\r\n#include \"lib/outer.glsl\"\r\nvoid main() { oops; }", "line 3: 'oops'"},
 		{"a.vert", "#version 150\n#include \"lib/outer.glsl\"\nvoid main() { oops; }", "line 3: 'oops'"},
 		{"a.comp", "#version 450\n\n#include \"absent.glsl\"\n", "line 3: '#include'"},
 		{"a.vs", empty, "OpEntryPoint Vertex"},

@@ -94,11 +94,8 @@ func (c command) build(source string) (build, error) {
 	}); i >= 0 {
 		b.compiler = args[i]
 	}
-	switch name := filepath.Base(b.compiler); {
-	case strings.Contains(name, "hipcc") && b.language != plainC:
+	if strings.Contains(filepath.Base(b.compiler), "hipcc") && b.language != plainC {
 		b.language = hip
-	case strings.Contains(name, "nvcc") && b.language != cuda: // it gives the host's compiler its headers
-		b.flags = []string{"-idirafter", filepath.Join(prefixOf(b.compiler), "include")}
 	}
 	b.read(args, c.dir, func(string) {})
 	return b, nil
@@ -150,7 +147,7 @@ func splitWords(command string) (words []string) {
 			quote = 0
 		case quote == 0 && (c == '"' || c == '\''):
 			quote = c
-		case quote != 0 || c != ' ' && c != '\t' && c != '\n':
+		case quote != 0 || c != ' ' && c != '\t' && c != '\n' && c != '\r':
 			word = append(word, c)
 		case word != nil:
 			words, word = append(words, string(word)), nil

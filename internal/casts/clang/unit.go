@@ -44,7 +44,8 @@ func (u *unit) compile(ctx context.Context) error {
 		return u.run(ctx, append([]string{"-include", filepath.Join(u.scratch, "coordinates.h")}, u.hostFlags...))
 	}
 	flags := u.hostFlags
-	if t, found := findToolkit(build{language: cuda, toolkit: u.toolkit}); found { // for host code that calls the runtime
+	// nvcc gives its headers to the host's compiler.
+	if t, found := findToolkit(build{language: cuda, compiler: u.compiler, toolkit: u.toolkit}); found {
 		flags = append(flags, "-idirafter", t.include)
 	}
 	return u.run(ctx, flags)

@@ -70,7 +70,7 @@ func next(text string) (kind Kind, n int) {
 	case c == '#':
 		return Directive, while(func(i int) bool {
 			comment := strings.HasPrefix(text[i:], "//") || strings.HasPrefix(text[i:], "/*")
-			return !comment && (text[i] != '\n' || text[i-1] == '\\')
+			return !comment && (text[i] != '\n' || strings.HasSuffix(strings.TrimSuffix(text[:i], "\r"), `\`))
 		})
 	case isLetter(c):
 		return Word, while(func(i int) bool { return isLetter(text[i]) || isDigit(text[i]) })
