@@ -40,6 +40,9 @@ func (c coverage) inAbsentFunction(line int) bool {
 
 // judged reports whether any conversion on a line would have been found.
 func (c coverage) judged(line int) bool {
+	if c.compiled[line] {
+		return true
+	}
 	depth := 0
 	for _, t := range c.tokens {
 		if t.Kind == tokens.Directive && t.Line < line {
@@ -50,11 +53,11 @@ func (c coverage) judged(line int) bool {
 			}
 		}
 	}
-	return c.compiled[line] || len(c.compiled) > 0 && depth == 0 && !c.inAbsentFunction(line)
+	return len(c.compiled) > 0 && depth == 0 && !c.inAbsentFunction(line)
 }
 
-// gaps returns what was not checked in the file, given its findings.
-func (c coverage) gaps(findings []Finding) (gaps []Remark) {
+// gaps returns what was not checked in the file, given its findings by line.
+func (c coverage) gaps(findings map[int][]Finding) (gaps []Remark) {
 	for _, f := range c.absent {
 		gaps = append(gaps, Remark{
 			form.Position{File: c.name, Line: f.Name.Line},
@@ -63,7 +66,7 @@ func (c coverage) gaps(findings []Finding) (gaps []Remark) {
 	}
 	for _, cast := range constantCasts(c.tokens, c.code) {
 		line := c.code[cast.start].Line
-		seen := slices.ContainsFunc(findings, func(f Finding) bool { return f.Line == line && f.Rule == form.FloatToInt })
+		seen := slices.ContainsFunc(findings[line], func(f Finding) bool { return f.Rule == form.FloatToInt })
 		if !seen && c.judged(line) {
 			gaps = append(gaps, Remark{form.Position{File: c.name, Line: line}, "the compiler folded a conversion of a constant"})
 		}

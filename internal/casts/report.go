@@ -72,7 +72,9 @@ func (r *run) report(paths, headers []string) (report Report) {
 		}
 		report.Files++
 		report.Findings = append(report.Findings, result.findings...)
-		scope[name] = scope[name] || result.isSource
+		if result.isSource {
+			scope[name] = true
+		}
 		addLines(lines, result.lines)
 	}
 	report.Findings = merge(report.Findings)
@@ -95,21 +97,22 @@ func (r *Report) setAsideSystemHeaders() {
 
 // review reads the source files for what was not checked in those of the scope, and for bad waivers.
 func (r *Report) review(scope map[string]bool, lines form.Lines, whole bool) {
-	byFile, names := map[string][]Finding{}, map[string]string{}
+	byFile, names := map[string]map[int][]Finding{}, map[string]string{}
 	for _, f := range r.Findings {
 		if names[f.File] == "" {
 			names[f.File] = canonical(f.File)
 		}
 		name := names[f.File]
-		byFile[name] = append(byFile[name], f)
-		if _, known := scope[name]; !known && f.Line > 0 {
-			scope[name] = false
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(scope)) {
-		if !scope[name] && !slices.ContainsFunc(byFile[name], func(f Finding) bool { return f.Line > 0 }) {
+		if f.Line == 0 {
 			continue
+		} else if byFile[name] == nil {
+			byFile[name] = map[int][]Finding{}
 		}
+		byFile[name][f.Line] = append(byFile[name][f.Line], f)
+	}
+	all := slices.Concat(slices.Collect(maps.Keys(scope)), slices.Collect(maps.Keys(byFile)))
+	slices.Sort(all)
+	for _, name := range slices.Compact(all) {
 		c := newCoverage(name, sources{}.file(name), lines[name])
 		judged := func(line int) bool { return whole && scope[name] && c.judged(line) }
 		if r.BadWaivers = append(r.BadWaivers, c.badWaivers(name, byFile[name], judged)...); scope[name] {

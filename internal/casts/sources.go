@@ -12,7 +12,7 @@ import (
 type sourceFile struct {
 	lines   []string
 	tokens  []tokens.Token
-	waivers []waiver
+	waivers []waiver // in order
 }
 
 func newSourceFile(text string) *sourceFile {

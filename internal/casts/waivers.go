@@ -76,18 +76,24 @@ func (w waiver) covers(site form.Site) bool {
 }
 
 func (f *sourceFile) waives(site form.Site) bool {
-	return slices.ContainsFunc(f.waivers, func(w waiver) bool { return w.covers(site) })
+	from, _ := slices.BinarySearchFunc(f.waivers, site.Line-1, func(w waiver, line int) int { return w.line - line })
+	for _, w := range f.waivers[from:] {
+		if w.line > site.Line || w.covers(site) {
+			return w.covers(site)
+		}
+	}
+	return false
 }
 
 // badWaivers returns the waivers that are misspelt, and those that accept none of the file's
-// findings although the line is one for which judged holds.
-func (f *sourceFile) badWaivers(name string, findings []Finding, judged func(line int) bool) (bad []Remark) {
+// findings, which are by line, although the line is one for which judged holds.
+func (f *sourceFile) badWaivers(name string, findings map[int][]Finding, judged func(line int) bool) (bad []Remark) {
 	for _, w := range f.waivers {
 		at := form.Position{File: name, Line: w.line}
 		needs := func(f Finding) bool { return f.Verdict != Safe && w.covers(f.Site) }
 		if w.mistake != "" {
 			bad = append(bad, Remark{at, w.mistake})
-		} else if judged(w.last) && !slices.ContainsFunc(findings, needs) {
+		} else if judged(w.last) && !slices.ContainsFunc(slices.Concat(findings[w.line], findings[w.last]), needs) {
 			bad = append(bad, Remark{at, "the waiver is stale, as there is no such alarm here; delete it"})
 		}
 	}

@@ -8,9 +8,10 @@ import (
 
 // A callGraph says which functions the analysis starts from, and what they reach.
 type callGraph struct {
-	program *form.Program
-	nodes   map[*form.Func]*callNode
-	roots   []*form.Func // that are yet to be analysed
+	program   *form.Program
+	nodes     map[*form.Func]*callNode
+	roots     []*form.Func   // that are yet to be analysed
+	explained map[uint64]int // how many visits to each site have been looked into
 }
 
 type callNode struct {
@@ -21,7 +22,7 @@ type callNode struct {
 }
 
 func newCallGraph(p *form.Program) *callGraph {
-	g := &callGraph{program: p, nodes: map[*form.Func]*callNode{}}
+	g := &callGraph{program: p, nodes: map[*form.Func]*callNode{}, explained: map[uint64]int{}}
 	for _, f := range p.Funcs {
 		g.nodes[f] = &callNode{}
 	}
@@ -64,8 +65,17 @@ func (g *callGraph) reach(root *form.Func, passes func(*form.Func) bool) []*form
 	return found
 }
 
+// size returns how much code root reaches. It looks only so far into other roots,
+// or a long chain of them would take quadratic time.
 func (g *callGraph) size(root *form.Func) (instructions int) {
-	for _, f := range g.reach(root, func(*form.Func) bool { return true }) {
+	roots := 0
+	passes := func(f *form.Func) bool {
+		if f.Root {
+			roots++
+		}
+		return !f.Root || roots <= maxCallDepth
+	}
+	for _, f := range g.reach(root, passes) {
 		instructions += len(f.Instrs)
 	}
 	return instructions

@@ -52,7 +52,7 @@ func (a *analyser) name(t *term, origin form.Origin) {
 
 // The limits of an explanation.
 const (
-	maxExplained = 3  // visits to one site
+	maxExplained = 3  // visits to one site from one root, and half as many as from all
 	maxLeaves    = 12 // inputs that are given values
 	maxNamed     = 3
 )
@@ -64,11 +64,12 @@ func (a *analyser) explainAll(operands map[uint64]ranges.Range, found []Operand)
 		site, known := a.program.Sites[v.site], &found[v.site].Explanation
 		r, reached := operands[v.site]
 		if !reached || site.Allows(r) || r.Type.Kind == ranges.Opaque || tries[v.site] == maxExplained ||
-			known.Evidence == KnownRange {
+			a.explained[v.site] == 2*maxExplained || known.Evidence == KnownRange {
 			continue
 		}
 		if r = a.judge(v, site, false).Meet(r); !site.Allows(r) || site.Rule == form.SignToFloat {
 			tries[v.site]++
+			a.explained[v.site]++
 			*known = known.Or((&inquiry{a, v, site, leavesOf(v.operand)}).explain(r))
 		}
 	}
@@ -172,7 +173,7 @@ func everyday(leaf *term, r ranges.Range) ranges.Range {
 func (q *inquiry) hasRoundedScale() bool {
 	t := q.visit.operand
 	for t.op.Unary() || (t.op == ranges.FAdd || t.op == ranges.MaxNumber || t.op == ranges.MaxEither) && t.y.constant {
-		 t = t.x // past rounding, and a lower bound
+		t = t.x // past rounding, and a lower bound
 	}
 	_, limit := ranges.Limits(q.site.Bits, q.site.Signed)
 	return slices.Contains([]ranges.Op{ranges.FMul, ranges.MinNumber, ranges.MinEither}, t.op) &&
