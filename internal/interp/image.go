@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -30,20 +31,8 @@ type imageAccess struct {
 	gradientX, gradientY []register
 }
 
-// denseOps maps each sparse instruction to the one that it adds a residency code to.
-var denseOps = map[spv.Op]spv.Op{
-	spv.OpImageSparseSampleImplicitLod:     spv.OpImageSampleImplicitLod,
-	spv.OpImageSparseSampleExplicitLod:     spv.OpImageSampleExplicitLod,
-	spv.OpImageSparseSampleDrefImplicitLod: spv.OpImageSampleDrefImplicitLod,
-	spv.OpImageSparseSampleDrefExplicitLod: spv.OpImageSampleDrefExplicitLod,
-	spv.OpImageSparseFetch:                 spv.OpImageFetch,
-	spv.OpImageSparseRead:                  spv.OpImageRead,
-	spv.OpImageSparseGather:                spv.OpImageGather,
-	spv.OpImageSparseDrefGather:            spv.OpImageDrefGather,
-}
-
 func (m *machine) image(in ir.Inst) {
-	switch op := cmp.Or(denseOps[in.Op()], in.Op()); op {
+	switch op := in.Op(); op {
 	case spv.OpImage:
 		m.define(in, m.operand(in.Arg(0)).regs)
 	case spv.OpSampledImage:
@@ -56,26 +45,31 @@ func (m *machine) image(in ir.Inst) {
 		m.imageAccess(in, in.NumArgs()).query()
 	case spv.OpImageQueryLod:
 		m.imageAccess(in, 2).queryLod()
-	case spv.OpImageFetch, spv.OpImageRead:
-		m.imageAccess(in, 2).fetch()
 	case spv.OpImageWrite:
 		m.imageAccess(in, 3).put(m.arg(in, 2))
 	case spv.OpImageTexelPointer:
 		a, dst := m.imageAccess(in, in.NumArgs()), m.fresh(in)[0]
 		a.sampleIndex = m.arg(in, 2)[0]
 		a.eachLane(func(mem *memory, l lane) { dst[l] = a.address(mem, l) })
-	case spv.OpImageSampleImplicitLod, spv.OpImageSampleExplicitLod,
-		spv.OpImageSampleProjImplicitLod, spv.OpImageSampleProjExplicitLod:
-		m.imageAccess(in, 2).sample(nil)
-	case spv.OpImageSampleDrefImplicitLod, spv.OpImageSampleDrefExplicitLod,
-		spv.OpImageSampleProjDrefImplicitLod, spv.OpImageSampleProjDrefExplicitLod:
+	default:
+		m.readImage(in, semantics.Core(op))
+	}
+}
+
+func (m *machine) readImage(in ir.Inst, row *semantics.Operation) {
+	switch compares := row.Is(semantics.Dref); {
+	case row.Is(semantics.Fetches):
+		m.imageAccess(in, 2).fetch()
+	case row.Is(semantics.Samples) && compares:
 		m.imageAccess(in, 3).sample(m.arg(in, 2)[0])
-	case spv.OpImageDrefGather:
+	case row.Is(semantics.Samples):
+		m.imageAccess(in, 2).sample(nil)
+	case row.Is(semantics.Gathers) && compares:
 		m.imageAccess(in, 3).gather(m.arg(in, 2)[0], 0)
-	case spv.OpImageGather:
+	case row.Is(semantics.Gathers):
 		m.imageAccess(in, 3).gather(nil, m.constantInt(in.ArgDef(2)))
 	default:
-		m.unsupported("%v", op)
+		m.unsupported("%v", in.Op())
 	}
 }
 
@@ -145,7 +139,7 @@ func (a *imageAccess) decodeOperands(mask int) {
 // result returns the registers of the texel that the instruction gives.
 func (a *imageAccess) result() []register {
 	regs := a.fresh(a.in)
-	if _, sparse := denseOps[a.in.Op()]; sparse {
+	if semantics.Core(a.in.Op()).Is(semantics.Sparse) {
 		fill(regs[0], Value{note: unknown}) // the residency code is opaque
 		return regs[1:]
 	}

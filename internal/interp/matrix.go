@@ -136,7 +136,7 @@ func (m *machine) together(s matrixShape, uniform []register, run func(first lan
 	m.decoding.cost += 2 * s.hand()
 	m.emit(func() {
 		if _, grouping := m.subgroupSize(); s.maker == bySubgroup && grouping != exact {
-			m.distrust("a cooperative matrix is shared by a subgroup whose size is not fixed")
+			m.unsupported("a cooperative matrix that a subgroup shares, when the size of subgroups is not fixed")
 		}
 		if m.doubters > 0 {
 			m.distrust("a cooperative matrix is used after a branch that the implementation may take either way")

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
@@ -31,14 +31,11 @@ type lookup struct {
 // A color is what a lookup gives.
 type color [4]Value
 
-// projects reports whether the coordinate is divided by its last component.
-func (a *imageAccess) projects() bool { return strings.Contains(a.in.Op().String(), "Proj") }
-
 // A coordinateSource gives a lane's coordinate, and its reference after those.
 type coordinateSource func(l lane) [5]float
 
 func (a *imageAccess) coordinates(reference register) coordinateSource {
-	f, projects := a.single, a.projects()
+	f, projects := a.single, semantics.Core(a.in.Op()).Is(semantics.Projects)
 	return func(l lane) (c [5]float) {
 		for i, r := range a.coordinate {
 			c[i] = f.open(r[l])

@@ -94,6 +94,9 @@ func (m *machine) run() {
 	if err == nil {
 		m.face, err = shaderio.ReflectEntry(entry)
 	}
+	if err == nil {
+		err = m.inputs.CheckConstants(m.face)
+	}
 	if err != nil {
 		m.unsupported("%v", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
@@ -135,22 +136,13 @@ func comparesDepths(v ir.Inst) bool {
 		}
 		seen[id] = true
 		for use := range m.Uses(id) {
-			if isDepthComparison(use.User.Op()) || reaches(nextHolder(use)) {
+			if strings.Contains(use.User.Op().String(), "Dref") || reaches(nextHolder(use)) {
 				return true
 			}
 		}
 		return false
 	}
 	return reaches(v.ID())
-}
-
-func isDepthComparison(op spv.Op) bool {
-	switch op {
-	case spv.OpImageSampleDrefImplicitLod, spv.OpImageSampleDrefExplicitLod, spv.OpImageDrefGather,
-		spv.OpImageSampleProjDrefImplicitLod, spv.OpImageSampleProjDrefExplicitLod:
-		return true
-	}
-	return false
 }
 
 // nextHolder returns the id to which a use passes an image or a sampler, or zero.

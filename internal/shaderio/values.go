@@ -48,6 +48,8 @@ type Inputs struct {
 	PushConstants Bytes                 `json:"push_constants,omitempty"`
 	// SpecConstants holds bits by SpecId. The others keep their defaults.
 	SpecConstants map[uint32]uint64 `json:"spec_constants,omitempty"`
+	// ConstantsRequired says that the other inputs make sense only with those constants.
+	ConstantsRequired bool `json:"constants_required,omitempty"`
 
 	// Entry is the entry point to run.
 	Entry Entry `json:"entry,omitzero"`

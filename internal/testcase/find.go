@@ -49,7 +49,7 @@ func (c *Case) FindInputsFor(name shaderio.Entry, seed uint64) (*shaderio.Inputs
 	}
 	named := *c
 	named.Given.Entry = name
-	best, err := named.search(face, countBlocks(entry), seed)
+	best, err := named.searchOrTune(entry, face, seed)
 	if err != nil {
 		return nil, nil, unsupported(err)
 	}

@@ -92,7 +92,7 @@ func NewPlan(m *ir.Module, inputs *shaderio.Inputs) (*Plan, error) {
 	f, inputs := h.Face, h.Inputs
 	p := &Plan{Depth: depthOf(h), NotRun: h.NotRun, Needs: testcase.Needs(h.Entry), Capture: h.Capture}
 	p.SubgroupSize = inputs.SubgroupSize
-	if err := cmp.Or(p.checkUsage(h.Entry, f), inputs.CheckResources()); err != nil {
+	if err := cmp.Or(p.checkUsage(h.Entry, f), inputs.CheckResources(), inputs.CheckConstants(f)); err != nil {
 		return nil, err
 	}
 	if err := p.bind(f, inputs); err != nil {

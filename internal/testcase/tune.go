@@ -1,0 +1,399 @@
+package testcase
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/refract/refract/internal/interp"
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/spv"
+)
+
+// A compute kernel is often defined only if its sizes, strides and specialisation constants fit
+// together, which random ones never do. The tuner starts with all parameters equal and with roomy
+// buffers. It then turns one knob at a time, beginning with those that the failing instruction
+// depends on, and keeps each turn that takes the run further.
+
+const (
+	runsPerClimb      = 64
+	stepsPerClimb     = 24 << 20
+	stepsPerTuningRun = 6 << 20
+	roomyBytes        = 640 << 10
+	// period is after how many elements a roomy buffer repeats. It is prime, so that no usual stride hides a wrong index.
+	period = 61
+	// The sizes for a workgroup whose author has left it open, and for its subgroups.
+	openWorkgroup = 64
+	usualSubgroup = 32
+)
+
+// startingParameters are tried in turn: a small tile, whole blocks, and a single element.
+var startingParameters = []uint64{32, 256, 1}
+
+// fillings are what a storage buffer may hold.
+var fillings = [...]shaderio.Style{
+	{Integers: []uint64{0, 0, 1, 2, 3}, Floats: shortFloats}, // zero is the index that is most often valid
+	{Integers: []uint64{0}, Floats: shortFloats},
+	{Integers: []uint64{0x3f80, 0x3f7e, 0x407f, 0x3e80}, Floats: shortFloats}, // near 1, as a bfloat16 or an 8-bit exponent
+	{Integers: []uint64{1}, Floats: []float64{0.125, 0.25}},
+}
+
+const nearOneFilling = 2
+
+var shortFloats = []float64{0.25, 0.5, 0.75, 1}
+
+type tuner struct {
+	*Case
+	face     *shaderio.Interface
+	entry    ir.EntryPoint
+	seed     uint64
+	knobs    []knob
+	defaults []uint64
+	slicer   *slicer
+	filled   [len(fillings)]*shaderio.Inputs // made when first needed
+
+	tried      map[string]bool
+	best       setting
+	lastResort bool // whether a run that computes nothing will do
+	// What the current climb has spent.
+	runs  int
+	steps int64
+}
+
+// A setting is a value for each knob, with what came of it.
+type setting struct {
+	values []uint64
+	attempt
+	rank []int
+}
+
+// searchOrTune is [Case.search], with the tuner for a kernel on which that fails.
+func (c *Case) searchOrTune(entry ir.EntryPoint, face *shaderio.Interface, seed uint64) (attempt, error) {
+	var tuned attempt
+	tunes := c.canTune(face)
+	if tunes && leavesWorkgroupOpen(entry, face) { // a search with the placeholder would be wasted
+		if tuned, tunes = c.tune(entry, face, seed), false; tuned.result != nil && tuned.isGood() {
+			return tuned, nil
+		}
+	}
+	found, err := c.search(face, countBlocks(entry), seed)
+	if tunes && err == nil && !found.isGood() && (found.result.Status != interp.Unsupported || usesSubgroups(c.Module)) {
+		tuned = c.tune(entry, face, seed)
+	}
+	if tuned.result != nil && err == nil && slices.Compare(tuned.merit(), found.merit()) > 0 {
+		return tuned, nil
+	}
+	return found, err
+}
+
+// canTune reports whether c is a kernel whose files leave all of its inputs open.
+func (c *Case) canTune(face *shaderio.Interface) bool {
+	g := &c.Given
+	return face.Stage == spv.ExecutionModelGLCompute && len(g.Buffers)+len(g.PushConstants)+len(g.SpecConstants) == 0
+}
+
+// workgroupConstants returns the SpecIds of the workgroup's sides.
+func workgroupConstants(entry ir.EntryPoint) (ids []uint32) {
+	shaderio.LocalSize(entry, func(side ir.Inst) int {
+		if id, settable := side.Module().Decoration(side.ID(), ir.NoMember, spv.DecorationSpecId); settable {
+			ids = append(ids, id)
+		}
+		return 0
+	})
+	return ids
+}
+
+// leavesWorkgroupOpen reports whether the workgroup's size is for the pipeline to set, and has no real default.
+func leavesWorkgroupOpen(entry ir.EntryPoint, face *shaderio.Interface) bool {
+	return face.LocalSize == [3]int{1, 1, 1} && workgroupConstants(entry) != nil
+}
+
+// tune returns the best inputs that the tuner finds, or the zero attempt if it can make none.
+func (c *Case) tune(entry ir.EntryPoint, face *shaderio.Interface, seed uint64) attempt {
+	t := &tuner{Case: c, face: face, entry: entry, seed: seed, tried: map[string]bool{}}
+	t.knobs, t.defaults = knobsOf(c.Module, face)
+	if side := t.workgroupKnob(); side >= 0 && leavesWorkgroupOpen(entry, face) {
+		if t.knobs[side].placeholder = true; t.defaults[side] == 1 {
+			t.defaults[side] = openWorkgroup
+		}
+	}
+	if t.filling(0) == nil {
+		return attempt{}
+	}
+	t.slicer = newSlicer(c.Module, t.knobs)
+	starts := t.starts()
+	for _, s := range starts[:min(len(starts), 2)] {
+		t.climb(s)
+	}
+	if side := t.workgroupKnob(); !t.best.isGood() && side >= 0 { // a lone invocation has no races
+		values := slices.Clone(starts[0].values)
+		values[side], t.lastResort = 1, true
+		t.climb(t.evaluate(values))
+	}
+	return t.trim(t.best.attempt)
+}
+
+// starts tries the starting parameters, and returns what came of them, the most promising first.
+func (t *tuner) starts() (starts []setting) {
+	values := t.defaults
+	for _, size := range startingParameters {
+		s, isNew := t.try(t.withParameters(values, size))
+		if !isNew {
+			continue
+		}
+		if starts == nil && isIdle(s.result) { // the contents that give it work will serve the others too
+			s, _ = t.improve(s)
+			values = s.values
+		}
+		if starts = append(starts, s); t.isDone() {
+			break
+		}
+	}
+	slices.SortStableFunc(starts, func(a, b setting) int {
+		return cmp.Or(count[isIdle(a.result)]-count[isIdle(b.result)], slices.Compare(b.rank, a.rank))
+	})
+	return starts
+}
+
+// workgroupKnob returns the index of the knob for the workgroup's first side that can be set, or -1.
+func (t *tuner) workgroupKnob() int {
+	if sides := workgroupConstants(t.entry); sides != nil {
+		return slices.IndexFunc(t.knobs, knob{specID: sides[0]}.isSameConstant)
+	}
+	return -1
+}
+
+// withParameters returns a copy of values in which all parameters have the given value.
+func (t *tuner) withParameters(values []uint64, value uint64) []uint64 {
+	values = slices.Clone(values)
+	for i, k := range t.knobs {
+		if k.kind == parameterKnob {
+			values[i] = value
+		}
+	}
+	return values
+}
+
+func (t *tuner) isDone() bool { return t.best.isSettled() || t.lastResort && t.best.isGood() }
+
+// climb takes the first turn that improves on s, again and again.
+func (t *tuner) climb(s setting) {
+	t.runs, t.steps = 0, 0
+	for improved := true; improved && !t.isDone() && s.result.Status != interp.Unsupported; {
+		s, improved = t.improve(s)
+	}
+}
+
+func (t *tuner) improve(s setting) (better setting, found bool) {
+	for _, values := range t.neighbours(s) {
+		if t.runs >= runsPerClimb || t.steps >= stepsPerClimb || t.isDone() {
+			break
+		}
+		// To skip the work is no cure for a failure, however many blocks it reaches.
+		if next, isNew := t.try(values); isNew && slices.Compare(next.rank, s.rank) > 0 && (s.shirks() || !next.shirks()) {
+			return next, true
+		}
+	}
+	return s, false
+}
+
+// neighbours returns the settings that are worth trying after s, the likeliest first.
+func (t *tuner) neighbours(s setting) (all [][]uint64) {
+	type turn struct {
+		knob, cost int
+		value      uint64
+	}
+	var turns []turn
+	for distance, i := range t.slicer.suspects(s.result) {
+		if k := t.knobs[i]; k.kind == contentsKnob && s.result.Status == interp.OK && s.result.Reach[k.slot] == 0 {
+			continue
+		}
+		for doubt, value := range t.knobs[i].turns(s.values[i]) {
+			turns = append(turns, turn{i, (distance + 1) * (doubt + 1), value})
+		}
+	}
+	slices.SortStableFunc(turns, func(a, b turn) int { return a.cost - b.cost })
+	for _, turn := range turns {
+		values := slices.Clone(s.values)
+		values[turn.knob] = turn.value
+		all = append(all, values)
+	}
+	return all
+}
+
+func (t *tuner) try(values []uint64) (s setting, isNew bool) {
+	key := fmt.Sprint(values)
+	if t.tried[key] {
+		return s, false
+	}
+	t.tried[key] = true
+	return t.evaluate(values), true
+}
+
+func (t *tuner) evaluate(values []uint64) setting {
+	a := t.run(t.inputs(values))
+	s := setting{values, a, a.progress()}
+	if slices.Compare(s.rank, t.best.rank) > 0 {
+		t.best = s
+		if a.isGood() && !a.isSettled() { // a product is zero if either factor is, so no one buffer may mend it
+			t.try(t.nearOne(values))
+		}
+	}
+	return s
+}
+
+// nearOne returns a copy of values that gives the filling near 1 to each buffer, but for those that may hold indices.
+func (t *tuner) nearOne(values []uint64) []uint64 {
+	values = slices.Clone(values)
+	for i, k := range t.knobs {
+		if k.kind == contentsKnob && (!k.number.IsInteger() || k.number.Width != 32) {
+			values[i] = nearOneFilling
+		}
+	}
+	return values
+}
+
+func (t *tuner) run(inputs *shaderio.Inputs) attempt {
+	// A step takes longer the fewer invocations share it, and a small workgroup has less to do.
+	limit := min(stepsPerTuningRun, stepsPerAttempt/8+int64(t.invocations(inputs))<<17)
+	result := interp.Run(t.Module, inputs, interp.Options{MaxSteps: limit})
+	t.runs, t.steps = t.runs+1, t.steps+result.Steps
+	return attempt{inputs, result, result.Steps}
+}
+
+// invocations returns the size of the workgroup, as far as plain constants give it.
+func (t *tuner) invocations(inputs *shaderio.Inputs) int {
+	size := shaderio.LocalSize(t.entry, func(side ir.Inst) int {
+		id, settable := side.Module().Decoration(side.ID(), ir.NoMember, spv.DecorationSpecId)
+		if value, set := inputs.SpecConstants[id]; settable && set {
+			return int(min(value, 1<<10))
+		}
+		return int(min(side.Word(0), 1<<10))
+	})
+	return max(min(size[0], 1<<10)*min(size[1], 1<<10)*min(size[2], 1<<10), 1)
+}
+
+// filling returns inputs whose storage buffers are roomy and all have filling i, or nil if they would be too large.
+func (t *tuner) filling(i uint64) *shaderio.Inputs {
+	if t.filled[i] != nil {
+		return t.filled[i]
+	}
+	inputs, err := t.Inputs(t.face, t.seed, shaderio.Settings{Style: fillings[i]})
+	if err != nil {
+		return t.filled[0]
+	}
+	for _, r := range t.face.Resources {
+		start, stride := runtimeArray(r)
+		data := inputs.Buffers[r.Slot]
+		if size := min(roomyBytes, shaderio.MaxBytes/2/len(t.face.Resources)); stride > 0 && len(data) < size {
+			pattern := data[start:][:period*stride]
+			inputs.Buffers[r.Slot] = append(data[:start:start], bytes.Repeat(pattern, size/len(pattern)+1)...)
+		}
+	}
+	t.filled[i] = inputs
+	return inputs
+}
+
+// runtimeArray returns where the one at the end of a buffer starts. The stride is zero if there is none.
+func runtimeArray(r shaderio.Resource) (start, stride int) {
+	if r.Layout == nil || len(r.Layout.Members) == 0 {
+		return 0, 0
+	}
+	if last := r.Layout.Members[len(r.Layout.Members)-1]; last.Type.Op() == spv.OpTypeRuntimeArray {
+		return last.Offset, last.Stride
+	}
+	return 0, 0
+}
+
+func (t *tuner) inputs(values []uint64) *shaderio.Inputs {
+	in := *t.filling(0)
+	in.Buffers, in.PushConstants, in.SpecConstants = maps.Clone(in.Buffers), slices.Clone(in.PushConstants), map[uint32]uint64{}
+	for _, r := range t.face.Resources {
+		if r.Kind == shaderio.UniformBuffer {
+			in.Buffers[r.Slot] = slices.Clone(in.Buffers[r.Slot])
+		}
+	}
+	for i, k := range t.knobs {
+		switch {
+		case k.kind == contentsKnob:
+			in.Buffers[k.slot] = t.filling(values[i]).Buffers[k.slot]
+		case k.kind == constantKnob:
+			if values[i] != t.defaults[i] || k.placeholder {
+				in.SpecConstants[k.specID], in.ConstantsRequired = values[i], true
+			}
+		case k.slot == shaderio.PushSlot:
+			in.PushConstants.Put(k.offset, k.number, values[i])
+		default:
+			in.Buffers[k.slot].Put(k.offset, k.number, values[i])
+		}
+	}
+	if in.SubgroupSize == 0 && usesSubgroups(t.Module) {
+		lanes := t.invocations(&in)
+		in.SubgroupSize = min(lanes&-lanes, usualSubgroup) // subgroups must be full
+	}
+	return &in
+}
+
+func usesSubgroups(m *ir.Module) bool {
+	return m.Has(spv.CapabilityGroupNonUniform) || m.Has(spv.CapabilityCooperativeMatrixKHR)
+}
+
+// trim cuts each buffer down to what the run reached.
+func (t *tuner) trim(a attempt) attempt {
+	if a.result.Status != interp.OK {
+		return a
+	}
+	in := *a.inputs
+	in.Buffers = maps.Clone(in.Buffers)
+	for _, r := range t.face.Resources {
+		if start, stride := runtimeArray(r); stride > 0 {
+			// Other views of the buffer need their elements whole too.
+			data, elements := in.Buffers[r.Slot], max(a.result.Reach[r.Slot]-start, 0)/stride+period
+			in.Buffers[r.Slot] = slices.Clone(data[:min((start+elements*stride+3)&^3, len(data)&^3)])
+		}
+	}
+	if trimmed := t.run(&in); slices.Compare(trimmed.progress(), a.progress()) >= 0 {
+		return trimmed
+	}
+	return a
+}
+
+// isSettled reports whether a is good, and computes something: a kernel that is given no work often writes zeros.
+func (a attempt) isSettled() bool {
+	if !a.isGood() {
+		return false
+	}
+	for slot, after := range a.result.Outputs.Buffers {
+		for i, before := range a.inputs.Buffers[slot][:a.result.Reach[slot]] {
+			if after[i] != before && after[i]&0x7f != 0 {
+				return true
+			}
+		}
+	}
+	return len(a.result.Outputs.Images) > 0
+}
+
+// shirks reports whether the run ended well by computing nothing.
+func (a attempt) shirks() bool { return isIdle(a.result) || a.isGood() && !a.isSettled() }
+
+// isIdle reports whether the run ended well without writing anything.
+func isIdle(r *interp.Result) bool {
+	return r.Status == interp.OK && r.Tally() == interp.Tally{}
+}
+
+var count = map[bool]int{true: 1}
+
+// progress returns how far a run came, the weightiest measure first.
+func (a attempt) progress() []int {
+	r, along := a.result, 0
+	for in := r.At; in.Exists() && !in.IsGlobal(); in = in.Prev() {
+		along++
+	}
+	if r.Status == interp.Limit { // where it stopped is chance
+		along = 0
+	}
+	return []int{count[a.isSettled()], count[a.isGood()], r.Blocks, count[r.Status == interp.OK], count[r.Status == interp.OK && !r.Uncertain], along}
+}
