@@ -61,7 +61,8 @@ func (m *machine) temporaries(n int) []register {
 
 // define gives in's result its registers.
 func (m *machine) define(in ir.Inst, regs []register) *operand {
-	o := &operand{regs: regs}
+	o := &m.operandArena.take(1)[0]
+	o.regs = regs
 	if t := in.Type(); t.IsPointer() {
 		o.pointee = m.layoutIn(t.Storage(), t.Pointee())
 	}

@@ -114,6 +114,7 @@ func (m *machine) execute(f *function) {
 func (m *machine) decodeBlock(b *block) {
 	m.decoding, b.decoded = b, true
 	m.result.Blocks++
+	b.steps, b.writes = m.draftSteps[:0], m.draftWrites[:0]
 	if b == b.function.entry {
 		for _, param := range b.function.Params() {
 			m.at = param
@@ -132,7 +133,8 @@ func (m *machine) decodeBlock(b *block) {
 		}
 		b.cost++
 	}
-	m.decoding = nil
+	m.decoding, m.draftSteps, m.draftWrites = nil, b.steps, b.writes
+	b.steps, b.writes = m.stepArena.clone(b.steps), m.registerArena.clone(b.writes)
 }
 
 func (m *machine) call(in ir.Inst) {

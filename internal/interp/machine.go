@@ -38,7 +38,7 @@ type machine struct {
 	allowance int64
 
 	// What has been decoded.
-	operands    map[ir.ID]*operand
+	*workspace
 	functions   map[ir.ID]*function
 	objects     []object // what pointers and image handles index; 0 is null
 	memories    map[shaderio.Slot]*memory
@@ -51,7 +51,6 @@ type machine struct {
 	structures   []binding          // the acceleration structures
 	queries      []rayQuery         // every state that a ray query has had
 	decoding     *block
-	spare        []Value
 	allocated    int
 
 	// The batch that is running.
@@ -79,7 +78,7 @@ func newMachine(module *ir.Module, inputs *shaderio.Inputs, options Options, res
 	options.MaxSteps = cmp.Or(options.MaxSteps, DefaultMaxSteps)
 	m := &machine{
 		module: module, inputs: inputs, options: options, result: result,
-		operands:     make(map[ir.ID]*operand, min(module.Created(), 512)),
+		workspace:    workspaces.Get().(*workspace),
 		functions:    map[ir.ID]*function{},
 		memories:     map[shaderio.Slot]*memory{},
 		floatsBehind: map[*Value]register{},
@@ -186,18 +185,13 @@ func (m *machine) reserve(scalars int) {
 func (m *machine) allocate(n int) []Value {
 	size := n * m.lanes
 	m.reserve(size + n)
-	if size > len(m.spare) {
-		m.spare = make([]Value, max(size, min(64*m.lanes, 2048)))
-	}
-	values := m.spare[:size:size]
-	m.spare = m.spare[size:]
-	return values
+	return m.valueArena.take(size)
 }
 
 func (m *machine) registers(n int) []register { return m.divide(m.allocate(n)) }
 
 func (m *machine) divide(values []Value) []register {
-	regs := make([]register, len(values)/m.lanes)
+	regs := m.registerArena.take(len(values) / m.lanes)
 	for i := range regs {
 		regs[i] = values[i*m.lanes:][:m.lanes]
 	}

@@ -90,6 +90,7 @@ type Result struct {
 func Run(module *ir.Module, inputs *shaderio.Inputs, options Options) (result *Result) {
 	result = &Result{Status: OK, inputs: inputs, written: map[Place][]element{}}
 	m := newMachine(module, inputs, options, result)
+	defer m.recycle()
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
