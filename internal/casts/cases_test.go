@@ -71,7 +71,8 @@ func TestCases(t *testing.T) {
 		if got := outline(report); got != c.want {
 			t.Errorf("%s with %v: got %s, want %s", c.name, c.flags, got, c.want)
 		}
-		const rules = `typo.cu:2: the waiver names "sign-to-flaot", but the rules are float-to-int, sign-to-float and narrowing`
+		const rules = `typo.cu:2: the waiver names "sign-to-flaot", but ` +
+			`the rules are float-to-int, sign-to-float and narrowing`
 		if err := report.Err(); strings.HasSuffix(fmt.Sprint(err), rules) != (c.name == "typo.cu") {
 			t.Errorf("%s: got %v", c.name, err)
 		}
@@ -97,7 +98,8 @@ func TestUnknownLibLLVMIsRefused(t *testing.T) {
 		void LLVMGetVersion(unsigned *major) { *major = 99; }
 		void LLVMGetGEPSourceElementType(void) {} void LLVMConstReal(void) {} void LLVMConstRealGetDouble(void) {}`))
 	t.Setenv(llvm.LibraryVariable, library)
-	if _, err := casts.Check(t.Context(), "testdata/cases/branches.ll", clang.Options{}); !strings.Contains(fmt.Sprint(err), "14 to 23") {
+	_, err := casts.Check(t.Context(), "testdata/cases/branches.ll", clang.Options{})
+	if !strings.Contains(fmt.Sprint(err), "14 to 23") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -108,7 +110,8 @@ func TestFoldedConversions(t *testing.T) {
 		{"a.comp", header + "#define BIG 1e10\nconst uint n = uint(-2.0);\nconst int size = int(4.0);\n" +
 			"void main() { float a[size]; u = n;\nv = ivec2(1.0, BIG); }", "4:fails 5:safe 7:safe 7:fails"},
 		{"a.comp.hlsl", "RWStructuredBuffer<uint> b;\nstatic const float bias = -3;\n" +
-			"[numthreads(1,1,1)] void A() { b[0] = (uint)bias; }\n[numthreads(1,1,1)] void B() { b[0] = (uint)2.5; }", "3:fails 4:safe"},
+			"[numthreads(1,1,1)] void A() { b[0] = (uint)bias; }\n" +
+			"[numthreads(1,1,1)] void B() { b[0] = (uint)2.5; }", "3:fails 4:safe"},
 		{"a.cpp", "unsigned table[] = {unsigned(-1.0f)};\nconst int big = 1e10f;", "2:fails"},
 		{"a.cpp", "int f() {\nconst unsigned n = (unsigned)-1.0f;\nreturn n; }", "2:unchecked"},
 	} {
@@ -127,7 +130,8 @@ func TestHostCodeHasMinAndMaxAsUnderNVCC(t *testing.T) {
 
 func TestWithoutAToolkitTheErrorSaysHowToGetOne(t *testing.T) {
 	_, err := casts.Check(t.Context(), write(t, "k.cu", "#include <cublas_v2.h>"), clang.Options{Flags: withStandIn})
-	if text := fmt.Sprint(err); !strings.Contains(text, "'cublas_v2.h' file not found") || !strings.Contains(text, "set CUDA_PATH") {
+	if text := fmt.Sprint(err); !strings.Contains(text, "'cublas_v2.h' file not found") ||
+		!strings.Contains(text, "set CUDA_PATH") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -159,7 +163,8 @@ func TestGuardedPTXGoesIntoAProgram(t *testing.T) {
 	for _, line := range []string{
 		"bin/ptxas -arch=sm_75 k.ptx -o k.cubin",
 		"bin/fatbinary --create=k.fatbin --image3=kind=ptx,sm=75,file=k.ptx",
-		must(clang.Find()) + " -I" + headers + " --cuda-path=. -nocudalib --cuda-host-only -Xclang -fcuda-include-gpubinary -Xclang k.fatbin -c k.cu",
+		must(clang.Find()) + " -I" + headers + " --cuda-path=. -nocudalib --cuda-host-only " +
+			"-Xclang -fcuda-include-gpubinary -Xclang k.fatbin -c k.cu",
 		must(clang.Find()) + " k.o -L" + toolkit + "/lib -lcudart -lstdc++ -o program",
 	} {
 		if result := run(t, strings.Fields(line)...); !result.OK() {
@@ -188,7 +193,8 @@ func TestNarrowingAndRoundingGuardsAreExact(t *testing.T) {
 			for (int i = 0; i < 6; i++) { unsigned n = wide[i] * 1; sink = n; }
 			for (int i = 0; i < 2; i++) sink = lroundf(floats[i]);
 		}`)
-	if got := run(t, link(t, write(t, "k.ll", guard(t, source, casts.Guarding{})))).Log(); got != "011000"+"001110"+"10" {
+	got := run(t, link(t, write(t, "k.ll", guard(t, source, casts.Guarding{})))).Log()
+	if got != "011000"+"001110"+"10" {
 		t.Errorf("utcc_assert was given %s", got)
 	}
 }

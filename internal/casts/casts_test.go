@@ -242,7 +242,8 @@ func TestBadInput(t *testing.T) {
 }
 
 func TestCorruptBitcodeIsAnError(t *testing.T) {
-	whole := must(new(clang.Compiler).Compile(t.Context(), "testdata/harder/conventions.c", clang.Checking)).Modules[0].Bitcode
+	whole := must(new(clang.Compiler).Compile(t.Context(),
+		"testdata/harder/conventions.c", clang.Checking)).Modules[0].Bitcode
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 400 {
 		data := slices.Clone(whole)

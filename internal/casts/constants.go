@@ -15,8 +15,9 @@ type constantCast struct {
 }
 
 var (
-	integerType = regexp.MustCompile(`^(unsigned|signed|char|short|long|size_t|u?int(\d+_t)?[1-4]?|u?char|[iu]\d*vec[2-4])$`)
-	floatType   = regexp.MustCompile(`^(float\d*(_t)?|double\d?|half\d?|(d|f\d+)?(vec|mat)\d.*)$`)
+	integerType = regexp.MustCompile(`^(unsigned|signed|char|short|long|size_t|` +
+		`u?int(\d+_t)?[1-4]?|u?char|[iu]\d*vec[2-4])$`)
+	floatType = regexp.MustCompile(`^(float\d*(_t)?|double\d?|half\d?|(d|f\d+)?(vec|mat)\d.*)$`)
 )
 
 func isFloatLiteral(t tokens.Token) bool {

@@ -68,7 +68,8 @@ func (c coverage) gaps(findings map[int][]Finding) (gaps []Remark) {
 		line := c.code[cast.start].Line
 		seen := slices.ContainsFunc(findings[line], func(f Finding) bool { return f.Rule == form.FloatToInt })
 		if !seen && c.judged(line) {
-			gaps = append(gaps, Remark{form.Position{File: c.name, Line: line}, "the compiler folded a conversion of a constant"})
+			gaps = append(gaps, Remark{form.Position{File: c.name, Line: line},
+				"the compiler folded a conversion of a constant"})
 		}
 	}
 	return gaps

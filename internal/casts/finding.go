@@ -61,7 +61,8 @@ func (f Finding) Reason() string {
 	case r.Empty():
 		return "it is never reached"
 	case f.Rule == form.SignToFloat && f.Verdict != Safe && r.SLo >= 0:
-		return "the operand comes from a number that may be negative, and that was divided, shifted or widened as unsigned"
+		return "the operand comes from a number that may be negative, " +
+			"and that was divided, shifted or widened as unsigned"
 	case f.Rule == form.Narrowing && f.Verdict != Safe:
 		return fmt.Sprintf("the 64-bit operand is in %v, but it must be in %v", r, f.fitting())
 	case f.Rule == form.SignToFloat && f.Verdict != Safe:

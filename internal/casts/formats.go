@@ -17,7 +17,8 @@ import (
 func (r Report) Shown(least Level) []Finding {
 	const few = 10
 	atLeast := func(level Level) []Finding {
-		return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return !f.Alarm() || !f.Level().AtLeast(level) })
+		return slices.DeleteFunc(slices.Clone(r.Findings),
+			func(f Finding) bool { return !f.Alarm() || !f.Level().AtLeast(level) })
 	}
 	if shown := atLeast(least); len(shown) > 0 {
 		return shown

@@ -33,7 +33,8 @@ func FormatOf(path string) (Format, error) {
 	if slices.Contains([]Format{"", LLVMText, LLVMBitcode, PTX, SPIRVBinary, SPIRVAssembly}, format) {
 		return format, nil
 	}
-	return "", fmt.Errorf("cannot write %s: guard writes .ptx, .ll or .bc for a kernel, and .spv or .spvasm for a shader", path)
+	return "", fmt.Errorf("cannot write %s: guard writes .ptx, .ll or .bc for a kernel, "+
+		"and .spv or .spvasm for a shader", path)
 }
 
 func (f Format) isSPIRV() bool { return f == SPIRVBinary || f == SPIRVAssembly }
@@ -52,7 +53,7 @@ type guarding struct {
 }
 
 // Guard returns the file at path with its unproved conversions guarded, and which those are.
-func Guard(ctx context.Context, path string, options clang.Options, how Guarding) (output []byte, guarded []Finding, err error) {
+func Guard(ctx context.Context, path string, options clang.Options, how Guarding) ([]byte, []Finding, error) {
 	compiler, purpose := &clang.Compiler{Options: options}, clang.Guarding
 	if how.Format == PTX {
 		purpose = clang.Shipping
@@ -67,7 +68,8 @@ func Guard(ctx context.Context, path string, options clang.Options, how Guarding
 	case len(in.jobs) > 1:
 		return nil, nil, files.Named(path, errors.New("it has several entry points; choose one with #define NAME main"))
 	case j.IsLLVM && how.Format.isSPIRV():
-		return nil, nil, files.Named(path, errors.New("its guarded form is not SPIR-V; name the output .ptx, .ll or .bc"))
+		return nil, nil, files.Named(path,
+			errors.New("its guarded form is not SPIR-V; name the output .ptx, .ll or .bc"))
 	case !j.IsLLVM && how.Format != "" && !how.Format.isSPIRV():
 		return nil, nil, files.Named(path, errors.New("its guarded form is SPIR-V; name the output .spv or .spvasm"))
 	case j.IsLLVM:
@@ -79,7 +81,8 @@ func Guard(ctx context.Context, path string, options clang.Options, how Guarding
 	if err != nil {
 		return nil, nil, err
 	}
-	if output = outcomes[0].Output; how.Format == SPIRVAssembly {
+	output := outcomes[0].Output
+	if how.Format == SPIRVAssembly {
 		output, err = disassembled(output)
 	}
 	return output, outcomes[0].Findings, err

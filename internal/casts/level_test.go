@@ -36,7 +36,8 @@ func TestArithmeticThatTheBuildAllows(t *testing.T) {
 		{finite, "-ffinite-math-only"}, {clamped, "-Ofast"},
 	} {
 		path := write(t, "k.c", "int k(float x) { return "+c.expression+"; }")
-		if got := outline(check(t, casts.Checker{}, path)) + ", " + outline(check(t, flagged(c.flag), path)); got != "1:safe, 1:may-fail" {
+		got := outline(check(t, casts.Checker{}, path)) + ", " + outline(check(t, flagged(c.flag), path))
+		if got != "1:safe, 1:may-fail" {
 			t.Errorf("%s without and with %s: %s", c.expression, c.flag, got)
 		}
 	}
@@ -44,12 +45,14 @@ func TestArithmeticThatTheBuildAllows(t *testing.T) {
 
 func TestFiniteInputs(t *testing.T) {
 	for name, text := range map[string]string{
-		"k.c": "float sinf(float); void k(int *o, float *in, float x) {\no[0] = sinf(x + 0 * in[0]);\no[1] = sinf(x * x); }",
+		"k.c": "float sinf(float); void k(int *o, float *in, float x) {\n" +
+			"o[0] = sinf(x + 0 * in[0]);\no[1] = sinf(x * x); }",
 		"k.comp": "#version 450\nlayout(binding = 0) buffer B { float x; int o; }; void main() { o = int(sin(x));\n" +
 			"o = int(sin(x * x)); }",
 	} {
 		path := write(t, name, text)
-		got := outline(check(t, casts.Checker{}, path)) + ", " + outline(check(t, casts.Checker{FiniteInputs: true}, path))
+		got := outline(check(t, casts.Checker{}, path)) + ", " +
+			outline(check(t, casts.Checker{FiniteInputs: true}, path))
 		if got != "2:may-fail 3:may-fail, 2:safe 3:may-fail" {
 			t.Errorf("%s: got %s", name, got)
 		}

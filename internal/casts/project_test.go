@@ -39,9 +39,11 @@ func TestABuildAsCMakeRecordsIt(t *testing.T) {
 		"build/includes.rsp": `-I"../my include"`,
 		"build/compile_commands.json": `[{"directory": ".", "file": "../a.cu", "command": "/absent/bin/nvcc ` +
 			`-forward-unknown-to-host-compiler -DSMALL=1e-20f --options-file includes.rsp -std=c++17 ` +
-			`\"--generate-code=arch=compute_75,code=[compute_75,sm_75]\" -gencode arch=compute_80,code=sm_80 --use_fast_math ` +
+			`\"--generate-code=arch=compute_75,code=[compute_75,sm_75]\" ` +
+			`-gencode arch=compute_80,code=sm_80 --use_fast_math ` +
 			`-Xcompiler=-fPIC,-ffast-math -Xptxas -v --expt-relaxed-constexpr -x cu -c ../a.cu -o a.o"},` +
-			`{"directory": ".", "file": "../b.cpp", "arguments": ["hipcc", "@includes.rsp", "--offload-arch=gfx90a:xnack-", "-c", "../b.cpp"]}]`,
+			`{"directory": ".", "file": "../b.cpp", ` +
+			`"arguments": ["hipcc", "@includes.rsp", "--offload-arch=gfx90a:xnack-", "-c", "../b.cpp"]}]`,
 	})
 	const want = "4:may-fail 6:may-fail 7:may-fail 2:may-fail 3:unchecked"
 	options, calls := clang.Options{Database: "build", Flags: withStandIn}, 0
@@ -58,8 +60,10 @@ func TestABuildAsCMakeRecordsIt(t *testing.T) {
 func TestAnIncludedCastIsReportedOnce(t *testing.T) {
 	const shader = "#version 450\n#include \"common.glsl\"\nlayout(binding = 0) buffer B { float x; int o; };\n" +
 		"void main() { o = f(x); }"
-	inProject(t, map[string]string{"a.comp": shader, "b.comp": shader, "common.glsl": "\nint f(float x) { return int(x) + int(x * x); }\n"})
-	if report := check(t, casts.Checker{}, "."); outline(report) != "2:may-fail 2:may-fail" || report.Findings[0].File != "common.glsl" {
+	inProject(t, map[string]string{"a.comp": shader, "b.comp": shader,
+		"common.glsl": "\nint f(float x) { return int(x) + int(x * x); }\n"})
+	if report := check(t, casts.Checker{}, "."); outline(report) != "2:may-fail 2:may-fail" ||
+		report.Findings[0].File != "common.glsl" {
 		t.Errorf("got %v", report)
 	}
 }
@@ -80,7 +84,8 @@ func TestWaivers(t *testing.T) {
 	for _, bad := range report.BadWaivers {
 		got = append(got, fmt.Sprintf("%d %.16s", bad.Line, bad.Text))
 	}
-	if want := `3 the waiver is st, 4 "refract: alow" , 5 the waiver names, 6 the waiver is st`; strings.Join(got, ", ") != want {
+	const want = `3 the waiver is st, 4 "refract: alow" , 5 the waiver names, 6 the waiver is st`
+	if strings.Join(got, ", ") != want {
 		t.Errorf("got %q", got)
 	}
 	if alarms := report.Shown(casts.Unknown); len(alarms) != 4 {
@@ -100,10 +105,12 @@ func TestSARIFIsValid(t *testing.T) {
 	schemaProblems := func(text string) []gojsonschema.ResultError {
 		return must(gojsonschema.Validate(schema, gojsonschema.NewStringLoader(text))).Errors()
 	}
-	shader := tooltest.GLSL(t, "comp", "#version 450\nlayout(binding = 0) buffer B { float x; int o; }; void main() { o = int(x); }")
+	shader := tooltest.GLSL(t, "comp",
+		"#version 450\nlayout(binding = 0) buffer B { float x; int o; }; void main() { o = int(x); }")
 	inProject(t, map[string]string{
 		"my shader.spv": string(shader.Encode()), "broken.c": "oops(",
-		"k.c": "int k(float x) { return x; } // refract: allow\nstatic int unused(float x) { return x; }\nint old(float x) { return x; }",
+		"k.c": "int k(float x) { return x; } // refract: allow\n" +
+			"static int unused(float x) { return x; }\nint old(float x) { return x; }",
 	})
 	report := must(casts.Checker{}.Run(t.Context(), []string{"."}))
 	casts.Baseline{report.Findings[1].Fingerprint: casts.Unknown}.Accept(report.Findings)
@@ -130,7 +137,8 @@ func BenchmarkManyFunctions(b *testing.B) {
 	for _, n := range []int{1000, 4000} {
 		var text strings.Builder
 		for i := range n {
-			fmt.Fprintf(&text, "const float t%d[] = {1, 2}; void k%[1]d(int *o, float x, int i) { *o = x * t%[1]d[i]; }\n", i)
+			fmt.Fprintf(&text,
+				"const float t%d[] = {1, 2}; void k%[1]d(int *o, float x, int i) { *o = x * t%[1]d[i]; }\n", i)
 		}
 		module := compile(b, write(b, "many.c", text.String()))
 		b.Run(fmt.Sprint(n), func(b *testing.B) {

@@ -89,7 +89,8 @@ func (r *run) report(paths, headers []string) (report Report) {
 func (r *Report) setAsideSystemHeaders() {
 	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
 		if f.System && f.Verdict != Safe {
-			r.Gaps = append(r.Gaps, Remark{f.Position, fmt.Sprintf("a conversion in %s, in a system header, is not proved", f.Function)})
+			r.Gaps = append(r.Gaps,
+				Remark{f.Position, fmt.Sprintf("a conversion in %s, in a system header, is not proved", f.Function)})
 		}
 		return f.System
 	})

@@ -51,7 +51,8 @@ func WriteSARIF(w io.Writer, r Report) error {
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
 		"runs": []object{{
 			"tool": object{"driver": driver}, "columnKind": "unicodeCodePoints", "results": results,
-			"invocations": []object{{"executionSuccessful": r.Err() == nil, "toolExecutionNotifications": notifications}},
+			"invocations": []object{{"executionSuccessful": r.Err() == nil,
+				"toolExecutionNotifications": notifications}},
 		}},
 	})
 }
@@ -63,7 +64,8 @@ func sarifResult(f Finding) object {
 	if f.ID != 0 {
 		logical = append(logical, object{"name": fmt.Sprint("%", f.ID), "kind": "value"})
 	}
-	sentences := slices.DeleteFunc([]string{f.Message(), f.Cause(), "fix: " + f.Fix()}, func(s string) bool { return s == "" })
+	sentences := slices.DeleteFunc([]string{f.Message(), f.Cause(), "fix: " + f.Fix()},
+		func(s string) bool { return s == "" })
 	// Either all results of a run list their suppressions, or none does.
 	suppressions := []object{}
 	if f.Waived {

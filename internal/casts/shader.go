@@ -15,12 +15,12 @@ import (
 func compileShader(ctx context.Context, path string, text []byte, flags []string) (in input, err error) {
 	in.text = text
 	for _, entry := range source.Entries(path, text) {
-		binary, err := compileUnfolded(ctx, entry, path, text, flags)
-		if binary == nil { // then the shader's own errors are the ones to report, and folded casts are counted later
-			binary, err = entry.Compile(ctx, path, text, 0, append([]string{"-g"}, flags...)...)
-		}
-		if err != nil {
-			return in, err
+		// If this fails, the shader's own errors are the ones to report, and its folded casts are counted later.
+		binary, _ := compileUnfolded(ctx, entry, path, text, flags)
+		if binary == nil {
+			if binary, err = entry.Compile(ctx, path, text, 0, append([]string{"-g"}, flags...)...); err != nil {
+				return in, err
+			}
 		}
 		in.jobs = append(in.jobs, job{Path: path, Data: binary})
 	}
@@ -28,12 +28,13 @@ func compileShader(ctx context.Context, path string, text []byte, flags []string
 }
 
 // compileUnfolded compiles a shader so that its conversions of constants stay. It returns nil if there are none.
-func compileUnfolded(ctx context.Context, entry source.Entry, path string, text []byte, flags []string) ([]byte, error) {
+func compileUnfolded(ctx context.Context, e source.Entry, path string, text []byte, flags []string) ([]byte, error) {
 	all := tokens.Split(string(text))
-	if !slices.ContainsFunc(flags, definesMacro) && !strings.Contains(string(text), "include") && constantCasts(all, tokens.Code(all)) == nil {
+	if !slices.ContainsFunc(flags, definesMacro) && !strings.Contains(string(text), "include") &&
+		constantCasts(all, tokens.Code(all)) == nil {
 		return nil, nil
 	}
-	expanded, err := entry.Preprocess(ctx, path, text, flags...)
+	expanded, err := e.Preprocess(ctx, path, text, flags...)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +42,7 @@ func compileUnfolded(ctx context.Context, entry source.Entry, path string, text 
 	if unfolded == string(expanded) {
 		return nil, nil
 	}
-	return entry.Compile(ctx, path, []byte(unfolded), 0, append([]string{"-g"}, flags...)...)
+	return e.Compile(ctx, path, []byte(unfolded), 0, append([]string{"-g"}, flags...)...)
 }
 
 func definesMacro(flag string) bool { return strings.HasPrefix(flag, "-D") }
@@ -65,7 +66,8 @@ func unfold(text string) string {
 			if code[c.operand].Text != "(" {
 				operand = "(" + operand + ")"
 			}
-			insertions[code[last].End()] += fmt.Sprintf("%s %s refract_%d = %[2]s%[4]s;", storage, code[c.start].Text, n,
+			insertions[code[last].End()] += fmt.Sprintf("%s %s refract_%d = %[2]s%[4]s;",
+				storage, code[c.start].Text, n,
 				strings.ReplaceAll(operand, "\n", " "))
 		default:
 			for offset, piece := range commas(code, c, 0) {

@@ -52,7 +52,7 @@ func (f *sourceFile) findWaivers() {
 // resemblesRule tells a misspelt rule from the first word of a reason.
 func resemblesRule(word string) bool {
 	word = strings.ReplaceAll(strings.ToLower(word), "_", "-")
-	return strings.Contains(word, "-to-") || word == "narrow" ||
+	return strings.Contains(word, "-to-") ||
 		slices.ContainsFunc(form.Rules, func(rule form.Rule) bool { return isTypoOf(word, string(rule)) })
 }
 

@@ -48,11 +48,15 @@ func checkCommand() *cobra.Command {
 	jobsFlag(cmd, &f.Jobs, "check so many files at once")
 	flags := cmd.Flags()
 	flags.StringVar(&f.format, "format", "text", "print as `text`, json or sarif")
-	flags.StringVar(&f.failOn, "fail-on", string(casts.Unknown), "exit with 1 for an alarm of this `LEVEL` or higher, or never")
-	flags.StringVar(&f.show, "show", string(casts.Likely), "in text, print the alarms of this `LEVEL` or higher, and count the others")
+	flags.StringVar(&f.failOn, "fail-on", string(casts.Unknown),
+		"exit with 1 for an alarm of this `LEVEL` or higher, or never")
+	flags.StringVar(&f.show, "show", string(casts.Likely),
+		"in text, print the alarms of this `LEVEL` or higher, and count the others")
 	flags.BoolVar(&f.all, "all", false, "in text, list every cast, and what was not checked")
-	flags.StringVar(&f.baseline, "baseline", "", "accept the alarms in this `FILE`, the JSON or SARIF of an earlier check")
-	flags.BoolVar(&f.FiniteInputs, "assume-finite", false, "take it that no argument, buffer or texture holds NaN or an infinity")
+	flags.StringVar(&f.baseline, "baseline", "",
+		"accept the alarms in this `FILE`, the JSON or SARIF of an earlier check")
+	flags.BoolVar(&f.FiniteInputs, "assume-finite", false,
+		"take it that no argument, buffer or texture holds NaN or an infinity")
 	return cmd
 }
 

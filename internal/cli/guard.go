@@ -17,7 +17,7 @@ func guardCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "guard FILE -o OUT [-- COMPILER FLAGS]",
 		Short: "Add a run-time test to each cast that check cannot prove safe",
-		Long: "Guard writes what the extension of OUT says: .ptx, .ll or .bc for a kernel, .spv or .spvasm for a shader.\n" +
+		Long: "OUT ends in .ptx, .ll or .bc for a kernel, and in .spv or .spvasm for a shader.\n" +
 			"In a kernel a failing test prints its position and traps, or calls the module's utcc_assert.\n" +
 			"In SPIR-V it is recorded in a buffer, which refract run shows.",
 		Args: takes("FILE"),

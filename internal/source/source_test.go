@@ -14,7 +14,8 @@ func TestShadersAsTheyAreSaved(t *testing.T) {
 	tooltest.UseProjectTools()
 	const (
 		empty  = "#version 450\nvoid main() {}\n"
-		stages = "float4 unused(float x) { return x; }\nfloat4 VSMain(float4 p : POSITION) : SV_Position { return p; }\n" +
+		stages = "float4 unused(float x) { return x; }\n" +
+			"float4 VSMain(float4 p : POSITION) : SV_Position { return p; }\n" +
 			"float4 shade(float4 p : SV_Position) : SV_Target { return p; }\n"
 		kernels = "[numthreads(1,1,1)] void First() {}\n[numthreads(2,1,1)] void Second() {}\n"
 	)

@@ -149,7 +149,8 @@ func (q *inquiry) hasOwnBound(r ranges.Range) bool {
 			r.Hi > fits.Hi && s.Hi == r.Hi && r.Hi < r.Type.Largest()
 	}
 	all := ranges.Any(r.Type)
-	return r.SLo < fits.SLo && s.SLo == r.SLo && r.SLo > all.SLo/2 || r.SHi > fits.SHi && s.SHi == r.SHi && r.SHi < all.SHi/2
+	return r.SLo < fits.SLo && s.SLo == r.SLo && r.SLo > all.SLo/2 ||
+		r.SHi > fits.SHi && s.SHi == r.SHi && r.SHi < all.SHi/2
 }
 
 // everyday returns the part of a leaf's range r that most programs keep to.

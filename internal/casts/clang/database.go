@@ -42,7 +42,8 @@ func findDatabase(source string) string {
 func readDatabase(path string) (*database, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		if path = filepath.Join(path, databaseName); !exists(path) {
-			return nil, files.Named(path, errors.New("it does not exist; run cmake with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"))
+			return nil, files.Named(path,
+				errors.New("it does not exist; run cmake with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"))
 		}
 	}
 	text, err := files.ReadText(path)

@@ -112,9 +112,10 @@ var options = []option{
 
 // meaningful matches the other flags that clang is given from a database. The rest may be
 // another compiler's, and some would make clang write files or load plug-ins.
-var meaningful = regexp.MustCompile(`^-(cl-.*|f(no-)?(fast-math|finite-math-only|unsafe-math-optimizations|associative-math|` +
-	`reciprocal-math|approx-func|honor-nans|honor-infinities|(un)?signed-char|gpu-rdc|(gpu|cuda)-flush-denormals-to-zero|` +
-	`strict-float-cast-overflow|ms-extensions)|f(denormal-fp-math|fp-model)=.*)$`)
+var meaningful = regexp.MustCompile(`^-(cl-.*|f(denormal-fp-math|fp-model)=.*|f(no-)?(` +
+	`fast-math|finite-math-only|unsafe-math-optimizations|associative-math|reciprocal-math|approx-func|` +
+	`honor-nans|honor-infinities|(gpu|cuda)-flush-denormals-to-zero|strict-float-cast-overflow|` +
+	`(un)?signed-char|gpu-rdc|ms-extensions))$`)
 
 // instructionSet matches the flags without which a host's intrinsics do not compile.
 var instructionSet = regexp.MustCompile(`^-m(arch=.*|avx.*|s?sse.*|fma|f16c|bmi2?|amx.*)$`)

@@ -25,7 +25,8 @@ var toolkitClues = map[language]struct {
 	cuda: {
 		"cuda_runtime.h", []string{"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT"}, []string{"nvcc", "ptxas"},
 		[]string{"/usr/local/cuda", "/opt/cuda", "/usr"},
-		"no CUDA toolkit was found; set CUDA_PATH to one, or install one (with conda: cuda-cudart-dev cuda-nvcc-tools cuda-crt)",
+		"no CUDA toolkit was found; set CUDA_PATH to one, or install one " +
+			"(with conda: cuda-cudart-dev cuda-nvcc-tools cuda-crt)",
 	},
 	hip: {
 		"hip/hip_runtime.h", []string{"ROCM_PATH", "HIP_PATH"}, []string{"hipcc"}, []string{"/opt/rocm", "/usr"},
@@ -100,7 +101,9 @@ func (t toolkit) cudaFlags(dir string) ([]string, error) {
 		"--cuda-path=" + dir, "--no-cuda-version-check",
 		// With -nocudalib clang forgets the version, and would launch kernels as CUDA 9 did.
 		"-Xclang", fmt.Sprintf("-target-sdk-version=%d.%d", version/1000, version%1000/10),
-		"-idirafter", filepath.Join(t.include, "cccl"), "-fdebug-prefix-map=" + filepath.Join(dir, "include") + "=" + t.include,
+		"-idirafter", filepath.Join(t.include, "cccl"),
+		"-fdebug-prefix-map=" + filepath.Join(dir, "include") + "=" + t.include,
 	}
-	return flags, errors.Join(os.MkdirAll(filepath.Join(dir, "bin"), 0o700), os.Symlink(t.include, filepath.Join(dir, "include")))
+	return flags, errors.Join(os.MkdirAll(filepath.Join(dir, "bin"), 0o700),
+		os.Symlink(t.include, filepath.Join(dir, "include")))
 }

@@ -26,7 +26,7 @@ type unit struct {
 	*Output
 	program, path, scratch string
 	purpose                Purpose
-	toolkitHeaders         string
+	toolkitHeaders         string // their folder, if there is a toolkit
 }
 
 // A refusal is clang's first error.
@@ -53,15 +53,16 @@ func (u *unit) compile(ctx context.Context) error {
 
 // compileForGPU compiles the device code for each architecture that can differ, and then the host code.
 func (u *unit) compileForGPU(ctx context.Context) error {
-	choices, hasToolkit, err := u.headerChoices()
+	choices, err := u.headerChoices()
 	if err != nil {
 		return err
 	}
 	architectures := u.architecturesToTry()
 	var chosen []string
 	for {
-		chosen, err = u.firstThatCompiles(ctx, choices, architectures[0], hasToolkit)
-		if r, _ := errors.AsType[refusal](err); !strings.Contains(string(r), architectures[0]) || len(architectures) == 1 {
+		chosen, err = u.firstThatCompiles(ctx, choices, architectures[0])
+		if r, _ := errors.AsType[refusal](err); !strings.Contains(string(r), architectures[0]) ||
+			len(architectures) == 1 {
 			break
 		}
 		u.skip("the code for "+architectures[0], err) // which this clang does not know
@@ -92,7 +93,8 @@ func (u *unit) architecturesToTry() []string {
 	if u.language == hip {
 		prefix, usual = "gfx", "gfx906"
 	}
-	names := slices.DeleteFunc(slices.Clone(u.architectures), func(name string) bool { return !strings.HasPrefix(name, prefix) })
+	names := slices.DeleteFunc(slices.Clone(u.architectures),
+		func(name string) bool { return !strings.HasPrefix(name, prefix) })
 	if len(names) == 0 {
 		return []string{usual}
 	}
@@ -114,17 +116,17 @@ func dependsOnArchitecture(sources []string) bool {
 
 // headerChoices returns the flags to try in turn. Device code compiles with its
 // toolkit's headers, or with none, or with a stand-in for them.
-func (u *unit) headerChoices() (choices [][]string, hasToolkit bool, err error) {
-	t, found := findToolkit(u.build)
-	if hasToolkit = found && !u.noToolkit; hasToolkit {
+func (u *unit) headerChoices() (choices [][]string, err error) {
+	u.toolkitHeaders = ""
+	if t, found := findToolkit(u.build); found && !u.noToolkit {
 		flags := []string{"--rocm-path=" + t.root, "-include", filepath.Join(u.scratch, "rocm.h")}
 		if u.language == cuda {
 			dir, err := os.MkdirTemp(u.scratch, "cuda")
 			if err != nil {
-				return nil, false, err
+				return nil, err
 			}
 			if flags, err = t.cudaFlags(dir); err != nil {
-				return nil, false, err
+				return nil, err
 			}
 		}
 		u.toolkitHeaders = t.include
@@ -135,12 +137,13 @@ func (u *unit) headerChoices() (choices [][]string, hasToolkit bool, err error) 
 		bare = append(bare, "--cuda-path="+u.scratch) // where there is none, so that launches do not depend on one
 	}
 	standIn := []string{"-isystem", filepath.Join(u.scratch, "standin"), "-include", "cuda_runtime.h"}
-	return append(choices, bare, slices.Concat(bare, standIn)), hasToolkit, nil
+	return append(choices, bare, slices.Concat(bare, standIn)), nil
 }
 
 func (u *unit) deviceSide(architecture string, headers []string) []string {
 	flags := []string{"--cuda-device-only", "-nogpulib", "--offload-arch=" + architecture}
-	if u.language == cuda && slices.Contains(headers, "-nogpuinc") { // clang would take a PTX that is too old for its builtins
+	if u.language == cuda && slices.Contains(headers, "-nogpuinc") {
+		// Without a toolkit clang takes a version of PTX that is too old for its builtins.
 		flags = append(flags, "-Xclang", "-target-feature", "-Xclang", "+ptx75")
 	}
 	return slices.Concat(flags, headers, u.deviceFlags)
@@ -149,7 +152,8 @@ func (u *unit) deviceSide(architecture string, headers []string) []string {
 var lacksExtremes = regexp.MustCompile(`no matching function for call to '(min|max)'`)
 
 // firstThatCompiles compiles device code, and returns the choice of headers that worked.
-func (u *unit) firstThatCompiles(ctx context.Context, choices [][]string, architecture string, hasToolkit bool) ([]string, error) {
+func (u *unit) firstThatCompiles(ctx context.Context, choices [][]string, architecture string) ([]string, error) {
+	hasToolkit := u.toolkitHeaders != ""
 	var complaint refusal
 	for _, choice := range choices {
 		err := u.run(ctx, u.deviceSide(architecture, choice))
@@ -221,7 +225,8 @@ func (u *unit) ownFiles(rule string) (own []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	plain := strings.NewReplacer("\\\n", " ", "$$", "$", "'", `\'`, `"`, `\"`).Replace(strings.TrimPrefix(string(text), "out:"))
+	plain := strings.NewReplacer("\\\n", " ", "$$", "$", "'", `\'`, `"`, `\"`).
+		Replace(strings.TrimPrefix(string(text), "out:"))
 	for _, path := range splitWords(plain) {
 		path, _ = filepath.Abs(path)
 		inside := func(dir string) bool { return dir != "" && strings.HasPrefix(path, dir+string(filepath.Separator)) }

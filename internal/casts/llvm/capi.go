@@ -207,7 +207,8 @@ func (r ref) attribute(index uintptr, name string) ref {
 
 // setting returns the value of a function's attribute that is a string, or "".
 func (r ref) setting(key string) string {
-	if attribute := r.get("GetStringAttributeAtIndex", wholeFunction, uintptr(cText(key)), uintptr(len(key))); attribute.ok() {
+	attribute := r.get("GetStringAttributeAtIndex", wholeFunction, uintptr(cText(key)), uintptr(len(key)))
+	if attribute.ok() {
 		return attribute.text("GetStringAttributeValue")
 	}
 	return ""

@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -66,7 +65,8 @@ func parseConvertCall(in ref, symbol string) (c conversion, converts bool) {
 	width := slices.Index([]string{"char", "short", "int", "long"}, strings.TrimPrefix(target, "u"))
 	toInt := width >= 0
 	switch {
-	case !toInt && target != "half" && target != "float" && target != "double", !signed && !unsigned && !strings.ContainsRune("fdD", letter):
+	case !toInt && target != "half" && target != "float" && target != "double",
+		!signed && !unsigned && !strings.ContainsRune("fdD", letter):
 		return c, false
 	case toInt && signed:
 		c.op = ranges.SignExtend
@@ -84,7 +84,8 @@ func parseConvertCall(in ref, symbol string) (c conversion, converts bool) {
 		c.op = ranges.FConvert
 	}
 	c.saturates = slices.Contains(words, "sat")
-	c.rounding = map[string]string{"rte": "roundeven", "rtz": "trunc", "rtp": "ceil", "rtn": "floor"}[words[len(words)-1]]
+	roundings := map[string]string{"rte": "roundeven", "rtz": "trunc", "rtp": "ceil", "rtn": "floor"}
+	c.rounding = roundings[words[len(words)-1]]
 	c.repacked = in.operand(0).typ().lanes() != lanes || in.typ().lanes() != lanes
 	return c, true
 }
@@ -94,8 +95,9 @@ func (m *Module) restoreConversions() {
 	e := m.edit()
 	defer e.close()
 	for _, f := range m.functions() {
-		kind := map[string]string{"llvm.fptosi.sat": "FPToSI", "llvm.fptoui.sat": "FPToUI"}[fmt.Sprintf("%.15s", f.name())]
-		if kind == "" {
+		stem, _, saturates := strings.Cut(f.name(), ".sat.")
+		kind := map[string]string{"llvm.fptosi": "FPToSI", "llvm.fptoui": "FPToUI"}[stem]
+		if kind == "" || !saturates {
 			continue
 		}
 		for _, call := range f.users() {

@@ -40,7 +40,8 @@ func functionType(result ref, variadic uintptr, params ...ref) ref {
 func (e *editor) addTrap(text ref) ref {
 	f := e.module.get("AddFunction", uintptr(cText("refract_guard")), functionType(e.context.get("VoidTypeInContext"), 0, e.integer(1), text).p)
 	f.at("SetLinkage", internalLinkage)
-	f.get("AddAttributeAtIndex", wholeFunction, e.context.get("CreateEnumAttribute", f.attributeKind("alwaysinline"), 0).p)
+	f.get("AddAttributeAtIndex", wholeFunction,
+		e.context.get("CreateEnumAttribute", f.attributeKind("alwaysinline"), 0).p)
 	block := func() ref { return e.context.get("AppendBasicBlockInContext", f.p, uintptr(cText(""))) }
 	entry, failed, done := block(), block(), block()
 	e.builder.get("PositionBuilderAtEnd", entry.p)

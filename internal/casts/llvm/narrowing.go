@@ -10,7 +10,8 @@ import (
 
 // narrowsSize reports whether in cuts a size or an index from 64 bits to 32.
 func narrowsSize(in ref) bool {
-	if in.opcode() != opTrunc || scalarType(in.typ()) != ranges.Int32 || scalarType(in.operand(0).typ()) != ranges.Int64 {
+	if in.opcode() != opTrunc || scalarType(in.typ()) != ranges.Int32 ||
+		scalarType(in.operand(0).typ()) != ranges.Int64 {
 		return false
 	}
 	return form.IsSize(in.operand(0), derivation, func() bool {

@@ -58,14 +58,15 @@ func (m *Module) PTX() ([]byte, error) {
 	}
 	l := m.context.library
 	var target, complaint, buffer uintptr
-	l.call("GetTargetFromTriple", uintptr(cText(m.triple())), uintptr(unsafe.Pointer(&target)), uintptr(unsafe.Pointer(&complaint)))
+	l.call("GetTargetFromTriple", uintptr(cText(m.triple())),
+		uintptr(unsafe.Pointer(&target)), uintptr(unsafe.Pointer(&complaint)))
 	if target == 0 {
 		return nil, errors.New(ref{l, complaint}.message())
 	}
 	const aggressive, assemblyFile = 3, 0
 	gpu, features := m.gpu()
-	machine := l.call("CreateTargetMachine", target, uintptr(cText(m.triple())), uintptr(cText(gpu)), uintptr(cText(features)),
-		aggressive, 0, 0)
+	machine := l.call("CreateTargetMachine", target, uintptr(cText(m.triple())),
+		uintptr(cText(gpu)), uintptr(cText(features)), aggressive, 0, 0)
 	defer machine.get("DisposeTargetMachine")
 	options := l.call("CreatePassBuilderOptions")
 	defer options.get("DisposePassBuilderOptions")

@@ -18,7 +18,8 @@ var (
 	roundingName = lazily(`^(?:std::|llvm\.|__nv_)?ll?(rint|round)(?:f|l|\..*)?$`)
 	// As in __float2uint_rn and __nv_double2ll_rz.
 	intrinsicName = lazily(`^__(?:nv_)?(float|double|half|bfloat16)2(u?)(?:char|short|int|ll)_(r[nzud])$`)
-	operatorName  = lazily(`^__(?:nv_|hip_)?(half|bfloat16)::operator (unsigned |signed )?(?:char|short|int|long|long long)$`)
+	operatorName  = lazily(`^__(?:nv_|hip_)?(half|bfloat16)::operator ` +
+		`(unsigned |signed )?(?:char|short|int|long|long long)$`)
 	// As in __half2float and __float2bfloat16_rn.
 	shortFloatName = lazily(`^__(?:(half|bfloat16)2float|(?:float|double)2(half|bfloat16)(_r[nzud])?)$`)
 )
@@ -91,7 +92,8 @@ func (t *translator) widened(argument ref, short ranges.Type) form.Value {
 func (e *editor) widened(x ref, short ranges.Type) ref {
 	bits, float := e.integer(16), e.context.get("FloatTypeInContext")
 	if x.typ().typeKind() == pointerType {
-		x = e.build("Load2", bits, e.build("BitCast", x, bits.at("PointerType", x.typ().count("GetPointerAddressSpace"))))
+		pointer := bits.at("PointerType", x.typ().count("GetPointerAddressSpace"))
+		x = e.build("Load2", bits, e.build("BitCast", x, pointer))
 	}
 	if !short.Brain {
 		return e.build("FPExt", e.build("BitCast", x, e.context.get("HalfTypeInContext")), float)

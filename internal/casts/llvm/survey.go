@@ -9,7 +9,8 @@ import (
 // survey goes once through the module, for its sites, its lines and its rules of arithmetic. It
 // returns the functions that lead to a site, and all that these call. In a real program they are few.
 func (t *translator) survey() []ref {
-	defined := slices.DeleteFunc(t.functions(), func(f ref) bool { return f.is("IsDeclaration") || isVendors(f.name()) })
+	defined := slices.DeleteFunc(t.functions(),
+		func(f ref) bool { return f.is("IsDeclaration") || isVendors(f.name()) })
 	callers, callees, hosts := map[ref][]ref{}, map[ref][]ref{}, []ref{}
 	for _, f := range defined {
 		system, file := t.isSystem(f), position(f).File
@@ -75,7 +76,8 @@ func (t *translator) isSystem(f ref) bool {
 func (t *translator) noteMathOf(f ref) {
 	math := &t.program.Math
 	modes := f.setting("denormal-fp-math") + f.setting("denormal-fp-math-f32")
-	if strings.Contains(modes, "-") || strings.Contains(modes, "dynamic") || f.attribute(wholeFunction, "denormal_fpenv").ok() {
+	if strings.Contains(modes, "-") || strings.Contains(modes, "dynamic") ||
+		f.attribute(wholeFunction, "denormal_fpenv").ok() {
 		math.Flushes = true // as for preserve-sign and positive-zero
 	}
 	if f.setting("no-nans-fp-math") == "true" || f.setting("no-infs-fp-math") == "true" {

@@ -36,8 +36,9 @@ type check struct {
 
 func translate(m *Module) error {
 	t := &translator{
-		Module: m, openCL: m.isOpenCL(), shapes: map[ref]*form.Shape{}, bodies: map[ref]int{}, globals: map[ref]uint64{},
-		checks: map[ref][]check{}, coordinates: map[ref]int{}, names: map[ref]string{}, ownFiles: map[string]bool{},
+		Module: m, openCL: m.isOpenCL(), shapes: map[ref]*form.Shape{}, bodies: map[ref]int{},
+		globals: map[ref]uint64{}, checks: map[ref][]check{}, coordinates: map[ref]int{},
+		names: map[ref]string{}, ownFiles: map[string]bool{},
 	}
 	for _, file := range m.Own {
 		t.ownFiles[file] = true
@@ -52,7 +53,8 @@ func translate(m *Module) error {
 	relevant := t.survey()
 	for i, f := range relevant {
 		t.bodies[f] = i
-		t.program.Funcs = append(t.program.Funcs, &form.Func{Root: isRoot(f), OnlyIfCalled: t.isSystem(f) && !isKernel(f)})
+		t.program.Funcs = append(t.program.Funcs,
+			&form.Func{Root: isRoot(f), OnlyIfCalled: t.isSystem(f) && !isKernel(f)})
 	}
 	for _, f := range relevant {
 		t.function(f)

@@ -137,8 +137,8 @@ func (t *translator) workgroupSize(f ir.Function) form.Lanes {
 func (t *translator) builtIn(kind spv.BuiltIn, dimension int, leaf form.Leaf, size form.Lanes) form.Value {
 	wide := t.m.Has(spv.CapabilityKernel)
 	below := func(limit form.Value) form.Value {
-		raw := t.Emit(form.Instr{Kind: form.Input, Type: ranges.Int32, N: form.FirstInput + 3*uint64(kind) + uint64(dimension)})
-		return t.Do(ranges.URem, raw, limit)
+		n := form.FirstInput + 3*uint64(kind) + uint64(dimension)
+		return t.Do(ranges.URem, t.Emit(form.Instr{Kind: form.Input, Type: ranges.Int32, N: n}), limit)
 	}
 	var v form.Value
 	switch kind {

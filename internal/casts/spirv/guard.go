@@ -65,7 +65,8 @@ func (e *editor) fits(x ir.Inst, site form.Site) ir.ID {
 	if site.Rule == form.Narrowing { // with the least value taken off, one unsigned comparison does
 		r := site.Fitting(ranges.Int64)
 		above := e.emit(spv.OpISub, x.TypeID(), x.ID(), e.constant(x.Type(), uint64(r.SLo)))
-		return e.emit(spv.OpULessThanEqual, e.vector(e.boolean(), x.Type()), above, e.constant(x.Type(), math.MaxUint32))
+		return e.emit(spv.OpULessThanEqual, e.vector(e.boolean(), x.Type()), above,
+			e.constant(x.Type(), math.MaxUint32))
 	}
 	r := fitting(x, site)
 	return e.emit(spv.OpLogicalAnd, e.vector(e.boolean(), x.Type()),
