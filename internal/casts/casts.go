@@ -79,11 +79,7 @@ func load(ctx context.Context, path string, compiler *clang.Compiler, purpose cl
 	case len(data) == 0:
 		err = errors.New("the file is empty")
 	case notText == nil && source.IsShaderText(path, text):
-		flags := compiler.Flags
-		if purpose == clang.Checking && source.IsHLSL(path) { // glslang would optimise it, to make it fit for a driver
-			flags = append([]string{"-Od"}, flags...)
-		}
-		in, err = compileShader(ctx, path, text, flags)
+		in, err = compileShader(ctx, path, text, compiler.Flags, purpose == clang.Checking)
 	case ext == ".ll" && notText == nil:
 		in.jobs = []job{{Path: path, Data: text, IsLLVM: true}}
 	default:

@@ -39,7 +39,7 @@ func constantNames(all, code []tokens.Token) map[string]bool {
 			continue
 		}
 		isFloat := false
-		for j := i + 1; j+1 < len(code) && !strings.Contains(";(){", code[j].Text); j++ {
+		for j := i + 1; j+1 < len(code) && !code[j].Is(";", "(", ")", "{"); j++ {
 			if code[j+1].Text == "=" || code[j+1].Text == "[" {
 				names[code[j].Text] = isFloat
 			}
@@ -66,7 +66,7 @@ func constantCasts(all, code []tokens.Token) (found []constantCast) {
 		}
 		if code[last].Text == "(" {
 			last = tokens.Closing(code, last)
-		} else if code[i+1].Text == ">" || last+1 < len(code) && strings.Contains("([.", code[last+1].Text) {
+		} else if code[i+1].Text == ">" || last+1 < len(code) && code[last+1].Is("(", "[", ".") {
 			continue
 		}
 		if c.end = last + 1; isConstantFloat(code[c.operand:c.end], names) {

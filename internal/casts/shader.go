@@ -11,14 +11,19 @@ import (
 	"github.com/refract/refract/internal/source/tokens"
 )
 
-// compileShader compiles each entry point of GLSL or HLSL.
-func compileShader(ctx context.Context, path string, text []byte, flags []string) (in input, err error) {
+// compileShader compiles each entry point of GLSL or HLSL. If keep is set, the result
+// keeps every conversion, and need not be fit for a driver.
+func compileShader(ctx context.Context, path string, text []byte, given []string, keep bool) (in input, err error) {
 	in.text = text
 	for _, entry := range source.Entries(path, text) {
+		flags := append([]string{"-g"}, given...)
+		if keep && entry.HLSL { // which glslang would optimise
+			flags = append(flags, "-Od")
+		}
 		// If this fails, the shader's own errors are the ones to report, and its folded casts are counted later.
 		binary, _ := compileUnfolded(ctx, entry, path, text, flags)
 		if binary == nil {
-			if binary, err = entry.Compile(ctx, path, text, 0, append([]string{"-g"}, flags...)...); err != nil {
+			if binary, err = entry.Compile(ctx, path, text, 0, flags...); err != nil {
 				return in, err
 			}
 		}
@@ -42,7 +47,7 @@ func compileUnfolded(ctx context.Context, e source.Entry, path string, text []by
 	if unfolded == string(expanded) {
 		return nil, nil
 	}
-	return e.Compile(ctx, path, []byte(unfolded), 0, append([]string{"-g"}, flags...)...)
+	return e.Compile(ctx, path, []byte(unfolded), 0, flags...)
 }
 
 func definesMacro(flag string) bool { return strings.HasPrefix(flag, "-D") }
@@ -107,7 +112,7 @@ func depthAfter(code []tokens.Token, opener, closer string) (depth int) {
 
 // statementAround returns the first and the last token of the statement that holds code[i].
 func statementAround(code []tokens.Token, i int) (first, last int) {
-	for first = i; first > 0 && !strings.Contains(";{}", code[first-1].Text); {
+	for first = i; first > 0 && !code[first-1].Is(";", "{", "}"); {
 		first--
 	}
 	for last = i; last < len(code)-1 && code[last].Text != ";"; {

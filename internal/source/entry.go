@@ -12,6 +12,7 @@ import (
 type Entry struct {
 	Name  string
 	Stage string // glslang's name for it, or "" if that is not known
+	HLSL  bool
 }
 
 // Entries returns the entry points of GLSL or HLSL text. There is at least one.
@@ -20,24 +21,24 @@ func Entries(path string, text []byte) []Entry {
 	stage, hlsl, _ := language(path)
 	stage = cmp.Or(declaredStage(all), stage)
 	code := tokens.Code(all)
-	if !hlsl {
+	if !hlsl && !looksLikeHLSL(all) {
 		if tokens.Has(code, "local_size_x", "local_size_x_id") {
 			stage = cmp.Or(stage, "comp")
 		}
-		return []Entry{{"main", stage}}
+		return []Entry{{"main", stage, false}}
 	}
 	entries := hlslEntries(code)
 	chosen := renamedToMain(all)
 	for _, e := range entries {
 		if e.Name == "main" || e.Name == chosen {
-			return []Entry{{"main", cmp.Or(stage, e.Stage)}}
+			return []Entry{{"main", cmp.Or(stage, e.Stage), true}}
 		}
 	}
 	if stage != "" {
 		entries = ofStage(entries, stage)
 	}
 	if len(entries) == 0 { // it may be in an included file
-		return []Entry{{"main", stage}}
+		return []Entry{{"main", stage, true}}
 	}
 	return entries
 }
@@ -61,7 +62,7 @@ func ofStage(entries []Entry, stage string) (found []Entry) {
 	for _, wanted := range []string{stage, likely, ""} {
 		for _, e := range entries {
 			if e.Stage == wanted {
-				found = append(found, Entry{e.Name, stage})
+				found = append(found, Entry{e.Name, stage, true})
 			}
 		}
 		if found != nil {
@@ -79,7 +80,7 @@ func hlslEntries(code []tokens.Token) (entries []Entry) {
 	}
 	for _, f := range tokens.Functions(code) {
 		if name := f.Name.Text; name == "main" || mentions[name] == 1 {
-			entries = append(entries, Entry{name, hlslStage(f)})
+			entries = append(entries, Entry{name, hlslStage(f), true})
 		}
 	}
 	isHelper := func(e Entry) bool { return e.Stage == "" && e.Name != "main" }

@@ -114,7 +114,7 @@ func (e Entry) start(path string, text []byte, flags []string) (g glslangRun, er
 		}
 		g.Args = append(g.Args, flag)
 	}
-	if IsHLSL(path) {
+	if e.HLSL {
 		g.Args = append(g.Args, "-D", "-e", e.Name)
 	}
 	g.Stdin, g.Limits = withIncludes(string(text)), proc.Limits{Time: time.Minute, Output: 64 << 20}

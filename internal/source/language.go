@@ -72,10 +72,13 @@ func IsShader(path string) bool {
 	return source
 }
 
-// IsHLSL reports whether path names HLSL source.
-func IsHLSL(path string) bool {
-	_, hlsl, _ := language(path)
-	return hlsl
+// looksLikeHLSL reports whether a shader with no #version has words that only HLSL has.
+// Projects often give both languages the same extensions.
+func looksLikeHLSL(all []tokens.Token) bool {
+	_, hasVersion := versionDirective(all)
+	return !hasVersion && slices.ContainsFunc(all, func(t tokens.Token) bool {
+		return t.Is("numthreads", "cbuffer") || t.Kind == tokens.Word && strings.HasPrefix(t.Text, "SV_")
+	})
 }
 
 // directive returns the words of a directive, without the #.

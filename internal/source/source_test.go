@@ -48,6 +48,7 @@ func TestShadersAsTheyAreSaved(t *testing.T) {
 		{"entry.comp.hlsl", "RWStructuredBuffer<uint> b;\n" +
 			"[numthreads(1,1,1)] void CSMain() { b[0] = (uint)asfloat(b[1]); }", "OpConvertFToU"},
 		{"a.vert.hlsl", stages, `"VSMain"`},
+		{"a.frag", stages, `"shade"`},
 		{"a_ps.hlsl", stages, `"shade"`},
 		{"a.hlsl", kernels, "several entry points, such as First and Second"},
 		{"a.hlsl", "#define Second main\n" + kernels, "LocalSize 2 1 1"},

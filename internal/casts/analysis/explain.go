@@ -123,7 +123,7 @@ func (q *inquiry) explain(r ranges.Range) (e Explanation) {
 		e.Example = q.describe(w)
 	}
 	switch {
-	case (overflows || q.leaves == nil) && q.hasOwnBound(r):
+	case (overflows || isChoiceOfConstants(q.visit.operand)) && q.hasOwnBound(r):
 		e.Evidence = KnownRange
 	case !overflows || q.site.Rule != form.FloatToInt:
 	case q.hasRoundedScale():
@@ -132,6 +132,10 @@ func (q *inquiry) explain(r ranges.Range) (e Explanation) {
 		e.Evidence = TestedAfter
 	}
 	return e
+}
+
+func isChoiceOfConstants(t *term) bool {
+	return t.arms != nil && !slices.ContainsFunc(t.arms, func(arm arm) bool { return !arm.term.constant })
 }
 
 // hasOwnBound reports whether r has a bound that does not fit, and that is the code's own:

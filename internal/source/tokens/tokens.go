@@ -31,6 +31,9 @@ type Token struct {
 // End returns the offset just after t.
 func (t Token) End() int { return t.Offset + len(t.Text) }
 
+// Is reports whether t is one of the texts.
+func (t Token) Is(texts ...string) bool { return slices.Contains(texts, t.Text) }
+
 // Split returns the tokens of text. It takes any input.
 func Split(text string) (all []Token) {
 	line := 1
@@ -76,7 +79,7 @@ func next(text string) (kind Kind, n int) {
 		return Word, while(func(i int) bool { return isLetter(text[i]) || isDigit(text[i]) })
 	case isDigit(c) || c == '.' && len(text) > 1 && isDigit(text[1]):
 		return Number, while(func(i int) bool {
-			exponentSign := strings.Contains("+-", text[i:i+1]) && strings.Contains("eEpP", text[i-1:i])
+			exponentSign := strings.ContainsAny(text[i:i+1], "+-") && strings.ContainsAny(text[i-1:i], "eEpP")
 			return isLetter(text[i]) || isDigit(text[i]) || text[i] == '.' || text[i] == '\'' || exponentSign
 		})
 	case c == '"' || c == '\'':
@@ -109,5 +112,5 @@ func Closing(code []Token, open int) int {
 
 // Has reports whether any of the tokens is one of the texts.
 func Has(code []Token, texts ...string) bool {
-	return slices.ContainsFunc(code, func(t Token) bool { return slices.Contains(texts, t.Text) })
+	return slices.ContainsFunc(code, func(t Token) bool { return t.Is(texts...) })
 }
