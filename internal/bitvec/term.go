@@ -15,6 +15,7 @@ type Op uint8
 const (
 	Constant Op = iota
 	Operand     // a parameter of a formula
+	Call        // a function of which nothing is known, or without arguments a variable
 	Add
 	Sub
 	Mul
@@ -40,12 +41,20 @@ const (
 	Reverse // of the order of the bits
 )
 
-// A Term is an expression. It never changes.
+// A Term is an expression. One that is built from the terms of a [Pool] is
+// simplified and shared; one that is built from operands stays as it is written.
 type Term struct {
 	Op    Op
 	Width uint8
 	Args  []*Term
 	Bits  uint64 // the value of a Constant, or the index of an Operand
+	Name  string // of a Call
+
+	// Of a term in a pool:
+	pool *Pool
+	id   int32
+	span Range
+	form form
 }
 
 // Ones returns the value that has all of so many bits set.
@@ -63,10 +72,18 @@ func Signed(bits uint64, width uint8) int64 {
 // NewOperand returns parameter i of a formula.
 func NewOperand(i int, width uint8) *Term { return &Term{Op: Operand, Width: width, Bits: uint64(i)} }
 
-func build(op Op, width uint8, args ...*Term) *Term { return &Term{Op: op, Width: width, Args: args} }
+func build(op Op, width uint8, args ...*Term) *Term {
+	if p := args[0].pool; p != nil {
+		return p.build(op, width, args)
+	}
+	return &Term{Op: op, Width: width, Args: args}
+}
 
 // Const returns the constant of a's width that has the low bits of a value.
 func (a *Term) Const(bits uint64) *Term {
+	if a.pool != nil {
+		return a.pool.Const(bits, a.Width)
+	}
 	return &Term{Op: Constant, Width: a.Width, Bits: bits & Ones(a.Width)}
 }
 

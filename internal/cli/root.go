@@ -48,7 +48,8 @@ func Root() *cobra.Command {
 	group("Finding bugs", huntCommand(), reportCommand(), recheckCommand(), targetsCommand())
 	group("Making tests, and making them smaller", generateCommand(), unvalidated(mutateCommand()), unvalidated(replayCommand()),
 		unvalidated(shrinkCommand()), reduceCommand(), kindsCommand())
-	group("Working on a shader or a kernel", unvalidated(runCommand()), checkCommand(), unvalidated(guardCommand()),
+	group("Working on a shader or a kernel", unvalidated(runCommand()), unvalidated(compareCommand()),
+		checkCommand(), unvalidated(guardCommand()),
 		unvalidated(lowerCommand()), unvalidated(translateCommand()), asmCommand(), disCommand())
 	return root
 }

@@ -19,7 +19,10 @@ import (
 type Pair struct {
 	A, B *ir.Module
 	// Inputs, if set, is where a search starts. It also names the entry point.
-	Inputs      *shaderio.Inputs
+	Inputs *shaderio.Inputs
+	// Entry is the entry point where there are no Inputs. If it is not set, a
+	// search takes the first, and a comparison each in turn.
+	Entry       shaderio.Entry
 	Environment semantics.Environment
 }
 

@@ -74,7 +74,7 @@ func (p Pair) newSearch(seed uint64) *search {
 	s := &search{Pair: p, Rand: rand.New(rand.NewPCG(seed, 0x736561726368)), outcomes: map[site]semantics.Outcomes{}}
 	var err error
 	if s.Inputs == nil {
-		s.Inputs, _, err = (&testcase.Case{Module: p.A}).FindInputsFor(shaderio.Entry{}, seed)
+		s.Inputs, _, err = (&testcase.Case{Module: p.A}).FindInputsFor(p.Entry, seed)
 		if last, ok := errors.AsType[*testcase.NoInputsError](err); ok && last.Inputs != nil {
 			s.Inputs, err = last.Inputs, nil // the environment may define it
 		}

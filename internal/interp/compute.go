@@ -169,11 +169,11 @@ func (m *machine) rearrange(in instruction) bool {
 	case spv.OpCompositeConstruct, spv.OpConstantComposite, spv.OpSpecConstantComposite:
 		regs = slices.Concat(m.args(in)...)
 	case spv.OpCompositeExtract:
-		regs = m.args(in)[0][m.offsetOf(in.operandType(0), in.literals(1)):][:m.scalars(in.Type())]
+		regs = m.args(in)[0][m.layouts.Packed(in.operandType(0)).OffsetOf(in.literals(1)):][:m.scalars(in.Type())]
 	case spv.OpCompositeInsert:
 		args := m.args(in)
 		regs = slices.Clone(args[1])
-		copy(regs[m.offsetOf(in.Type(), in.literals(2)):], args[0])
+		copy(regs[m.layouts.Packed(in.Type()).OffsetOf(in.literals(2)):], args[0])
 	case spv.OpVectorShuffle:
 		both := slices.Concat(m.args(in)...)
 		for _, i := range in.literals(2) {
@@ -193,17 +193,6 @@ func (m *machine) rearrange(in instruction) bool {
 	}
 	m.define(in.Inst, regs)
 	return true
-}
-
-// offsetOf returns how many scalars of a composite come before the part at path.
-func (m *machine) offsetOf(t ir.Type, path []uint32) (total int) {
-	l := m.layouts.Packed(t)
-	for _, i := range path {
-		var offset int
-		l, offset = l.Part(int(i))
-		total += offset
-	}
-	return total
 }
 
 // componentwise applies k to each component. A scalar operand serves for all of them.

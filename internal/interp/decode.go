@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/semantics"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
@@ -124,7 +125,7 @@ func (m *machine) global(in ir.Inst) {
 	case spv.OpConstantNull:
 		m.repeat(in, Value{})
 	case spv.OpConstant, spv.OpConstantTrue, spv.OpConstantFalse, spv.OpSpecConstant, spv.OpSpecConstantTrue, spv.OpSpecConstantFalse:
-		m.repeat(in, Value{bits: m.literal(in)})
+		m.repeat(in, Value{bits: semantics.Literal(in, m.inputs.SpecConstants)})
 	case spv.OpSpecConstantOp:
 		m.compute(instruction{in, spv.Op(in.Word(0)), 1})
 	default:
@@ -132,21 +133,6 @@ func (m *machine) global(in ir.Inst) {
 			m.compute(instruction{in, in.Op(), 0})
 		}
 	}
-}
-
-func (m *machine) literal(in ir.Inst) uint64 {
-	n := in.Type().Number()
-	if id, ok := m.module.Decoration(in.ID(), ir.NoMember, spv.DecorationSpecId); ok {
-		if bits, given := m.inputs.SpecConstants[id]; given && n.Width == 0 {
-			return min(bits, 1)
-		} else if given {
-			return bits & ones(n.Width)
-		}
-	}
-	if in.Is(spv.OpConstant, spv.OpSpecConstant) {
-		return n.Bits(in.Args())
-	}
-	return boolean(in.Is(spv.OpConstantTrue, spv.OpSpecConstantTrue), exact).bits
 }
 
 // repeat defines in as v in every scalar.

@@ -45,28 +45,13 @@ func (m *machine) function(f ir.Function) *function {
 	for _, param := range f.Params() {
 		fn.params = append(fn.params, m.define(param, m.registers(m.scalars(param.Type()))).regs)
 	}
-	fn.rank(f.Entry(), new(int))
+	// Lanes that have diverged wait for one another at merge blocks, which rank below their whole construct.
+	for i, b := range f.StructuredOrder() {
+		fn.blocks[b.ID()] = &block{Block: b, function: fn, rank: -i}
+	}
 	fn.entry = fn.blocks[f.Entry().ID()]
 	m.functions[f.ID()] = fn
 	return fn
-}
-
-// rank numbers blocks in a postorder that visits merge blocks and continue
-// targets first. They then rank below their whole construct, so lanes that have
-// diverged wait there for one another.
-func (f *function) rank(b ir.Block, count *int) {
-	if !b.Exists() || f.blocks[b.ID()] != nil {
-		return
-	}
-	ranked := &block{Block: b, function: f}
-	f.blocks[b.ID()] = ranked
-	f.rank(b.Merge(), count)
-	f.rank(b.Continue(), count)
-	for succ := range b.Succs() {
-		f.rank(succ, count)
-	}
-	ranked.rank = *count
-	*count++
 }
 
 // enqueue makes lanes wait at b.

@@ -146,13 +146,8 @@ func describe(in ir.Inst) string {
 	if name := in.Module().Name(in.ID()); name != "" {
 		text += fmt.Sprintf(" ; %q", name)
 	}
-	for line := in; line.Exists() && line.Op() != spv.OpNoLine && !in.IsGlobal(); line = line.Prev() {
-		if line.Op() == spv.OpLine {
-			return fmt.Sprintf("%s ; %s:%d", text, spv.String(line.ArgDef(0).Args()), line.Word(1))
-		}
-		if set := line.ExtSet(); set.IsNonSemantic() && set.InstName(line.Word(1)) == "DebugLine" {
-			return fmt.Sprintf("%s ; %s:%d", text, spv.String(line.ArgDef(2).ArgDef(2).Args()), line.ArgDef(3).Word(0))
-		}
+	if line := in.SourceLine(); line != "" {
+		text += " ; " + line
 	}
 	return text
 }

@@ -159,22 +159,3 @@ func FunctionOf(in ir.Inst, rules Rules) (f *Function, first int) {
 	}
 	return o.Function(rules.For(in), in.Type().Scalar().Number(), in.ArgDef(first).Type().Scalar().Number()), first
 }
-
-// ConstantRange returns the least and the greatest component of a fixed constant.
-func ConstantRange(constant ir.Inst) (r bitvec.Range, known bool) {
-	if bits, ok := constant.ScalarValue(); ok || constant.Op() == spv.OpConstantNull {
-		return bitvec.Range{Least: bits, Most: bits}, true
-	}
-	if constant.Op() != spv.OpConstantComposite {
-		return r, false
-	}
-	r.Least = bitvec.Ones(64)
-	for i := range constant.NumArgs() {
-		bits, ok := constant.ArgDef(i).ScalarValue()
-		if !ok {
-			return r, false
-		}
-		r = bitvec.Range{Least: min(r.Least, bits), Most: max(r.Most, bits)}
-	}
-	return r, true
-}

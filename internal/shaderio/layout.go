@@ -136,6 +136,16 @@ func (l *Layout) Part(i int) (part *Layout, offset int) {
 	return l.Members[i].Layout, l.Members[i].Offset
 }
 
+// OffsetOf returns the offset of the part at path.
+func (l *Layout) OffsetOf(path []uint32) (total int) {
+	for _, i := range path {
+		var offset int
+		l, offset = l.Part(int(i))
+		total += offset
+	}
+	return total
+}
+
 // Walk visits each scalar of a value at offset, in order. A runtime array counts
 // as having so many elements.
 func (l *Layout) Walk(offset, runtimeLength int, visit func(offset int, n spv.Number)) {

@@ -1,0 +1,162 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/refract/refract/internal/bitvec"
+	"github.com/refract/refract/internal/compare/symbolic"
+	"github.com/refract/refract/internal/ir"
+)
+
+// A proof is one attempt to show that B refines A, with loops followed for so many trips.
+type proof struct {
+	*search
+	trips   int
+	a, b    *symbolic.Behaviour
+	defined []term // these hold where A is defined
+}
+
+// A cutError says that the modules are equal as far as their loops were followed.
+type cutError struct {
+	trips int
+	loop  ir.Inst
+}
+
+func (e *cutError) Error() string {
+	return fmt.Sprintf("equal for up to %d trips of the loop at %s", e.trips, place(e.loop))
+}
+
+// place names an instruction by its source line, or else by its block.
+func place(in ir.Inst) string { return cmp.Or(in.SourceLine(), "block "+in.Block().ID().String()) }
+
+// prove returns the assumptions of a proof, or a difference, or the reason that it has neither.
+func (s *search) prove(ctx context.Context) (assumptions []string, d *Difference, err error) {
+	var reached error
+	for _, trips := range [...]int{8, 64} {
+		p := &proof{search: s, trips: trips}
+		if d, err = p.attempt(ctx); d != nil || err == nil {
+			return p.assumptions(), d, nil
+		}
+		if _, isCut := errors.AsType[*cutError](err); !isCut {
+			break
+		}
+		reached = err
+	}
+	return nil, nil, cmp.Or(reached, err)
+}
+
+func (p *proof) assumptions() (all []string) {
+	maps.Copy(p.a.Notes, p.b.Notes)
+	for _, note := range slices.Sorted(maps.Keys(p.a.Notes)) {
+		all = append(all, string(note))
+	}
+	return all
+}
+
+func (p *proof) attempt(ctx context.Context) (_ *Difference, err error) {
+	pool, options := bitvec.NewPool(), symbolic.Options{Entry: p.Entry, Environment: p.Environment, Trips: p.trips}
+	if p.Inputs != nil {
+		options.Entry, options.SpecConstants = p.Inputs.Entry, p.Inputs.SpecConstants
+	}
+	if p.a, err = symbolic.Run(ctx, pool, p.A, options); err == nil {
+		p.b, err = symbolic.Run(ctx, pool, p.B, options)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the prover does not take %w", err)
+	}
+	p.defined = p.a.Defined()
+	failures, err := symbolic.Failures(p.a, p.b)
+	if err != nil {
+		return nil, err
+	}
+	if d, err := p.refute(ctx, failures); d != nil || err != nil {
+		return d, err
+	}
+	if cuts := slices.Concat(p.a.Cuts, p.b.Cuts); len(cuts) > 0 {
+		if possible, err := p.isPossible(ctx, cuts, share(ctx, 4)); possible || err != nil {
+			return nil, &cutError{p.trips, cuts[0].At}
+		}
+	}
+	if len(p.kept) == 0 { // the search has found no input on which A is defined
+		possible, err := p.isPossible(ctx, []symbolic.Condition{{Holds: pool.True}}, share(ctx, 2))
+		if !possible {
+			return nil, cmp.Or(err, errors.New("the first module is undefined on every input"))
+		}
+	}
+	return nil, nil
+}
+
+// share returns one of so many parts of the time that is left.
+func share(ctx context.Context, parts int) time.Duration {
+	deadline, _ := ctx.Deadline()
+	return max(time.Until(deadline)/time.Duration(parts), time.Millisecond)
+}
+
+func holding(conditions []symbolic.Condition) (terms []term) {
+	for _, c := range conditions {
+		terms = append(terms, c.Holds)
+	}
+	return terms
+}
+
+// isPossible reports whether one of some conditions can hold where A is defined.
+func (p *proof) isPossible(ctx context.Context, conditions []symbolic.Condition, limit time.Duration) (bool, error) {
+	// Most need neither all that makes A defined, which may be the whole module, nor what floats mean.
+	solution, err := newQuery(nil, holding(conditions), bitvec.Script{}).solve(ctx, limit)
+	if solution != nil {
+		solution, err = newQuery(p.defined, holding(conditions), bitvec.Script{Define: symbolic.DefineFloats(false)}).solve(ctx, limit)
+	}
+	return solution != nil, err
+}
+
+// refute shows that no failure is possible, or finds a difference, or says why it can do neither.
+func (p *proof) refute(ctx context.Context, failures []symbolic.Condition) (*Difference, error) {
+	if len(failures) == 0 {
+		return nil, nil
+	}
+	possible, err := p.isPossible(ctx, failures, share(ctx, 3))
+	switch {
+	case errors.Is(err, errGaveUp) && len(failures) > 1 && ctx.Err() == nil:
+		half := len(failures) / 2
+		d, first := p.refute(ctx, failures[:half])
+		if d != nil {
+			return d, nil
+		}
+		d, second := p.refute(ctx, failures[half:])
+		return d, cmp.Or(first, second)
+	case !possible:
+		return nil, err
+	}
+	return p.convict(ctx, failures)
+}
+
+// convict asks for inputs on which a failure holds, and runs them.
+func (p *proof) convict(ctx context.Context, failures []symbolic.Condition) (*Difference, error) {
+	suspect := failures[0]
+	for _, attempt := range [...]struct{ reshapes, exactFloats bool }{{}, {reshapes: true}, {exactFloats: true}} {
+		if p.face == nil || attempt.exactFloats && !p.a.Notes[symbolic.Floats] {
+			continue
+		}
+		q := newQuery(p.defined, holding(failures), bitvec.Script{Define: symbolic.DefineFloats(attempt.exactFloats)})
+		w := newWitness(p.Inputs, q, p.a, p.b, attempt.reshapes)
+		solution, _ := q.solve(ctx, share(ctx, 3), append(w.constrain(q), holding(failures)...)...)
+		if solution == nil {
+			continue
+		}
+		if t := p.examine(ctx, w.apply(solution)); t.difference != nil {
+			return t.difference, nil
+		}
+		suspect = failures[max(slices.IndexFunc(failures, func(c symbolic.Condition) bool { return solution.value(c.Holds) != 0 }), 0)]
+	}
+	what := suspect.What
+	if suspect.At.Exists() {
+		what += " at " + place(suspect.At)
+	}
+	return nil, fmt.Errorf("the solver cannot rule out that %s, but the interpreter does not show it", what)
+}
