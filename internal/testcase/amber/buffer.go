@@ -123,7 +123,7 @@ func (r *reader) buffer() {
 			b.size = [3]int{max(b.size[0], 1), max(b.size[1], 1), max(b.size[2], 1)}
 			items = min(min(b.size[0]*b.size[1], mostCount)*b.size[2], mostCount)
 		case "SIZE":
-			items = r.count()
+			items = max(items, r.count())
 		case "SAMPLES":
 			b.samples = r.count()
 		case "MIP_LEVELS":

@@ -239,7 +239,8 @@ func (e expectPixels) buffers() []*buffer { return []*buffer{e.image} }
 
 func (e expectPixels) check() (v Verdict) {
 	b, left, top, width, height := e.image, e.area[0], e.area[1], e.area[2], e.area[3]
-	if slices.Min(e.area[:]) < 0 || left+width > b.size[0] || top+height > b.size[1] {
+	if slices.Min(e.area[:]) < 0 || left+width > b.size[0] || top+height > b.size[1] ||
+		(top+height)*b.size[0] > len(b.data)/b.typ.size {
 		return miss(false, "%s has only %d by %d pixels", b.name, b.size[0], b.size[1])
 	}
 	var good []byte // the last texel that was as expected, as most are alike

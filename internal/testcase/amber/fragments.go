@@ -67,6 +67,9 @@ func (s *shading) add(vertices shaded, corners [3]int) error {
 		return unsupported("a fragment shader that reads FrontFacing, on a triangle that faces the back")
 	}
 	fragments, overlaps := s.rasterize(t)
+	if err := s.player.spend(len(fragments) * shaderio.PixelBytes); err != nil {
+		return err
+	}
 	if overlaps || !maps.Equal(varyings, s.varyings) {
 		if err := s.flush(); err != nil {
 			return err
@@ -98,7 +101,7 @@ func (s *shading) stretch(t triangle, vertices shaded, corners [3]int) map[uint3
 	varyings := map[uint32][3][4]uint32{}
 	for _, v := range s.face.Inputs {
 		port := vertices.ports[shaderio.LocationPort(v.Location)]
-		if port == nil || v.Number.Width != 32 {
+		if len(port) <= slices.Max(corners[:])*shaderio.RowBytes || v.Number.Width != 32 {
 			continue // the runner says so, if it is read
 		}
 		stretched := varyings[v.Location]
@@ -139,7 +142,7 @@ func (s *shading) flush() error {
 		if depths != nil {
 			f.depth = single(row(depths, rowOf(f))[0])
 		}
-		return s.marker != 0 && row(kept, rowOf(f))[0] == 0 || !testsEarly && !s.testDepth(f)
+		return s.marker != 0 && kept != nil && row(kept, rowOf(f))[0] == 0 || !testsEarly && !s.testDepth(f)
 	})
 	for location, b := range s.pipeline.colors {
 		s.paint(b, location, result, fragments, rowOf)
@@ -224,11 +227,12 @@ func (s *shading) testDepth(f fragment) bool {
 // paint writes the output at a location to an attachment.
 func (s *shading) paint(b *buffer, location uint32, result *interp.Result, fragments []fragment, rowOf func(fragment) int) {
 	i := slices.IndexFunc(s.face.Outputs, func(v shaderio.Varying) bool { return v.Location == location })
-	if i < 0 { // Vulkan leaves the attachment undefined
+	rows := result.Outputs.Colors[location]
+	if i < 0 || rows == nil { // Vulkan leaves the attachment undefined
 		b.loosen(0, len(b.data), anything)
 		return
 	}
-	output, rows := texelTypes()[shaderio.WideFormat(s.face.Outputs[i].Number)], result.Outputs.Colors[location]
+	output := texelTypes()[shaderio.WideFormat(s.face.Outputs[i].Number)]
 	spreads := map[int]float32{}
 	for l := range result.Latitudes(interp.Place{Kind: interp.Color, Location: location}) {
 		if l.Least < l.Most {

@@ -64,6 +64,24 @@ type player struct {
 	runs     map[int]RunReport // by line
 	verdicts map[int]Verdict
 	last     *interp.Result
+	moved    int // bytes of buffers and fragments
+}
+
+// mostMoved limits the work between shaders, which no count of steps sees, to about a minute.
+const mostMoved = 8 << 30
+
+func (p *player) spend(bytes int) error {
+	if p.moved += bytes; p.moved > mostMoved {
+		return fmt.Errorf("the script draws, copies and compares more than %d GiB", mostMoved>>30)
+	}
+	return nil
+}
+
+func bytesOf(buffers []*buffer) (total int) {
+	for _, b := range buffers {
+		total += len(b.data)
+	}
+	return total
 }
 
 func newPlayer(runner Runner) *player {
@@ -90,10 +108,16 @@ func byLine[T any](items map[int]T) []T {
 
 func (p *player) playAll(commands []command) error {
 	for _, c := range commands {
+		if err := p.spend(bytesOf(c.writes)); err != nil {
+			return err
+		}
 		switch {
 		case c.change != nil:
 			c.change()
 		case c.expect != nil:
+			if _, isShort := c.expect.(expectValues); !isShort {
+				p.moved += bytesOf(c.expect.buffers())
+			}
 			v := worse(p.verdicts[c.line], judge(c.expect))
 			v.Line = c.line
 			p.verdicts[c.line] = v
@@ -144,6 +168,9 @@ func (p *player) call(c *call) (*interp.Result, error) {
 	if missing := c.bind(); missing != nil {
 		return nil, unsupported("%s", missing[0])
 	}
+	if err := p.spend(bytesOf(c.pipeline.reads()) + bytesOf(c.pipeline.attachments())); err != nil {
+		return nil, err
+	}
 	result, err := p.runner(c.module, &c.inputs)
 	if err != nil {
 		return nil, err
@@ -172,7 +199,8 @@ func (s *Script) Uses(runner Runner) iter.Seq2[Use, error] {
 		played, stale := 0, map[*buffer]bool{}
 		for i, c := range s.commands {
 			if c.run != nil && !seen[c.line] {
-				if seen[c.line] = true; c.run.pipeline.readsAny(stale) {
+				seen[c.line] = true
+				if slices.ContainsFunc(c.run.pipeline.reads(), func(b *buffer) bool { return stale[b] }) {
 					if err := p.playAll(s.commands[played:i]); err != nil {
 						yield(Use{}, err)
 						return
@@ -197,15 +225,6 @@ func (c command) written() []*buffer {
 		return c.run.pipeline.writes()
 	}
 	return c.writes
-}
-
-func (p *pipeline) readsAny(buffers map[*buffer]bool) bool {
-	for _, b := range p.bindings {
-		if buffers[b.buffer] {
-			return true
-		}
-	}
-	return buffers[p.pushConstants]
 }
 
 func (r *run) uses(line int) (uses []Use) {

@@ -221,6 +221,15 @@ func (p *pipeline) attachments() (all []*buffer) {
 	return all
 }
 
+// reads returns the buffers that the shaders of p are given.
+func (p *pipeline) reads() []*buffer {
+	all := []*buffer{p.pushConstants}
+	for _, b := range p.bindings {
+		all = append(all, b.buffer)
+	}
+	return slices.DeleteFunc(all, func(b *buffer) bool { return b == nil })
+}
+
 // writes returns the buffers that a run of p may change.
 func (p *pipeline) writes() []*buffer {
 	all := p.attachments()
