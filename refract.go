@@ -23,7 +23,7 @@ import (
 	"github.com/refract/refract/internal/shrink"
 	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/spv"
-	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools/spirvval"
 	"github.com/refract/refract/internal/testcase"
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/transform/record"
@@ -158,7 +158,7 @@ func Shrink(ctx context.Context, reference *Module, steps Steps, test Test) (Ste
 // and only defined ones if m is. It needs spirv-val. If ctx ends, it returns the
 // best so far with the error.
 func Reduce(ctx context.Context, m *Module, test Test) (*Module, error) {
-	validator, err := target.OpenValidator(ctx, "")
+	validator, err := spirvval.Open(ctx, "")
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}

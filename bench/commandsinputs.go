@@ -10,11 +10,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/refract/refract/internal/campaign"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/store"
 )
 
 // tenfold returns the path of a module with ten copies of the code at path. In a
@@ -79,7 +79,7 @@ func (b *bench) findings(folder string, count int) {
 		log.Panicf("a short hunt found nothing in %s; name an older one with -targets", b.targets[0])
 	}
 	for i := range count {
-		must(0, os.CopyFS(filepath.Join(folder, report.Dir(campaign.ID(i+1))), os.DirFS(found[i%5%len(found)])))
+		must(0, os.CopyFS(filepath.Join(folder, report.Dir(store.ID(i+1))), os.DirFS(found[i%5%len(found)])))
 	}
 	const ledger = source.HuntMarker
 	must(0, os.WriteFile(filepath.Join(folder, ledger), must(os.ReadFile(filepath.Join(hunted, ledger))), 0o600))

@@ -13,18 +13,18 @@ import (
 	"sort"
 
 	"github.com/refract/refract/internal/mutate"
+	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/source"
-	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools/spirvval"
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/transform/record"
-	"github.com/refract/refract/internal/triage"
 )
 
 // sound checks default variants, and a random sub-list of the steps of every
 // fourth, with spirv-val and the interpreter. It names the step behind each fault.
 func (b *bench) sound() {
 	ctx := context.Background()
-	validator := must(target.OpenValidator(ctx, filepath.Join(b.tools, "spirv-val")))
+	validator := must(spirvval.Open(ctx, filepath.Join(b.tools, "spirv-val")))
 	defer validator.Close()
 	donors := mutate.BuiltinDonors()
 	for i := range 200 {
@@ -37,12 +37,12 @@ func (b *bench) sound() {
 		path := b.module(first / perModule)
 		reference := transform.NewState(must(source.Load(ctx, path)))
 		env := must(validator.EnvOf(ctx, reference.Encode(), reference.Version(), ""))
-		inputs, expected := triage.ChooseInputs(reference.Module, uint64(first))
+		inputs, expected := oracle.ChooseInputs(reference.Module, uint64(first))
 		for seed := first; seed < first+perModule; seed++ {
 			variant := reference.Clone()
 			steps := mutate.Run(variant, mutate.Settings{Seed: uint64(seed), Steps: b.steps, Donors: donors})
 			fault := func(s *transform.State) error {
-				_, differs := triage.ExpectOfVariant(s.Module, inputs, expected)
+				_, differs := oracle.ExpectOfVariant(s.Module, inputs, expected)
 				return cmp.Or(validator.Validate(ctx, s.Encode(), env), differs)
 			}
 			used := map[string]bool{}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/refract/refract/internal/campaign"
@@ -25,7 +24,7 @@ import (
 // The campaigns are kept in this folder, for inspection. One that is there is not run again.
 const yieldDir = "yield-out"
 
-// yield gives each tool the same hunting time for each seed, on the same targets
+// yield gives each tool the same CPU time for each seed, on the same targets
 // with the same triage, and plots findings against that time.
 func (b *bench) yield() {
 	proc.CollectLate() // as the command does
@@ -58,89 +57,49 @@ func (b *bench) peerPlan(seed uint64) campaign.Plan {
 	return plan
 }
 
-// campaign hunts with one job until the budget has gone on things other than triage.
+// campaign hunts with one job until the budget has gone, on hunting and triage together.
 func (b *bench) campaign(tool string, plan campaign.Plan) curve {
 	dir := filepath.Join(yieldDir, fmt.Sprint(tool, "-", plan.Seed))
 	c, measured := readCurve(dir)
 	if !measured {
 		must(0, os.RemoveAll(dir))
-		oracle, targets, closeAll := b.openTools(proc.Limits{})
-		defer closeAll()
-		ctx, stop := context.WithCancel(context.Background())
-		defer stop()
-		m := &meter{start: now()}
-		summary := must(campaign.Hunt(ctx, campaign.Config{
-			Plan: plan, Dir: dir, For: math.MaxInt64 / 4, Jobs: 1, Found: func(*triage.Finding) {},
-			Tools: campaign.Tools{Oracle: oracle, Targets: targets, Warn: func(text string) { fmt.Println(text) }, Triaging: m.triaging},
-			Progress: func(s report.Summary) {
-				if m.sample(s.Seconds) >= b.budget {
-					stop()
-				}
-			},
-		}))
-		c = m.curve(tool, summary)
+		c = b.measure(dir, plan)
+		c.Tool = tool
 		c.write(dir)
 	}
 	filed := len(c.Findings)
 	c.dropLabelled(dir)
 	fmt.Printf("%s, seed %d: %d findings, %d distinct, from %d variants, in %s\n", tool, plan.Seed, filed, len(c.Findings), c.Variants, dir)
-	fmt.Printf("  hunting %.0f s, %.0f%% of it in Refract's process; triage %.0f s; %d errors of Refract's own\n", c.Hunting, 100*c.Own/c.Hunting, c.Triage, c.SelfErrors)
+	fmt.Printf("  %.0f CPU-seconds, %.0f%% of them in Refract's process; %d errors of Refract's own\n", c.CPU, 100*c.Own/c.CPU, c.SelfErrors)
 	return c
 }
 
-// A usage is CPU time: in all, and of that in this process.
-type usage struct{ all, own time.Duration }
-
-func now() usage { return usage{proc.CPUTime(), selfTime()} }
-
-func (u usage) minus(v usage) usage { return usage{u.all - v.all, u.own - v.own} }
-
-// A meter is a stopwatch for hunting, which stands still during triage.
-type meter struct {
-	mu      sync.Mutex
-	start   usage // moved on by each pause
-	paused  *usage
-	triage  time.Duration
-	samples []sample
-}
-
-// A sample is the meter's reading at a time on the campaign's clock.
-type sample struct {
-	seconds float64
-	hunting usage
-	triage  time.Duration
-}
-
-func (m *meter) triaging() (done func()) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.paused = new(now())
-	return func() {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		pause := now().minus(*m.paused)
-		m.start, m.paused, m.triage = usage{m.start.all + pause.all, m.start.own + pause.own}, nil, m.triage+pause.all
-	}
-}
-
-// sample returns the time spent hunting.
-func (m *meter) sample(seconds float64) time.Duration {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	hunting := cmp.Or(m.paused, new(now())).minus(m.start)
-	m.samples = append(m.samples, sample{seconds, hunting, m.triage})
-	return hunting.all
-}
-
-func (m *meter) curve(tool string, s report.Summary) curve {
-	last := m.samples[len(m.samples)-1]
+func (b *bench) measure(dir string, plan campaign.Plan) curve {
+	validator, targets, closeAll := b.openTools(proc.Limits{})
+	defer closeAll()
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	start, ownStart := proc.CPUTime(), selfTime()
+	filedAt := map[string]time.Duration{}
+	result := must(campaign.Hunt(ctx, campaign.Config{
+		Plan: plan, Dir: dir, For: math.MaxInt64 / 4, Jobs: 1, Found: func(*triage.Finding) {},
+		Tools: campaign.Tools{Validator: validator, Targets: targets, Warn: func(text string) { fmt.Println(text) }},
+		Progress: func(s report.Summary) {
+			spent := proc.CPUTime() - start
+			for _, f := range s.Findings {
+				filedAt[f.ID] = cmp.Or(filedAt[f.ID], spent)
+			}
+			if spent >= b.budget {
+				stop()
+			}
+		},
+	}))
 	c := curve{
-		Tool: tool, Variants: s.Variants, SelfErrors: s.SelfErrors,
-		Hunting: last.hunting.all.Seconds(), Own: last.hunting.own.Seconds(), Triage: m.triage.Seconds(),
+		Variants: result.Variants, SelfErrors: result.SelfErrors,
+		CPU: (proc.CPUTime() - start).Seconds(), Own: (selfTime() - ownStart).Seconds(),
 	}
-	for _, f := range s.Findings {
-		at := m.samples[slices.IndexFunc(m.samples, func(s sample) bool { return s.seconds >= f.FoundAt })]
-		c.Findings = append(c.Findings, point{f.ID, at.hunting.all.Seconds(), at.triage.Seconds()})
+	for _, f := range result.Findings {
+		c.Findings = append(c.Findings, point{f.ID, filedAt[f.ID].Seconds()})
 	}
 	return c
 }

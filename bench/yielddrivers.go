@@ -13,28 +13,31 @@ import (
 	"slices"
 	"time"
 
-	"github.com/refract/refract/internal/campaign"
 	"github.com/refract/refract/internal/generate"
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools"
+	"github.com/refract/refract/internal/target/tools/spirvval"
 	"github.com/refract/refract/internal/triage"
 )
 
 // driverLimits are ample for a small program, and make a driver's hang cheap.
 var driverLimits = proc.Limits{Time: 2 * time.Second, Memory: 1 << 29}
 
-func (b *bench) openTools(limits proc.Limits) (oracle triage.Oracle, targets []target.Target, closeAll func()) {
+func (b *bench) openTools(limits proc.Limits) (validator *spirvval.Validator, targets []*target.Pipeline, closeAll func()) {
 	ctx := context.Background()
-	oracle.Validator = must(target.OpenValidator(ctx, filepath.Join(b.tools, "spirv-val")))
+	validator = must(spirvval.Open(ctx, filepath.Join(b.tools, "spirv-val")))
 	for _, name := range b.targets {
-		targets = append(targets, must(target.Open(ctx, target.Absolute(name), limits)))
+		targets = append(targets, must(tools.Open(ctx, tools.Absolute(name), limits)))
 	}
-	return oracle, targets, func() {
+	return validator, targets, func() {
 		for _, t := range targets {
 			t.Close()
 		}
-		oracle.Validator.Close()
+		validator.Close()
 	}
 }
 
@@ -44,17 +47,17 @@ func (b *bench) openTools(limits proc.Limits) (oracle triage.Oracle, targets []t
 func (b *bench) drivers() {
 	const enough = 2
 	ctx := context.Background()
-	oracle, targets, closeAll := b.openTools(driverLimits)
+	validator, targets, closeAll := b.openTools(driverLimits)
 	defer closeAll()
-	verdicts, byAgreeing := map[target.Target]map[string]int{}, [enough + 1]int{}
+	verdicts, byAgreeing := map[*target.Pipeline]map[string]int{}, [enough + 1]int{}
 	for _, t := range targets {
 		verdicts[t] = map[string]int{}
 	}
 	for seed := b.seed; seed < b.seed+uint64(b.count); seed++ {
 		m := generate.Program(seed)
-		inputs, expected := triage.ChooseInputs(m, seed)
+		inputs, expected := oracle.ChooseInputs(m, seed)
 		job := target.Job{Module: m.Encode(), Env: m.Version().Vulkan(), Inputs: inputs}
-		if err := oracle.Validator.Validate(ctx, job.Module, job.Env); err != nil || expected == nil || expected.Uncertain {
+		if err := validator.Validate(ctx, job.Module, job.Env); err != nil || expected == nil || expected.Uncertain {
 			log.Panicf("program %d: %v", seed, cmp.Or(err, errors.New("it is not certainly defined")))
 		}
 		agreeing := 0
@@ -62,15 +65,15 @@ func (b *bench) drivers() {
 			if agreeing == enough {
 				break
 			}
-			switch s, err := oracle.Examine(ctx, t, job, expected); {
-			case errors.Is(err, triage.ErrUnsupported):
-				verdicts[t]["unsupported"]++
-			case must(s, err) == nil:
+			switch v := must(oracle.For(ctx, t, validator).Judge(ctx, job, expected)); {
+			case v.Own() != nil:
+				verdicts[t][string(v.Own().Kind)]++
+				fmt.Printf("program %d on %s: %s: %.120s\n", seed, t.Name, v.Own().Kind, v.Own().Detail)
+			case v.Compared:
 				verdicts[t]["agrees"]++
 				agreeing++
 			default:
-				verdicts[t][string(s.Kind)]++
-				fmt.Printf("program %d on %s: %s: %.120s\n", seed, t.Name(), s.Kind, s.Detail)
+				verdicts[t]["not compared"]++
 			}
 		}
 		if byAgreeing[agreeing]++; agreeing == 0 {
@@ -79,7 +82,7 @@ func (b *bench) drivers() {
 	}
 	fmt.Printf("%d programs, all valid and defined; by how many drivers agree, from none: %v\n", b.count, byAgreeing)
 	for _, t := range targets {
-		fmt.Printf("%s: %v\n", t.Version(), verdicts[t])
+		fmt.Printf("%s: %v\n", t.Version, verdicts[t])
 	}
 }
 
@@ -87,18 +90,22 @@ func (b *bench) drivers() {
 // value to the targets, which are drivers.
 func (b *bench) confirm() {
 	ctx := context.Background()
-	oracle, drivers, closeAll := b.openTools(driverLimits)
+	validator, drivers, closeAll := b.openTools(driverLimits)
 	defer closeAll()
 	for _, curve := range must(filepath.Glob(filepath.Join(yieldDir, "*", curveFile))) {
 		verdicts := map[string][]string{}
-		for _, f := range must(campaign.Read(filepath.Dir(curve))).Findings {
-			compiler := must(target.Open(ctx, f.Target, proc.Limits{}))
+		for _, f := range must(store.Read(filepath.Dir(curve), func(text string) { fmt.Println(text) })).Findings {
+			compiler := must(tools.Open(ctx, f.Target, proc.Limits{}))
 			verdict := "repeats"
-			switch s := must(oracle.Shows(ctx, compiler, f.Job(), &f.Symptom)); {
-			case s == nil:
+			r := must(triage.Check(ctx, oracle.For(ctx, compiler, validator), f, f.Job()))
+			confirms := func(driver *target.Pipeline) bool {
+				return tellsApart(oracle.For(ctx, driver, validator), f.Job(), r.Outcome.Module())
+			}
+			switch {
+			case r.Answer != triage.StillThere:
 				verdict = "does not repeat"
-			case s.Kind != triage.WrongResult:
-			case slices.ContainsFunc(drivers, func(driver target.Target) bool { return tellsApart(oracle, driver, f.Job(), s.Output) }):
+			case r.Symptom.Kind != oracle.WrongResult:
+			case slices.ContainsFunc(drivers, confirms):
 				verdict = "wrong result that a driver confirms"
 			default:
 				verdict = "wrong result that no driver confirms"
@@ -113,13 +120,13 @@ func (b *bench) confirm() {
 }
 
 // tellsApart reports whether a driver gives the interpreter's result for a job, and another for its output.
-func tellsApart(oracle triage.Oracle, driver target.Target, job target.Job, output []byte) bool {
-	ctx, expected := context.Background(), triage.Expect(must(ir.Decode(job.Module)), job.Inputs)
+func tellsApart(driver oracle.Oracle, job target.Job, output []byte) bool {
+	ctx, expected := context.Background(), oracle.Expect(must(ir.Decode(job.Module)), job.Inputs)
 	job.Options = nil
-	if s, err := oracle.Examine(ctx, driver, job, expected); s != nil || err != nil {
+	if !must(driver.Judge(ctx, job, expected)).Clears(oracle.WrongResult) {
 		return false
 	}
 	job.Module = output
-	s, _ := oracle.Examine(ctx, driver, job, expected) // what it declines, it does not confirm
-	return s != nil && s.Kind == triage.WrongResult
+	s := must(driver.Judge(ctx, job, expected)).Own()
+	return s != nil && s.Kind == oracle.WrongResult
 }

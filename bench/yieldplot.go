@@ -16,14 +16,14 @@ import (
 type curve struct {
 	Tool                 string
 	Variants, SelfErrors int
-	Hunting, Own, Triage float64
+	CPU, Own             float64 // in all, and of that in Refract's process
 	Findings             []point // in the order found
 }
 
-// A point is a finding, with the times until it was first seen.
+// A point is a finding, with the time until it was filed.
 type point struct {
-	ID              string
-	Hunting, Triage float64
+	ID  string
+	CPU float64
 }
 
 const curveFile = "curve.json"
@@ -46,7 +46,7 @@ func (c *curve) dropLabelled(dir string) {
 	}
 }
 
-// plot draws each campaign's count of findings against its hunting time, as SVG.
+// plot draws each campaign's count of findings against its CPU time, as SVG.
 func plot(curves []curve, budget time.Duration) []byte {
 	const left, right, top, bottom, tick = 50, 630, 30, 320, 20
 	most := tick
@@ -57,7 +57,7 @@ func plot(curves []curve, budget time.Duration) []byte {
 	y := func(count int) int { return bottom - (bottom-top)*count/most }
 	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 365" font-family="sans-serif" font-size="13" fill="#555">
 <rect width="720" height="365" fill="white"/>
-<text x="%d" y="18">Distinct causes</text><text x="%d" y="358" text-anchor="end">CPU-minutes of hunting</text>
+<text x="%d" y="18">Distinct causes</text><text x="%d" y="358" text-anchor="end">CPU-minutes, triage included</text>
 `, left, right)
 	for count := 0; count <= most; count += tick {
 		svg = fmt.Appendf(svg, `<path stroke="#ddd" d="M%d %dH%d"/><text x="%d" y="%d" text-anchor="end">%d</text>`+"\n", left, y(count), right, left-8, y(count)+4, count)
@@ -71,7 +71,7 @@ func plot(curves []curve, budget time.Duration) []byte {
 	for _, c := range curves {
 		svg = fmt.Appendf(svg, `<path fill="none" stroke-width="1.5" stroke="%s" d="M%d %d`, colours[c.Tool], left, bottom)
 		for i, p := range c.Findings {
-			svg = fmt.Appendf(svg, "H%.0fV%d", x(p.Hunting), y(i+1))
+			svg = fmt.Appendf(svg, "H%.0fV%d", x(p.CPU), y(i+1))
 		}
 		if svg = fmt.Appendf(svg, "H%d\"/>\n", right); !named[c.Tool] {
 			svg = fmt.Appendf(svg, `<text x="%d" y="%d" fill="%s">%s</text>`+"\n", right+8, y(len(c.Findings))+4, colours[c.Tool], c.Tool)

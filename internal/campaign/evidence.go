@@ -6,56 +6,62 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"maps"
 
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/testcase"
 	"github.com/refract/refract/internal/triage"
 )
 
+const amberFile = "reduced.amber"
+
 // driverEvidence returns what a driver's maintainers ask for: an Amber script, and
 // for a wrong picture the expected, the actual and their difference. It leaves out
 // what cannot be had.
-func driverEvidence(ctx context.Context, t target.Target, f *triage.Finding) (evidence []file) {
+func driverEvidence(ctx context.Context, t *target.Pipeline, f *triage.Finding) (evidence store.Files) {
 	m, err := ir.Decode(f.Reduced)
-	if err != nil || !target.IsDriver(t) {
+	if err != nil || !t.IsDriver {
 		return nil
 	}
-	job, isWrong := f.Job(), f.Symptom.Kind == triage.WrongResult
+	job, isWrong := f.Job(), f.Symptom.Kind == oracle.WrongResult
 	var expected *interp.Result
 	if job.Inputs, expected = wholeRun(t, m, job.Inputs); isWrong && expected == nil {
 		return nil
 	}
+	evidence = store.Files{}
 	var actual *shaderio.Outputs
 	if isWrong && f.Finished {
 		if outcome, _ := t.Run(ctx, job); outcome.Outputs != nil {
 			actual = outcome.Outputs
-			evidence = pictures(m, job.Inputs, &expected.Outputs, actual)
+			maps.Copy(evidence, pictures(m, job.Inputs, &expected.Outputs, actual))
 		}
 	}
 	if script, err := testcase.Amber(m, job.Inputs, actual); err == nil {
-		evidence = append(evidence, file{"reduced.amber", script})
+		evidence[amberFile] = script
 	}
 	return evidence
 }
 
 // wholeRun returns the inputs for the whole frame with their result, or nils if t
 // is not to run m on those.
-func wholeRun(t target.Target, m *ir.Module, inputs *shaderio.Inputs) (*shaderio.Inputs, *interp.Result) {
-	if inputs == nil || !target.Executes(t) {
+func wholeRun(t *target.Pipeline, m *ir.Module, inputs *shaderio.Inputs) (*shaderio.Inputs, *interp.Result) {
+	if inputs == nil || t.Product != target.Buffers {
 		return nil, nil
 	}
 	whole := *inputs
 	whole.Quads = nil
-	if result := interp.Run(m, &whole, interp.Options{}); result.Status == interp.OK && !result.Uncertain {
+	if result := interp.Run(m, &whole, interp.Options{Environment: t.Environment}); result.Status == interp.OK && !result.Uncertain {
 		return &whole, result
 	}
 	return nil, nil
 }
 
-func pictures(m *ir.Module, inputs *shaderio.Inputs, expected, actual *shaderio.Outputs) []file {
+func pictures(m *ir.Module, inputs *shaderio.Inputs, expected, actual *shaderio.Outputs) store.Files {
 	shape, _ := shaderio.Reflect(m) // it has been run
 	want, errWant := shape.Picture(inputs, expected)
 	got, errGot := shape.Picture(inputs, actual)
@@ -70,10 +76,10 @@ func pictures(m *ir.Module, inputs *shaderio.Inputs, expected, actual *shaderio.
 			}
 		}
 	}
-	encode := func(name string, picture image.Image) file {
+	encode := func(picture image.Image) []byte {
 		var data bytes.Buffer
 		_ = png.Encode(&data, picture) // fails only for an empty picture
-		return file{name, data.Bytes()}
+		return data.Bytes()
 	}
-	return []file{encode("expected.png", want), encode("actual.png", got), encode("difference.png", difference)}
+	return store.Files{"expected.png": encode(want), "actual.png": encode(got), "difference.png": encode(difference)}
 }

@@ -22,7 +22,7 @@ func TestDifferenceMarksTheWrongPixel(t *testing.T) {
 	if len(made) != 3 {
 		t.Fatalf("%d pictures", len(made))
 	}
-	difference, err := png.Decode(bytes.NewReader(made[2].data))
+	difference, err := png.Decode(bytes.NewReader(made["difference.png"]))
 	if err != nil || difference.At(0, 0) != (color.Gray{}) || difference.At(1, 0) != (color.Gray{Y: 255}) {
 		t.Errorf("got %v, %v", difference, err)
 	}

@@ -1,7 +1,6 @@
 package campaign_test
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,7 +12,9 @@ import (
 	"github.com/refract/refract/internal/campaign"
 	ct "github.com/refract/refract/internal/campaign/campaigntest"
 	"github.com/refract/refract/internal/cli"
+	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/report"
+	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/tooltest"
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/triage"
@@ -34,7 +35,7 @@ func hunt(t *testing.T, config campaign.Config) report.Summary {
 	if _, err := campaign.Hunt(t.Context(), config); err != nil {
 		t.Fatal(err)
 	}
-	summary, err := campaign.Read(config.Dir)
+	summary, err := store.Read(config.Dir, func(text string) { t.Error(text) })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,13 +59,13 @@ func finished(t *testing.T, config campaign.Config) *triage.Finding {
 func TestEachFaultIsOneSmallFinding(t *testing.T) {
 	for _, c := range []struct {
 		fault     string
-		kind      triage.Kind
+		kind      oracle.Kind
 		signature string
 		mostSteps int
 	}{
-		{ct.Crash, triage.Crash, "cannot copy objects", 60},
-		{ct.Invalid, triage.InvalidOutput, "memory model", 60},
-		{ct.Wrong, triage.WrongResult, "OpBitCount", 0},
+		{ct.Crash, oracle.Crash, "cannot copy objects", 60},
+		{ct.Invalid, oracle.InvalidOutput, "memory model", 60},
+		{ct.Wrong, oracle.WrongResult, "OpBitCount", 0},
 	} {
 		t.Run(c.fault, func(t *testing.T) {
 			t.Parallel()
@@ -86,7 +87,7 @@ func TestEachFaultIsOneSmallFinding(t *testing.T) {
 			variant.Replay(f.Steps)
 			job := f.Job()
 			job.Module = variant.Encode()
-			if s, err := config.Oracle.Shows(t.Context(), config.Targets[0], job, &f.Symptom); s == nil {
+			if v, err := oracle.For(t.Context(), config.Targets[0], config.Validator).Try(t.Context(), job, c.kind); v.Like(f.Symptom) == nil {
 				t.Errorf("its steps do not show it: %v", err)
 			}
 			repro := exec.Command(filepath.Join(config.Dir, report.Dir(f.ID), "repro.sh"))
@@ -121,7 +122,7 @@ func TestResumedHuntTriesTheSameVariants(t *testing.T) {
 	if s := hunt(t, config); s.Variants != 10 {
 		t.Errorf("%d variants in all", s.Variants)
 	}
-	const withReference = 11
+	const withReference = 12 // and the empty shader
 	if got := ct.Logged(t, parts); len(got) != withReference || !slices.Equal(got, ct.Logged(t, whole)) {
 		t.Errorf("the %d modules of two hunts are not those of one", len(got))
 	}
@@ -155,14 +156,14 @@ func TestKilledHuntLosesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	ct.Await(t, "a finding", func() bool {
-		s, _ := campaign.Read(config.Dir)
+		s, _ := store.Read(config.Dir, func(text string) { t.Error(text) })
 		return len(s.Findings) > 0
 	})
 	if err := killed.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}
 	_ = killed.Wait() // it says "killed"
-	before, err := campaign.Read(config.Dir)
+	before, err := store.Read(config.Dir, func(text string) { t.Error(text) })
 	if err != nil || len(before.Findings) != 1 {
 		t.Fatalf("%d findings are left: %v", len(before.Findings), err)
 	}
@@ -177,31 +178,7 @@ func TestKilledHuntLosesNothing(t *testing.T) {
 func TestCompilerThatTakesNothingEndsTheHunt(t *testing.T) {
 	t.Parallel()
 	config := ct.Config(t, ct.Plan(ct.Shader(t), seed), 0, ct.Compiler(t, ct.Reject))
-	if s, err := campaign.Hunt(t.Context(), config); !errors.Is(err, campaign.ErrNothingToDo) || len(s.Findings) > 0 {
+	if s, err := campaign.Hunt(t.Context(), config); err != nil || s.Latest.Doubt() == nil || len(s.Findings) > 0 {
 		t.Errorf("%d findings and %v", len(s.Findings), err)
-	}
-}
-
-func TestPlace(t *testing.T) {
-	entry := func(id, rule string, reduced bool, bytes int) campaign.Entry {
-		return campaign.Entry{ID: id, Cause: triage.Cause{Rule: rule, Reduced: reduced}, Bytes: bytes}
-	}
-	entries := []campaign.Entry{entry("001", "a", true, 100), entry("002", "b", false, 900)}
-	for _, c := range []struct {
-		name string
-		f    campaign.Entry
-		want campaign.Filing
-	}{
-		{"new cause", entry("", "c", false, 900), campaign.Filing{New: true, Write: true}},
-		{"known cause", entry("", "a", false, 50), campaign.Filing{ID: "001"}},
-		{"smaller example", entry("", "a", true, 50), campaign.Filing{ID: "001", Write: true}},
-		{"progress", entry("002", "b", false, 500), campaign.Filing{ID: "002", Write: true}},
-		{"not reduced enough to merge", entry("002", "a", false, 500), campaign.Filing{ID: "002", Write: true}},
-		{"reduced to a known cause", entry("002", "a", true, 200), campaign.Filing{ID: "001", Merge: "002"}},
-		{"merged already", entry("003", "a", true, 200), campaign.Filing{ID: "001"}},
-	} {
-		if got := campaign.Place(entries, c.f); got != c.want {
-			t.Errorf("%s: got %+v, want %+v", c.name, got, c.want)
-		}
 	}
 }

@@ -4,15 +4,18 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/mutate"
-	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools/spirvval"
 	"github.com/refract/refract/internal/transform"
-	"github.com/refract/refract/internal/transform/record"
 	"github.com/refract/refract/internal/triage"
 )
 
@@ -30,45 +33,58 @@ type Plan struct {
 
 // Tools are what one machine hunts with.
 type Tools struct {
-	Targets []target.Target
-	Oracle  triage.Oracle
-	Limits  proc.Limits
-	Warn    func(string)
-	// Triaging, if set, is told when work on a symptom begins, and when it is done.
-	Triaging func() (done func())
+	Targets   []*target.Pipeline
+	Validator *spirvval.Validator
+	Warn      func(string)
 }
 
-// A Hunter tries variants, and files what they show in a store. Its methods are
-// safe from several goroutines.
+// A Pace says how a hunter may use the clock.
+type Pace struct {
+	// ShareTime lets a slow target miss variants, so that it does not hold up the others, and
+	// steers by what known bugs have cost. The jobs then depend on the machine as well as the plan.
+	ShareTime bool
+	// Budget, unless zero, is the time that one reduction gets before it has to wait for another turn.
+	Budget time.Duration
+	// Jobs is how many tests one reduction may run at once.
+	Jobs int
+}
+
+// A Hunter tries variants, looks into the symptoms that they show, and files the findings
+// in a store. Its caller keeps the queue of symptoms. Its methods are safe from several goroutines.
 type Hunter struct {
 	Plan
 	Tools
-	// ShareTime lets a slow target miss variants, so that it does not hold up the
-	// others, and draws less often the options that keep meeting known bugs.
-	ShareTime bool
-	// Postpone leaves it to the caller to [Hunter.Finish] new findings.
-	Postpone bool
+	Pace
 	// Refract is the program that a finding's script tries before the one on PATH: at first, this one.
 	Refract string
 
-	store      Store
-	references []func() *reference
-	donors     []mutate.Donor
+	store         store.Store
+	lanes         []*lane
+	validatorLane func() *lane
+	references    []func() *reference
+	donors        []mutate.Donor
 
 	mu        sync.Mutex
-	fruitless int // draws in a row that gave no variant
-	courses   map[target.Target]*course
+	fruitless int // numbers in a row that gave no job which could be judged
+}
+
+// A lane is a hunter's work on one target.
+type lane struct {
+	*triage.Triager
+	stats targetStats
+
+	mu      sync.Mutex
+	started bool
+	hangs   bool // even on an empty shader
 }
 
 // NewHunter returns a hunter that is of use until ctx ends.
-func NewHunter(ctx context.Context, plan Plan, tools Tools, store Store) *Hunter {
-	h := &Hunter{
-		Plan: plan, Tools: tools, store: store, donors: mutate.BuiltinDonors(),
-		courses: map[target.Target]*course{},
-	}
+func NewHunter(ctx context.Context, plan Plan, tools Tools, pace Pace, findings store.Store) *Hunter {
+	h := &Hunter{Plan: plan, Tools: tools, Pace: pace, store: findings, donors: mutate.BuiltinDonors()}
 	for _, t := range tools.Targets {
-		h.courses[t] = newCourse()
+		h.lanes = append(h.lanes, h.newLane(oracle.For(ctx, t, tools.Validator)))
 	}
+	h.validatorLane = sync.OnceValue(func() *lane { return h.openValidatorLane(ctx) })
 	h.Refract, _ = os.Executable() // the script does without
 	for _, source := range plan.Sources {
 		prepared := sync.OnceValue(func() *reference { return h.prepare(ctx, source) })
@@ -83,55 +99,92 @@ func NewHunter(ctx context.Context, plan Plan, tools Tools, store Store) *Hunter
 	return h
 }
 
-// A Tally counts what came of some variants.
-type Tally struct {
-	Variants   int `json:"variants"`
-	SelfErrors int `json:"self_errors"`
-	// Steps counts the steps of each kind.
-	Steps map[string]int `json:"steps"`
-	// Hits has a finding's id for each time that it showed. It may have been merged since.
-	Hits []string `json:"-"`
+func (h *Hunter) newLane(o oracle.Oracle) *lane {
+	l := &lane{Triager: triage.New(o)}
+	l.Budget, l.Jobs = h.Budget, h.Jobs
+	return l
 }
 
-// Add adds the counts of other to t. Hits are for a store to count.
-func (t *Tally) Add(other Tally) {
-	t.Variants, t.SelfErrors = t.Variants+other.Variants, t.SelfErrors+other.SelfErrors
-	if t.Steps == nil {
-		t.Steps = map[string]int{}
+// laneOf returns the lane of the target with that name, or nil.
+func (h *Hunter) laneOf(name string) *lane {
+	if at := slices.IndexFunc(h.lanes, func(l *lane) bool { return l.Target.Name == name }); at >= 0 {
+		return h.lanes[at]
 	}
-	for kind, count := range other.Steps {
-		t.Steps[kind] += count
+	if name == h.validatorName() {
+		return h.validatorLane()
 	}
+	return nil
 }
 
-// A hunt is a hunter at work on one variant.
-type hunt struct {
+// A turn is a hunter at work on one variant or one symptom.
+type turn struct {
 	*Hunter
-	tally Tally
+	tally store.Tally
 }
 
-// ErrNothingToDo says that no target takes any reference.
+// ErrNothingToDo says that no target takes any of the variants.
 var ErrNothingToDo = errors.New("no target can use any of the shaders")
 
-// Try gives the variant of that number to the targets. It counts no variant if
-// none of them takes its reference. After an error only the hits are counted.
-func (h *Hunter) Try(ctx context.Context, number uint64) (Tally, error) {
-	one := &hunt{Hunter: h}
-	steps, tried, err := one.tryVariant(ctx, number)
-	if err != nil {
-		return Tally{Hits: one.tally.Hits}, err
+// Try gives the variant of that number to the targets. It counts no variant if none of them takes its reference.
+func (h *Hunter) Try(ctx context.Context, number uint64) (store.Tally, error) {
+	t := &turn{Hunter: h}
+	if err := t.tryVariant(ctx, number); err != nil {
+		return store.Tally{}, err
 	}
-	one.tally.Steps = map[string]int{}
-	for _, step := range steps {
-		one.tally.Steps[record.KindOf(step).Name]++
-	}
+	err := t.noteValidatorCrashes(ctx)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.fruitless++; tried {
-		h.fruitless, one.tally.Variants = 0, 1
+	h.fruitless++
+	for _, counts := range t.tally.Targets {
+		if counts.Jobs > counts.Unsupported {
+			h.fruitless = 0
+		}
 	}
-	if h.fruitless > 100+20*len(h.references) {
+	if h.fruitless > 200+20*len(h.references) {
 		err = ErrNothingToDo
 	}
-	return one.tally, err
+	return t.tally, err
+}
+
+// start readies a lane for its first job. It files what even an empty shader shows, and reports whether jobs are worth trying.
+func (t *turn) start(ctx context.Context, l *lane) (usable bool, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.started {
+		return !l.hangs, nil
+	}
+	b, err := l.Target.Baseline(ctx)
+	if err != nil {
+		return false, err
+	}
+	l.Ran(b.Took)
+	for _, fault := range b.Faults {
+		if !fault.Always {
+			continue
+		}
+		job := target.Job{Module: b.Module, Env: spv.V1_0.Vulkan(), Options: l.Target.Options.Usual()}
+		f := t.sighting(l, "an empty shader", job).Showing(oracle.SymptomOf(fault), target.Outcome{Took: b.Took})
+		f.Cause.Analysed, f.Finished = true, true
+		repeats := f.Symptom.Kind == oracle.Hang // it has had the whole limit
+		if l.hangs = l.hangs || repeats; !repeats {
+			repeats, err = l.Repeats(ctx, f)
+		}
+		if repeats {
+			_, err = t.store.File(ctx, *f, t.renderer(ctx, l))
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	l.started = true
+	return !l.hangs, nil
+}
+
+// sighting returns the finding of a job that no steps led to, as yet without a symptom.
+func (h *Hunter) sighting(l *lane, origin string, job target.Job) *triage.Finding {
+	return &triage.Finding{
+		Target: l.Target.Name, TargetVersion: l.Target.Version, ValidatorVersion: l.Validator.Version,
+		Env: job.Env, EnvFixed: job.EnvFixed, Options: job.Options,
+		Origin: origin, Reference: job.Module, Reduced: job.Module, Inputs: job.Inputs,
+	}
 }

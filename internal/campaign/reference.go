@@ -14,7 +14,6 @@ import (
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/shaders"
 	"github.com/refract/refract/internal/spv"
-	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/testcase"
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/triage"
@@ -48,12 +47,13 @@ type reference struct {
 	generated bool
 	fault     atomic.Pointer[string] // Refract's own, until it has been counted
 
-	// blindInputs are for drivers alone, where the interpreter declines the module.
-	blindInputs *shaderio.Inputs
-	suspected   atomic.Bool
+	// notRun says why the interpreter has no result for it, and lastTry is what the interpreter made of some inputs.
+	notRun    string
+	lastTry   testcase.NoInputsError
+	suspected atomic.Bool
 
 	mu      sync.Mutex
-	accepts map[target.Target]bool
+	accepts map[*lane]bool
 }
 
 // A trial is inputs on which a reference is defined, with its result.
@@ -74,23 +74,25 @@ func (h *Hunter) prepare(ctx context.Context, source Source) *reference {
 		h.Warn(fmt.Sprintf("skipping %v", err))
 		return nil
 	}
-	const inputSets = 3
-	r := newReference(source.Name, c, h.Seed, inputSets)
-	if r.env, err = h.Oracle.Validator.EnvOf(ctx, r.module, c.Module.Version(), h.Env); err != nil {
+	env, err := h.Validator.EnvOf(ctx, c.Module.Encode(), c.Module.Version(), h.Env)
+	if err != nil {
 		if ctx.Err() == nil {
-			h.Warn(fmt.Sprintf("skipping %s: spirv-val %s refuses it: %v", source.Name, h.Oracle.Validator.Version, err))
+			h.Warn(fmt.Sprintf("skipping %s: spirv-val %s does not pass it: %v", source.Name, h.Validator.Version, err))
 		}
 		return nil
 	}
+	const inputSets = 3
+	r := newReference(source.Name, c, h.Seed, inputSets)
+	r.env = env
 	return r
 }
 
-func (h *hunt) generated(seed uint64) *reference {
-	m := generate.Program(seed)
+func (h *Hunter) generated(settings generate.Settings, seed uint64) *reference {
+	m := settings.Program(seed)
 	r := newReference(fmt.Sprint("generated program ", seed), &testcase.Case{Module: m}, seed, 1)
 	r.generated, r.env = true, m.Version().Vulkan()
-	if r.trials[0].expected == nil {
-		r.fault.Store(new("the interpreter does not find it defined"))
+	if run := r.lastTry.Result; run != nil && run.Status == interp.Undefined {
+		r.fault.Store(new("the interpreter does not find it defined: " + run.Reason))
 	}
 	if h.Env.Version() >= m.Version() {
 		r.env = h.Env
@@ -99,74 +101,39 @@ func (h *hunt) generated(seed uint64) *reference {
 }
 
 func newReference(name string, c *testcase.Case, seed, inputSets uint64) *reference {
-	m := c.Module
-	r := &reference{name: name, module: m.Encode(), plain: m, accepts: map[target.Target]bool{}}
+	r := &reference{name: name, module: c.Module.Encode(), plain: c.Module, accepts: map[*lane]bool{}}
 	for i := range inputSets {
-		inputs, expected := triage.CompleteInputs(c, seed+i)
-		if expected == nil {
+		inputs, expected, err := c.FindInputs(seed + i)
+		if failure, failed := errors.AsType[*testcase.NoInputsError](err); !failed {
+			r.trials = append(r.trials, r.newTrial(inputs, expected))
+		} else if i == 0 {
+			r.trials, r.notRun, r.lastTry = []trial{r.newTrial(nil, nil)}, failure.Error(), *failure
+			if failure.Result.IllFormed {
+				r.fault.Store(&failure.Result.Reason)
+			}
 			break
 		}
-		r.trials = append(r.trials, r.newTrial(inputs, expected))
-	}
-	if len(r.trials) > 0 {
-		return r
-	}
-	r.trials = []trial{r.newTrial(nil, nil)}
-	switch inputs, run := anyRun(c, seed); {
-	case run.IllFormed:
-		r.fault.Store(&run.Reason)
-	case run.Status == interp.Unsupported:
-		r.blindInputs = inputs
 	}
 	return r
 }
 
-// anyRun returns inputs for a case and what the interpreter makes of them, or nil and nothing.
-func anyRun(c *testcase.Case, seed uint64) (inputs *shaderio.Inputs, run *interp.Result) {
-	if shape, _ := shaderio.Reflect(c.Module); shape != nil {
-		inputs, _ = c.Inputs(shape, seed, shaderio.Settings{})
-	}
-	if inputs == nil {
-		return nil, &interp.Result{}
-	}
-	return inputs, interp.Run(c.Module, inputs, interp.Options{MaxSteps: 1 << 20})
-}
-
 func (r *reference) trial(random *rand.Rand) trial { return r.trials[random.IntN(len(r.trials))] }
 
-// accepted tries r as it is on t, and reports whether its variants are worth
-// trying. A target that turns r down is taken to be too old for it.
-func (h *hunt) accepted(ctx context.Context, r *reference, t target.Target) (ok bool, err error) {
+// accepted tries r as it is on a target, once, and reports whether its variants are worth trying.
+func (t *turn) accepted(ctx context.Context, l *lane, r *reference) (bool, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if ok, known := r.accepts[t]; known {
+	if ok, known := r.accepts[l]; known {
 		return ok, nil
 	}
-	defer func() {
-		if err == nil { // otherwise it is asked again, or a finding would be lost
-			r.accepts[t] = ok
-		}
-	}()
-	first := r.trial(rand.New(rand.NewPCG(0, 0)))
-	job := target.Job{Module: r.module, Env: r.env, Options: t.Options(nil), Inputs: first.inputs}
-	var s *triage.Symptom
-	for range 3 { // a target may be out of order for a moment
-		if s, err = h.Oracle.Examine(ctx, t, job, first.expected); s == nil || s.Kind != triage.RejectsValid {
-			break
-		}
-		err = fmt.Errorf("%w: %s", triage.ErrUnsupported, s.Detail)
+	v := t.plainVariant(r, r.trials[0])
+	v.Options = l.Target.Options.Usual()
+	refusal, err := t.tryJob(ctx, l, v)
+	if err != nil { // it is asked again, or a finding would be lost
+		return false, err
 	}
-	switch {
-	case errors.Is(err, triage.ErrUnsupported):
-		if !r.generated {
-			h.Warn(fmt.Sprintf("skipping %s for %s: %v", r.name, t.Name(), err))
-		}
-		return false, nil
-	case s != nil:
-		if s.Kind == triage.Hang && !r.generated {
-			h.Warn(fmt.Sprintf("skipping the variants of %s for %s: it runs %s as it is", r.name, t.Name(), s.Detail))
-		}
-		return s.Kind != triage.Hang, h.sighted(ctx, t, r, nil, job, s)
+	if r.accepts[l] = refusal == ""; refusal != "" {
+		t.Warn(fmt.Sprintf("skipping %s for %s: %s", r.name, l.Target.Name, refusal))
 	}
-	return err == nil, err
+	return refusal == "", nil
 }

@@ -2,61 +2,141 @@ package campaign
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 
-	"github.com/refract/refract/internal/interp"
+	"github.com/refract/refract/internal/cause"
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/oracle"
+	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/target"
-	"github.com/refract/refract/internal/triage"
 )
 
-// due returns the targets that have not had much more than their share of the
-// time, so that a slow one does not hold up the others.
-func (h *hunt) due() []target.Target {
+// targetStats is how one target's hunt has gone, which says where time is worth spending.
+type targetStats struct {
+	mu       sync.Mutex
+	spent    time.Duration // on jobs and on triage
+	hanging  time.Duration // of that, on jobs that were cut short
+	options  map[string]optionStats
+	suspects []cause.Cause // hangs that may not have been confirmed yet
+}
+
+// optionStats counts the jobs that had an option, and those of them that showed a symptom.
+type optionStats struct{ jobs, faults int }
+
+func (s *targetStats) lock() (unlock func()) {
+	s.mu.Lock()
+	return s.mu.Unlock
+}
+
+// ran takes note of one job.
+func (s *targetStats) ran(options []string, took time.Duration, counts report.Counts) {
+	s.worked(took, counts.CutShort > 0)
+	defer s.lock()()
+	if s.options == nil {
+		s.options = map[string]optionStats{}
+	}
+	for _, option := range options {
+		s.options[option] = optionStats{s.options[option].jobs + 1, s.options[option].faults + counts.Faulty + counts.CutShort}
+	}
+}
+
+func (s *targetStats) worked(took time.Duration, onHang bool) {
+	defer s.lock()()
+	if s.spent += took; onHang {
+		s.hanging += took
+	}
+}
+
+func (s *targetStats) suspect(hang cause.Cause) {
+	defer s.lock()()
+	s.suspects = append(s.suspects, hang)
+}
+
+// appeal is the chance with which to keep a draw of options. It falls once a tenth of the jobs with one of them fail.
+func (s *targetStats) appeal(options []string) float64 {
+	const tolerated, benefitOfDoubt = 0.1, 50
+	defer s.lock()()
+	worst := tolerated
+	for _, option := range options {
+		worst = max(worst, float64(s.options[option].faults)/float64(s.options[option].jobs+benefitOfDoubt))
+	}
+	return tolerated / worst
+}
+
+// due returns the lanes that have not had much more than their share of the
+// time, so that a slow target does not hold up the others.
+func (h *Hunter) due() (due []*lane) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if !h.ShareTime || h.fruitless > 0 {
-		return h.Targets
+		return h.lanes
 	}
-	spent := make([]time.Duration, len(h.Targets))
-	for i, t := range h.Targets {
-		spent[i] = h.courses[t].timeSpent()
+	spent := make([]time.Duration, len(h.lanes))
+	for i, l := range h.lanes {
+		unlock := l.stats.lock()
+		spent[i] = l.stats.spent
+		unlock()
 	}
-	var due []target.Target
-	for i, t := range h.Targets {
+	for i, l := range h.lanes {
 		if spent[i] <= slices.Min(spent)+time.Second/4 {
-			due = append(due, t)
+			due = append(due, l)
 		}
 	}
 	return due
 }
 
 // options draws a target's options, and draws again if they keep meeting known bugs.
-func (h *hunt) options(t target.Target, random *rand.Rand) []string {
+func (h *Hunter) options(l *lane, random *rand.Rand) []string {
 	const mostDraws = 4
-	options := t.Options(random)
-	for draws := 1; h.ShareTime && draws < mostDraws && random.Float64() >= h.courses[t].appeal(options); draws++ {
-		options = t.Options(random)
+	options := l.Target.Options.Draw(random)
+	for draws := 1; h.ShareTime && draws < mostDraws && random.Float64() >= l.stats.appeal(options); draws++ {
+		options = l.Target.Options.Draw(random)
 	}
 	return options
 }
 
-// examine is the oracle's Examine as part of t's course.
-func (h *hunt) examine(ctx context.Context, t target.Target, job target.Job, expected *interp.Result) (*triage.Symptom, error) {
-	start, c, bounded := time.Now(), h.courses[t], ctx
-	if patience := c.patience(); patience > 0 {
-		var cancel context.CancelFunc
-		bounded, cancel = context.WithTimeout(ctx, patience)
-		defer cancel()
+// hangsToAvoid returns the triggers that jobs should now do without. Other known bugs are
+// taken out of a job after they have shown, but to see a hang costs as much as twenty jobs.
+func (h *Hunter) hangsToAvoid(ctx context.Context, l *lane) (triggers []cause.Trigger, err error) {
+	const toleratedShare = 25 // one part in so many
+	unlock := l.stats.lock()
+	costly, hangs := l.stats.hanging > l.stats.spent/toleratedShare, slices.Clone(l.stats.suspects)
+	unlock()
+	if h.ShareTime && !costly {
+		return nil, nil
+	} else if !h.ShareTime { // what is only suspected depends on the clock
+		hangs = nil
 	}
-	hasty := h.Oracle
-	hasty.Hasty = true // nothing is filed until it has repeated
-	s, err := hasty.Examine(bounded, t, job, expected)
-	c.ran(job.Options, time.Since(start), s == nil && bounded.Err() == nil)
-	if bounded.Err() != nil && ctx.Err() == nil {
-		return nil, fmt.Errorf("%w: it seems to hang again", triage.ErrUnsupported)
+	known, err := h.store.Entries(ctx, l.Target.Name)
+	for _, e := range known {
+		hangs = append(hangs, e.Cause)
 	}
-	return s, err
+	for _, hang := range hangs {
+		if hang.Kind == oracle.Hang && (h.ShareTime || hang.Trigger.Specific) {
+			triggers = append(triggers, hang.Trigger)
+		}
+	}
+	return triggers, err
+}
+
+// steered returns v without what the target is known to hang on.
+func (h *Hunter) steered(ctx context.Context, l *lane, v variant) (variant, error) {
+	triggers, err := h.hangsToAvoid(ctx, l)
+	for _, trigger := range triggers {
+		matches := trigger.Matches(cause.NewSubject(v.Job, target.Outcome{}))
+		if matches == nil {
+			continue
+		}
+		for _, remove := range matches[0].Removals() {
+			if module := remove(); module != nil && h.Validator.Validate(ctx, module, v.Env) == nil {
+				m, _ := ir.Decode(module)
+				v.Module, v.base, v.steps, v.expected = module, module, nil, oracle.Expect(m, v.Inputs)
+				break
+			}
+		}
+	}
+	return v, err
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools"
 	"github.com/refract/refract/internal/tooltest"
 )
 
@@ -34,7 +35,7 @@ func guardedShader(t *testing.T, path string, how casts.Guarding) *ir.Module {
 type dispatcher func(m *ir.Module, push []uint32, words ...uint32) *shaderio.Outputs
 
 func lavapipe(t *testing.T) dispatcher {
-	driver := must(target.Open(t.Context(), "vulkan=@llvmpipe", proc.Limits{}))
+	driver := must(tools.Open(t.Context(), "vulkan=@llvmpipe", proc.Limits{}))
 	t.Cleanup(driver.Close)
 	return func(m *ir.Module, push []uint32, words ...uint32) *shaderio.Outputs {
 		inputs := must(must(shaderio.Reflect(m)).MakeInputs(0, shaderio.Settings{Groups: [3]int{1, 1, 1}}))

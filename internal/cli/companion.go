@@ -6,14 +6,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/refract/refract/internal/campaign"
+	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/spv"
 )
 
 // This file is what refract-farm shares with refract. Its commands are in another
 // package so that refract does not link a database driver.
 
-// ErrFound makes [Execute] return 1.
-var ErrFound = errFound
+// Verdict returns the error that gives the exit status of a campaign's results.
+func Verdict(s report.Summary) error { return verdict(s) }
 
 // Note tells the user something on standard error.
 func Note(cmd *cobra.Command, text string) { note(cmd, "%s", text) }
@@ -39,7 +40,7 @@ func PlanFlags(cmd *cobra.Command) func(paths []string) (campaign.Plan, error) {
 	seed, env := seedFlag(cmd), spv.Env("")
 	rulesFlag(cmd, &env)
 	return func(paths []string) (campaign.Plan, error) {
-		sources, err := huntSources(cmd.Context(), paths)
+		sources, err := huntSources(cmd, paths)
 		if err != nil {
 			return campaign.Plan{}, err
 		}
@@ -53,7 +54,7 @@ func ToolFlags(cmd *cobra.Command) (open func(context.Context) (campaign.Tools, 
 	var f targetFlags
 	f.addTools(cmd)
 	return func(ctx context.Context) (campaign.Tools, error) {
-		oracle, targets, err := f.open(ctx, true)
-		return campaign.Tools{Targets: targets, Oracle: oracle, Limits: f.limits, Warn: func(text string) { Note(cmd, text) }}, err
+		validator, targets, err := f.open(ctx, true)
+		return campaign.Tools{Targets: targets, Validator: validator, Warn: warner(cmd)}, err
 	}, f.close
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,13 +15,14 @@ import (
 	"github.com/refract/refract/internal/campaign"
 	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/testcase"
+	"github.com/refract/refract/internal/testcase/amber"
 	"github.com/refract/refract/internal/triage"
 )
 
 func huntCommand() *cobra.Command {
 	var (
 		config campaign.Config
-		tools  targetFlags
+		flags  targetFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "hunt [SHADER|DIR…]",
@@ -33,16 +35,16 @@ func huntCommand() *cobra.Command {
 			if config.For < 0 || config.Variants < 0 {
 				return errors.New("--for and --variants cannot be negative")
 			}
+			if config.Sources, err = huntSources(cmd, args); err != nil {
+				return err
+			}
 			ctx, stop := interruptible(cmd)
 			defer stop()
-			if config.Sources, err = huntSources(ctx, args); err != nil {
+			defer flags.close()
+			if config.Validator, config.Targets, err = flags.open(ctx, true); err != nil {
 				return err
 			}
-			defer tools.close()
-			if config.Oracle, config.Targets, err = tools.open(ctx, true); err != nil {
-				return err
-			}
-			config.Generate, config.Env, config.Limits = len(args) == 0, tools.env, tools.limits
+			config.Generate, config.Env = len(args) == 0, flags.env
 			if config.Reseed = cmd.Flags().Changed("seed"); !config.Reseed {
 				config.Seed = uint64(rand.Uint32())
 			}
@@ -52,8 +54,8 @@ func huntCommand() *cobra.Command {
 			return runHunt(ctx, cmd, config)
 		},
 	}
-	tools.add(cmd)
-	cmd.Flags().DurationVar(&config.For, "for", time.Minute, "how long to hunt; 0s only finishes earlier findings")
+	flags.add(cmd)
+	cmd.Flags().DurationVar(&config.For, "for", time.Minute, "how long to hunt; 0s only does the triage that earlier hunts left")
 	cmd.Flags().IntVar(&config.Variants, "variants", 0, "stop after so many variants, each tried on every target")
 	cmd.Flags().StringVar(&config.Dir, "out", "refract-out", "the folder `DIR` to keep the findings in")
 	jobsFlag(cmd, &config.Jobs, "how many variants to work on at once")
@@ -61,7 +63,7 @@ func huntCommand() *cobra.Command {
 	return cmd
 }
 
-func huntSources(ctx context.Context, args []string) (sources []campaign.Source, err error) {
+func huntSources(cmd *cobra.Command, args []string) (sources []campaign.Source, err error) {
 	if len(args) == 0 {
 		return campaign.Builtin(), nil
 	}
@@ -70,12 +72,25 @@ func huntSources(ctx context.Context, args []string) (sources []campaign.Source,
 		err = fmt.Errorf("%s: there is no .spv, .spvasm, .amber, GLSL or HLSL file in it", args[0])
 	}
 	for _, path := range paths {
-		sources = append(sources, campaign.Source{Name: path, Load: func() (*testcase.Case, error) { return testcase.Load(ctx, path) }})
-	}
-	if len(sources) == 1 { // with nothing else to go on with, its error is the command's
-		m, err := sources[0].Load()
-		sources[0].Load = func() (*testcase.Case, error) { return m, nil }
-		return sources, err
+		if len(paths) > 1 && !amber.IsScript(path) { // a large folder is read as its shaders come up
+			load := func() (*testcase.Case, error) { return testcase.Load(cmd.Context(), path) }
+			sources = append(sources, campaign.Source{Name: path, Load: load})
+			continue
+		}
+		cases, err := testcase.LoadAll(cmd.Context(), path)
+		if err != nil && len(paths) == 1 { // with nothing else to go on with, its error is the command's
+			return nil, err
+		} else if err != nil {
+			sources = append(sources, campaign.Source{Name: path, Load: func() (*testcase.Case, error) { return nil, err }})
+			continue
+		}
+		for _, c := range cases {
+			name := strings.TrimSuffix(path+", "+c.Label, ", ")
+			for _, text := range c.Notes {
+				note(cmd, "%s: %s", name, text)
+			}
+			sources = append(sources, campaign.Source{Name: name, Load: func() (*testcase.Case, error) { return c, nil }})
+		}
 	}
 	return sources, err
 }
@@ -83,25 +98,31 @@ func huntSources(ctx context.Context, args []string) (sources []campaign.Source,
 func runHunt(ctx context.Context, cmd *cobra.Command, config campaign.Config) error {
 	var names []string
 	for _, t := range config.Targets {
-		names = append(names, t.Version())
+		names = append(names, t.Version)
 	}
-	note(cmd, "hunting in %s; judged by spirv-val %s", strings.Join(names, " and "), config.Oracle.Validator.Version)
+	note(cmd, "hunting in %s; judged by spirv-val %s", strings.Join(names, " and "), config.Validator.Version)
 	status := newStatusLine(cmd)
 	config.Warn = status.say
 	config.Found = func(f *triage.Finding) {
 		status.say(fmt.Sprintf("found %s, in %s: %s", f.ID, report.Count(len(f.Steps), "step"), report.Title(f)))
 	}
 	config.Progress = func(s report.Summary) {
-		status.show(fmt.Sprintf("%.0f s: %s, %s", s.Seconds, report.Count(s.Variants, "variant"), report.Count(len(s.Findings), "finding")))
+		status.show(fmt.Sprintf("%.0f s: %s, %s, %d waiting",
+			s.Seconds, report.Count(s.Variants, "variant"), report.Count(len(s.Findings), "finding"), s.Waiting))
 	}
-	summary, err := campaign.Hunt(ctx, config)
+	result, err := campaign.Hunt(ctx, config)
 	status.clear()
-	if err != nil {
-		return err
+	if err == nil {
+		err = result.Table(cmd.OutOrStdout())
 	}
-	if err := summary.Table(cmd.OutOrStdout()); err != nil || len(summary.Findings) == 0 {
+	switch {
+	case err != nil:
 		return err
+	case result.HasBugs():
+		note(cmd, "each has a report.md and a repro.sh in %s", filepath.Join(config.Dir, report.Dir("ID")))
+		return errFound
+	case config.For > 0:
+		return cmp.Or(result.Doubt(), result.Latest.Doubt())
 	}
-	note(cmd, "each has a report.md and a repro.sh in %s", filepath.Join(config.Dir, report.Dir("ID")))
-	return errFound
+	return result.Doubt()
 }

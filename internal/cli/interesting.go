@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -8,13 +9,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/refract/refract/internal/campaign"
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/search"
 	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/program"
+	"github.com/refract/refract/internal/testcase"
+	"github.com/refract/refract/internal/triage"
 )
 
 // testFlags are how shrink and reduce are told what is interesting: a target, or a command after "--".
@@ -48,7 +53,7 @@ func (f *testFlags) engine(ctx context.Context, cmd *cobra.Command, args []strin
 		if !cmd.Flags().Changed("timeout") { // a test for a hang has a limit of its own
 			limits.Time = 10 * time.Minute
 		}
-		engine.Test = target.Interesting(command, limits)
+		engine.Test = program.Interesting(command, limits)
 		ok, err := engine.Interesting(ctx, m.Encode())
 		if err == nil && !ok {
 			err = fmt.Errorf("%s: the test does not exit 0 on it, so there is nothing to keep", path)
@@ -56,22 +61,25 @@ func (f *testFlags) engine(ctx context.Context, cmd *cobra.Command, args []strin
 		return engine, err
 	}
 
-	oracle, targets, err := f.open(ctx, false)
+	validator, targets, err := f.open(ctx, false)
 	if err != nil {
 		return nil, err
 	}
-	hint := target.Job{Options: f.options}
-	if finding, err := campaign.ReadFinding(filepath.Dir(path)); err == nil && f.options == nil {
+	o, hint := oracle.For(ctx, targets[0], validator), target.Job{Env: f.env, Options: f.options}
+	if finding, err := store.ReadFinding(filepath.Dir(path)); err == nil && f.options == nil {
 		hint.Options, hint.Inputs = finding.Options, finding.Inputs
+		if finding.StepOptions != nil && !bytes.Equal(m.Encode(), finding.Reduced) {
+			hint.Options = finding.StepOptions
+		}
+		if o.Target.CheckOptions(hint.Options) != nil { // a folder may come from anyone
+			hint.Options = nil
+		}
 	}
-	job, symptom, err := oracle.Find(ctx, targets[0], m, f.env, hint)
-	if err == nil && symptom == nil {
-		err = fmt.Errorf("%s does nothing wrong with it", targets[0].Name())
-	}
+	found, err := triage.Find(ctx, o, &testcase.Case{Module: m}, hint)
 	if err != nil {
 		return nil, files.Named(path, err)
 	}
-	note(cmd, "keeping this %s of %s: %s", symptom.Kind, proc.Quote(append([]string{targets[0].Name()}, job.Options...)...), symptom.Detail)
-	engine.Test, f.inputs = oracle.Test(targets[0], job, symptom), job.Inputs
+	note(cmd, "keeping this %s of %s: %s", found.Symptom.Kind, proc.Quote(append([]string{found.Target}, found.Options...)...), found.Symptom.Detail)
+	engine.Test, f.inputs = triage.Test(o, found.Job(), found.Symptom), found.Inputs
 	return engine, nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/reduce"
 	"github.com/refract/refract/internal/source"
-	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools/spirvval"
 )
 
 func reduceCommand() *cobra.Command {
@@ -35,7 +35,7 @@ func reduceCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if options.Validator, err = target.OpenValidator(ctx, test.validator); err != nil {
+			if options.Validator, err = spirvval.Open(ctx, test.validator); err != nil {
 				return err
 			}
 			defer options.Validator.Close()

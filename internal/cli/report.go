@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/refract/refract/internal/campaign"
 	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/report"
+	"github.com/refract/refract/internal/store"
 )
 
 func reportCommand() *cobra.Command {
@@ -17,7 +19,7 @@ func reportCommand() *cobra.Command {
 		Long:  "Report prints a table of the findings in DIR, and writes them as one page to DIR/report.html.",
 		Args:  takes("DIR"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			summary, err := campaign.Read(args[0])
+			summary, err := store.Read(args[0], warner(cmd))
 			switch {
 			case err != nil:
 				return err
@@ -32,14 +34,19 @@ func reportCommand() *cobra.Command {
 					note(cmd, "wrote %s", page)
 				}
 			}
-			if err == nil && len(summary.Findings) > 0 {
-				return errFound
-			}
-			return err
+			return cmp.Or(err, verdict(summary))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON instead")
 	return cmd
+}
+
+// verdict returns the error that gives the exit status of a campaign's results.
+func verdict(s report.Summary) error {
+	if s.HasBugs() {
+		return errFound
+	}
+	return s.Doubt()
 }
 
 func writeMade(path string, contents func() ([]byte, error)) error {

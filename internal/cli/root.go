@@ -82,6 +82,7 @@ func Main() int {
 // Execute is [Main] for any program's top command.
 func Execute(root *cobra.Command) int {
 	proc.ForbidCoreDumps()
+	proc.AdoptOrphans()
 	var out checkedOutput
 	root.SetOut(&out)
 	err := root.Execute()
@@ -139,3 +140,6 @@ func save(output string, data []byte, inputs ...string) error {
 func note(cmd *cobra.Command, format string, args ...any) {
 	cmd.PrintErrln(files.Printable(fmt.Sprintf(format, args...)))
 }
+
+// warner returns a function that notes each text that it is given.
+func warner(cmd *cobra.Command) func(string) { return func(text string) { note(cmd, "%s", text) } }

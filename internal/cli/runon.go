@@ -12,6 +12,8 @@ import (
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools"
+	"github.com/refract/refract/internal/target/tools/spirvval"
 )
 
 const onInterpreter = "interpreter"
@@ -43,18 +45,18 @@ func (f *runFlags) withTarget(cmd *cobra.Command, path string, use func(context.
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	on, err := target.Open(ctx, f.on, proc.Limits{})
+	on, err := tools.Open(ctx, f.on, proc.Limits{})
 	if err != nil {
 		return err
 	}
 	defer on.Close()
-	validator, err := target.OpenValidator(ctx, "")
+	validator, err := spirvval.Open(ctx, "")
 	if err != nil {
 		return err
 	}
 	defer validator.Close()
 	return use(ctx, func(m *ir.Module, inputs *shaderio.Inputs) (_ *ir.Module, _ *interp.Result, err error) {
-		job := target.Job{Module: m.Encode(), Options: on.Options(nil), Inputs: inputs}
+		job := target.Job{Module: m.Encode(), Options: on.Options.Usual(), Inputs: inputs}
 		if job.Env, err = validator.EnvOf(ctx, job.Module, m.Version(), ""); err != nil {
 			return nil, nil, fmt.Errorf("%s: it is not valid: %w", path, err)
 		}
@@ -69,17 +71,17 @@ func (f *runFlags) withTarget(cmd *cobra.Command, path string, use func(context.
 
 func (f *runFlags) readOutcome(cmd *cobra.Command, o target.Outcome) (*ir.Module, *interp.Result) {
 	switch {
-	case o.Status == target.Unsupported:
-		return nil, &interp.Result{Status: interp.Unsupported, Reason: o.Message}
-	case o.Status != target.Done:
+	case o.Unsupported != "":
+		return nil, &interp.Result{Status: interp.Unsupported, Reason: o.Unsupported}
+	case !o.OK():
 		note(cmd, "%s", cmp.Or(o.Log, "(no log)"))
-		return nil, &interp.Result{Status: targetFault, Reason: o.Message}
+		return nil, &interp.Result{Status: targetFault, Reason: o.Reason()}
 	case o.Outputs != nil:
 		return nil, &interp.Result{Status: interp.OK, Outputs: *o.Outputs}
-	case o.Output == nil:
+	case o.Module() == nil:
 		return nil, &interp.Result{Status: interp.Unsupported, Reason: f.on + " compiled it, but gives nothing to run"}
 	}
-	m, err := ir.Decode(o.Output)
+	m, err := ir.Decode(o.Module())
 	if err != nil {
 		return nil, &interp.Result{Status: targetFault, Reason: "its output is broken: " + err.Error()}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/refract/refract/internal/reduce"
 	"github.com/refract/refract/internal/search"
 	"github.com/refract/refract/internal/shrink"
-	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools/spirvval"
 	"github.com/refract/refract/internal/transform"
 )
 
@@ -74,9 +74,9 @@ func shrinkDonated(ctx context.Context, test *testFlags, reference *transform.St
 	if !slices.ContainsFunc(steps, reduce.IsDonation) {
 		return steps, nil
 	}
-	validator, _ := target.OpenValidator(ctx, test.validator)
+	validator, _ := spirvval.Open(ctx, test.validator)
 	if validator == nil {
-		validator = target.OwnCheck()
+		validator = spirvval.OwnCheck()
 	}
 	defer validator.Close()
 	steps, err := reduce.Donations(ctx, reference, steps, engine.Test, reduce.Options{Validator: validator, Jobs: test.jobs}, improved)

@@ -10,12 +10,14 @@ import (
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/target"
-	"github.com/refract/refract/internal/triage"
+	"github.com/refract/refract/internal/target/tools"
+	"github.com/refract/refract/internal/target/tools/spirvval"
 )
 
 // targetFlags are the flags of every command that runs targets, and what they open.
 type targetFlags struct {
 	names     []string
+	program   string // if set, it takes the place of each target's own
 	validator string
 	env       spv.Env
 	limits    proc.Limits
@@ -32,31 +34,34 @@ func rulesFlag(cmd *cobra.Command, env *spv.Env) {
 }
 
 func (f *targetFlags) addTools(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.names, "target", nil, "the `TARGET` to test, such as spirv-opt[=PATH] or 'cmd=mycc {in} -o {out}'; see \"refract targets\"")
+	cmd.Flags().StringArrayVar(&f.names, "target", nil,
+		"the `TARGET` to test, such as spirv-opt[=PATH] or 'cmd=mycc {in} -o {out}'; see \"refract targets\"")
 	cmd.Flags().StringVar(&f.validator, "spirv-val", "", "the `PROGRAM` that judges validity (default: the newest one installed)")
 	f.limits.Time = f.limits.OrDefault().Time
-	cmd.Flags().Var(timeoutValue{&f.limits.Time}, "timeout", "the CPU time after which a run counts as a hang")
+	cmd.Flags().Var(timeoutValue{&f.limits.Time}, "timeout", "the time, computing or asleep, after which a run counts as a hang")
 }
 
-// open returns the oracle and the named targets. If there are none, orInstalled asks for the installed compilers.
-func (f *targetFlags) open(ctx context.Context, orInstalled bool) (oracle triage.Oracle, targets []target.Target, err error) {
+// open returns the validator and the named targets. If there are none, orInstalled asks for the installed compilers.
+func (f *targetFlags) open(ctx context.Context, orInstalled bool) (validator *spirvval.Validator, targets []*target.Pipeline, err error) {
 	for _, name := range f.names {
 		t, err := f.openTarget(ctx, name)
 		if err != nil {
-			return oracle, nil, err
+			return nil, nil, err
 		}
-		targets = append(targets, t)
+		if !slices.ContainsFunc(targets, func(other *target.Pipeline) bool { return other.Name == t.Name }) {
+			targets = append(targets, t)
+		}
 	}
-	oracle.Validator, err = target.OpenValidator(ctx, f.validator)
+	validator, err = spirvval.Open(ctx, f.validator)
 	if err != nil && f.validator == "" && slices.Equal(f.names, []string{"lower"}) {
-		oracle.Validator, err = target.OwnCheck(), nil
+		validator, err = spirvval.OwnCheck(), nil
 	}
 	if err != nil {
-		return oracle, nil, err
+		return nil, nil, err
 	}
-	f.opened = append(f.opened, oracle.Validator)
+	f.opened = append(f.opened, validator)
 	if len(targets) == 0 && orInstalled {
-		targets = target.Installed(ctx, f.limits)
+		targets = tools.Installed(ctx, f.limits)
 		for _, t := range targets {
 			f.opened = append(f.opened, t)
 		}
@@ -64,11 +69,11 @@ func (f *targetFlags) open(ctx context.Context, orInstalled bool) (oracle triage
 	if len(targets) == 0 && orInstalled {
 		err = errors.New("no target is installed; install spirv-tools or spirv-cross, or give --target")
 	}
-	return oracle, targets, err
+	return validator, targets, err
 }
 
-func (f *targetFlags) openTarget(ctx context.Context, name string) (target.Target, error) {
-	t, err := target.Open(ctx, target.Absolute(name), f.limits)
+func (f *targetFlags) openTarget(ctx context.Context, name string) (*target.Pipeline, error) {
+	t, err := tools.OpenBuild(ctx, tools.Absolute(name), f.program, f.limits)
 	if err == nil {
 		f.opened = append(f.opened, t)
 	}

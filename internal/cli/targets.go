@@ -10,7 +10,9 @@ import (
 
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/proc"
-	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools"
+	"github.com/refract/refract/internal/target/tools/driver"
+	"github.com/refract/refract/internal/target/tools/spirvval"
 )
 
 func targetsCommand() *cobra.Command {
@@ -19,27 +21,27 @@ func targetsCommand() *cobra.Command {
 		Short: "List what can be tested here, and how to get the rest",
 		Args:  takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			configured, err := target.Configured()
+			configured, err := tools.Configured()
 			if err != nil {
 				return err
 			}
 			ctx := cmd.Context()
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 			row := func(name, text string) { fmt.Fprintf(table, "%s\t%s\n", files.Printable(name), files.Printable(text)) }
-			for _, name := range append([]string{"spirv-opt", "spirv-cross", "lower", "vulkan", "radv"}, configured...) {
+			for _, name := range append(tools.Names(), configured...) {
 				version, err := versionOf(ctx, name)
 				if err != nil {
 					version = "not available: " + strings.TrimPrefix(err.Error(), fmt.Sprintf("target %q: ", name))
 				}
 				row(name, version)
 			}
-			for _, manifest := range target.Manifests() { // most are for GPUs that are not there
+			for _, manifest := range driver.Manifests() { // most are for GPUs that are not there
 				if version, err := versionOf(ctx, "vulkan="+manifest); err == nil {
 					row("vulkan="+manifest, version)
 				}
 			}
-			row("'cmd=mycc {in} -o {out}'", "any program that takes a module; "+target.ConfigFile+" can name it")
-			if validator, err := target.OpenValidator(ctx, ""); err != nil {
+			row("'cmd=mycc {in} -o {out}'", "any program that takes a module; "+tools.ConfigFile+" can name it")
+			if validator, err := spirvval.Open(ctx, ""); err != nil {
 				fmt.Fprintf(table, "\n%v\n", err)
 			} else {
 				fmt.Fprintf(table, "\nValidity is judged by spirv-val %s, at %s.\n", validator.Version, validator.Path)
@@ -50,10 +52,10 @@ func targetsCommand() *cobra.Command {
 }
 
 func versionOf(ctx context.Context, name string) (string, error) {
-	t, err := target.Open(ctx, name, proc.Limits{})
+	t, err := tools.Open(ctx, name, proc.Limits{})
 	if err != nil {
 		return "", err
 	}
 	defer t.Close()
-	return t.Version(), nil
+	return t.Version, nil
 }

@@ -4,6 +4,7 @@ package farm_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,26 +13,29 @@ import (
 	"testing"
 	"time"
 
-	"github.com/refract/refract/internal/campaign"
 	ct "github.com/refract/refract/internal/campaign/campaigntest"
 	"github.com/refract/refract/internal/farm"
-	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/transform/record"
 	"github.com/refract/refract/internal/triage"
 )
 
 // A standIn is a hunter that does what a test says.
 type standIn struct {
-	try    func(context.Context, uint64) (campaign.Tally, error)
+	try    func(context.Context, uint64) (store.Tally, error)
 	finish func(context.Context, *triage.Finding) error
 }
 
-func (s standIn) Try(ctx context.Context, number uint64) (campaign.Tally, error) {
+func (s standIn) Try(ctx context.Context, number uint64) (store.Tally, error) {
 	return s.try(ctx, number)
 }
 
-func (s standIn) Finish(ctx context.Context, _ time.Duration, _ target.Target, f *triage.Finding) error {
-	return s.finish(ctx, f)
+func (s standIn) Triage(context.Context, *triage.Finding) (store.Tally, error) {
+	return store.Tally{}, errors.New("it queues no symptoms")
+}
+
+func (s standIn) Finish(ctx context.Context, f *triage.Finding) (store.Tally, error) {
+	return store.Tally{}, s.finish(ctx, f)
 }
 
 // BenchmarkLightWorkers shows what the database can bear. Each worker is a real
@@ -52,10 +56,10 @@ func BenchmarkLightWorkers(b *testing.B) {
 			l.start(ct.Plan(ct.Shader(b), seed), farm.Settings{Batch: 1})
 			w := l.worker(ct.Compiler(b))
 			w.Warn = func(string) {}
-			w.UseStandIn(func(campaign.Store) farm.Hunter {
-				return standIn{try: func(context.Context, uint64) (campaign.Tally, error) {
+			w.UseStandIn(func(store.Store) farm.Hunter {
+				return standIn{try: func(context.Context, uint64) (store.Tally, error) {
 					time.Sleep(c.batch)
-					return campaign.Tally{Variants: 1, Steps: steps}, nil
+					return store.Tally{Variants: 1, Steps: steps}, nil
 				}}
 			})
 			wait := l.work(slices.Repeat([]farm.Worker{w}, c.workers)...)

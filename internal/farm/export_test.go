@@ -1,10 +1,8 @@
 package farm
 
-import "github.com/refract/refract/internal/campaign"
+import "github.com/refract/refract/internal/store"
 
 type Hunter = hunter
 
-var CouldDraw = couldDraw
-
 // UseStandIn has w try variants with another hunter than the real one.
-func (w *Worker) UseStandIn(newHunter func(campaign.Store) Hunter) { w.standIn = newHunter }
+func (w *Worker) UseStandIn(newHunter func(store.Store) Hunter) { w.standIn = newHunter }

@@ -1,8 +1,8 @@
 // Package farm runs a campaign on many machines, which share a PostgreSQL database.
 //
 // A campaign has a lane for each build of a target that workers bring. A lane is
-// one River queue of two sorts of job: a batch of variant numbers to try, and a new
-// finding to finish. River hands them out, and again if a worker fails. What a job
+// one River queue of three sorts of job: a batch of variant numbers to try, a symptom
+// to look into, and a new finding to finish. River hands them out, and again if a worker fails. What a job
 // does is package campaign's work, with the database as its store.
 package farm
 
@@ -98,6 +98,16 @@ func (f *Farm) migrate(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// upgrade migrates a database that an earlier release has made, and leaves any other alone, which a user may only be able to read.
+func (f *Farm) upgrade(ctx context.Context) error {
+	var outdated bool
+	err := f.pool.QueryRow(ctx, `SELECT to_regclass('refract_campaigns') IS NOT NULL AND to_regclass('refract_queue') IS NULL`).Scan(&outdated)
+	if err != nil || !outdated {
+		return err
+	}
+	return f.migrate(ctx)
 }
 
 // errNoCampaign is the error for a database in which nothing has been started.

@@ -22,10 +22,13 @@ import (
 
 	"github.com/refract/refract/internal/campaign"
 	ct "github.com/refract/refract/internal/campaign/campaigntest"
+	"github.com/refract/refract/internal/cause"
 	"github.com/refract/refract/internal/cli"
 	"github.com/refract/refract/internal/cli/farmcli"
 	"github.com/refract/refract/internal/farm"
 	"github.com/refract/refract/internal/report"
+	"github.com/refract/refract/internal/store"
+	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/triage"
 )
 
@@ -164,18 +167,18 @@ func TestKilledWorkerAndCrashedDatabaseLoseNothing(t *testing.T) {
 
 	pulled := t.TempDir()
 	l.run(1, "1 finding from 40 variants", "pull", "--out", pulled)
-	got, err := campaign.Read(pulled)
+	got, err := store.Read(pulled, func(text string) { t.Error(text) })
 	check(t, err)
 	describe := func(s report.Summary) (text string) {
 		for _, f := range s.Findings {
-			text += fmt.Sprintf("%s: %v, %d hits, reduced: %v; ", f.ID, f.Cause, f.Hits, f.Cause.Reduced)
+			text += fmt.Sprintf("%s: %v, %d hits, reduced: %v; ", f.ID, f.Cause, f.Hits, f.Cause.Analysed)
 		}
 		return text
 	}
-	if describe(got) != describe(want) || !maps.Equal(got.Steps, want.Steps) {
-		t.Errorf("the farm has %s%v\none machine has %s%v", describe(got), got.Steps, describe(want), want.Steps)
+	if describe(got) != describe(want.Summary) || !maps.Equal(got.Steps, want.Steps) {
+		t.Errorf("the farm has %s%v\none machine has %s%v", describe(got), got.Steps, describe(want.Summary), want.Steps)
 	}
-	if tried := ct.Logged(t, farmLog); len(tried) != 1+variants || !slices.Equal(tried, ct.Logged(t, huntLog)) {
+	if tried := ct.Logged(t, farmLog); len(tried) != 2+variants || !slices.Equal(tried, ct.Logged(t, huntLog)) {
 		t.Errorf("the farm's %d modules are not those of one machine", len(tried))
 	}
 	if got, want := names(t, pulled), names(t, alone.Dir); !slices.Equal(got, want) {
@@ -200,7 +203,7 @@ func TestCauseThatAllWorkersFindIsReducedOnce(t *testing.T) {
 	if made != 1 || jobs > 1 || s.Campaign.State != farm.Done { // River clears old jobs away
 		t.Fatalf("%d findings were made and %d finished; the campaign is %s", made, jobs, s.Campaign.State)
 	}
-	if f := s.Findings[0]; f.Hits < 3 || !f.Cause.Reduced || report.Instructions(f.Reduced) > 40 {
+	if f := s.Findings[0]; f.Hits < 3 || !f.Cause.Analysed || report.Instructions(f.Reduced) > 40 {
 		t.Errorf("%d hits, %d instructions", f.Hits, report.Instructions(f.Reduced))
 	}
 
@@ -299,7 +302,7 @@ func TestTargetThatTakesNothingEndsItsLane(t *testing.T) {
 	l := newLab(t)
 	l.start(ct.Plan(ct.Shader(t), seed), farm.Settings{Batch: 50})
 	check(t, l.work(l.worker(ct.Compiler(t, ct.Reject)))())
-	if s := l.status(); s.Campaign.State != farm.Done || s.Variants > 0 || len(s.Findings) > 0 {
+	if s := l.status(); s.Campaign.State != farm.Done || s.Variants > 0 || len(s.Findings) > 0 || s.Summary().Doubt() == nil {
 		t.Errorf("it is %s, with %d variants", s.Campaign.State, s.Variants)
 	}
 }
@@ -331,7 +334,7 @@ func TestPasswordIsInNoOutput(t *testing.T) {
 	if !bytes.Contains(example["log.txt"], []byte("MARK=of-the-worker")) {
 		t.Fatalf("the log lacks the environment: %s", example["log.txt"])
 	}
-	if script := example["repro.sh"]; bytes.Contains(script, []byte(filepath.Base(os.Args[0]))) {
+	if script := example["repro.sh"]; bytes.Contains(script, []byte("command -v "+os.Args[0])) {
 		t.Errorf("the script asks the worker's program to recheck:\n%s", script)
 	}
 	for name, data := range example {
@@ -341,40 +344,25 @@ func TestPasswordIsInNoOutput(t *testing.T) {
 	}
 }
 
-func TestOptionsFromTheDatabaseAreNotRun(t *testing.T) {
-	tools := ct.Tools(t, "spirv-opt", ct.Compiler(t))
-	optimizer, command := tools.Targets[0], tools.Targets[1]
-	if !farm.CouldDraw(optimizer, []string{"-O", "--ssa-rewrite"}) || !farm.CouldDraw(command, nil) {
-		t.Error("a target's own options are refused")
-	}
-	if farm.CouldDraw(optimizer, []string{"-O", "-Oconfig=flags"}) || farm.CouldDraw(command, []string{"-O"}) {
-		t.Error("other options are taken")
-	}
-}
-
 func TestMergedFindingKeepsItsHits(t *testing.T) {
 	l := newLab(t)
 	l.start(ct.Plan(ct.Shader(t), seed), farm.Settings{Variants: 3, Batch: 1})
 	w := l.worker(ct.Compiler(t))
 	// Each variant shows what seems a new bug, or hits the second, which turns out to be the first.
-	w.UseStandIn(func(store campaign.Store) farm.Hunter {
-		file := func(ctx context.Context, f triage.Finding) (campaign.Filing, error) {
-			return store.File(ctx, f, func(f *triage.Finding) (campaign.Files, error) {
-				record, err := json.Marshal(f)
-				return campaign.Files{"finding.json": record, "inputs.json": []byte("null")}, err
-			})
-		}
+	w.UseStandIn(func(findings store.Store) farm.Hunter {
+		module := target.EmptyJobs()[0].Module
 		return standIn{
-			try: func(ctx context.Context, number uint64) (campaign.Tally, error) {
+			try: func(ctx context.Context, number uint64) (store.Tally, error) {
 				if number == 2 {
-					return campaign.Tally{Variants: 1, Hits: []string{"002"}}, nil
+					return store.Tally{Variants: 1, Hits: []string{"002"}}, nil
 				}
-				filing, err := file(ctx, triage.Finding{Env: "vulkan1.1", Cause: triage.Cause{Rule: fmt.Sprint("look ", number, "\x00")}})
-				return campaign.Tally{Variants: 1, Hits: []string{filing.ID}}, err
+				f := triage.Finding{Env: "vulkan1.1", Reduced: module, Cause: cause.Cause{Rule: fmt.Sprint("look ", number, "\x00")}}
+				filing, err := findings.File(ctx, f, store.FilesOf)
+				return store.Tally{Variants: 1, Hits: []string{filing.ID}}, err
 			},
 			finish: func(ctx context.Context, f *triage.Finding) error {
-				f.Cause = triage.Cause{Rule: "one cause", Reduced: true}
-				_, err := file(ctx, *f)
+				f.Cause = cause.Cause{Rule: "one cause", Analysed: true}
+				_, err := findings.File(ctx, *f, store.FilesOf)
 				return err
 			},
 		}

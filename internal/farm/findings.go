@@ -5,46 +5,58 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"github.com/refract/refract/internal/campaign"
+	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/triage"
 )
 
 // A finish is the job of shrinking and reducing a new finding. It is queued in the
-// transaction that makes the finding, so each cause gets exactly one.
+// transaction that files the finding, so each cause gets exactly one.
 type finish struct {
 	ID string `json:"id"`
 }
 
 func (finish) Kind() string { return "finish" }
 
-func (l lane) Entries(ctx context.Context, _ string) ([]campaign.Entry, error) {
-	entries, err := l.entries(ctx, l.pool)
+func (l lane) Entries(ctx context.Context, target string) ([]triage.Entry, error) {
+	entries, err := l.entries(ctx, l.pool, target)
 	return entries, fromDatabase(err)
 }
 
-func (l lane) entries(ctx context.Context, db querier) ([]campaign.Entry, error) {
+// entries returns those of the lane's target, or those of the validator that was used with it.
+func (l lane) entries(ctx context.Context, db querier, target string) ([]triage.Entry, error) {
 	rows, _ := db.Query(ctx, `SELECT entry FROM refract_findings WHERE lane = $1 AND merged_into IS NULL ORDER BY found_at`, l.id)
-	return pgx.CollectRows(rows, pgx.RowTo[campaign.Entry])
+	entries, err := pgx.CollectRows(rows, pgx.RowTo[triage.Entry])
+	return slices.DeleteFunc(entries, func(e triage.Entry) bool { return Label(e.Target) != Label(target) }), err
 }
 
-func (l lane) File(ctx context.Context, f triage.Finding, render func(*triage.Finding) (campaign.Files, error)) (filing campaign.Filing, err error) {
+func (l lane) File(ctx context.Context, f triage.Finding, render store.Render) (filing store.Filing, err error) {
 	err = l.locked(ctx, func(tx pgx.Tx, _ *laneRow) error {
-		entries, err := l.entries(ctx, tx)
+		entries, err := l.entries(ctx, tx, f.Target)
 		if err != nil {
 			return err
 		}
-		if filing = campaign.Place(entries, campaign.EntryOf(&f)); filing.New {
-			filing.ID, err = l.add(ctx, tx, f.Finished)
+		if filing = store.Place(entries, f.Entry()); filing.New {
+			filing.ID, err = l.add(ctx, tx)
 		}
-		if f.ID = filing.ID; err == nil && filing.Write {
+		if err == nil && filing.Write && f.ID == "" && !f.Finished {
+			_, err = l.jobs.InsertTx(ctx, tx, finish{filing.ID}, &river.InsertOpts{Queue: l.queue(), Priority: finishPriority, MaxAttempts: attempts})
+		}
+		if f.ID, f.Cause = filing.ID, filing.Cause; err == nil && filing.Write {
 			err = l.write(ctx, tx, &f, render)
+		} else if err == nil {
+			kept := entries[slices.IndexFunc(entries, func(e triage.Entry) bool { return e.ID == filing.ID })]
+			kept.Cause = filing.Cause
+			_, err = tx.Exec(ctx, `UPDATE refract_findings SET entry = $3 WHERE lane = $1 AND id = $2`, l.id, kept.ID, kept)
 		}
-		if err == nil && filing.Merge != "" {
-			err = l.merge(ctx, tx, filing.Merge, filing.ID)
+		for _, id := range filing.Merge {
+			if err == nil {
+				err = l.merge(ctx, tx, id, filing.ID)
+			}
 		}
 		return err
 	})
@@ -52,7 +64,7 @@ func (l lane) File(ctx context.Context, f triage.Finding, render func(*triage.Fi
 }
 
 // add makes the row of a new finding.
-func (l lane) add(ctx context.Context, tx pgx.Tx, finished bool) (id string, err error) {
+func (l lane) add(ctx context.Context, tx pgx.Tx) (id string, err error) {
 	var number int
 	var foundAt float64
 	err = tx.QueryRow(ctx, `
@@ -61,23 +73,19 @@ func (l lane) add(ctx context.Context, tx pgx.Tx, finished bool) (id string, err
 	if err != nil {
 		return "", err
 	}
-	id = campaign.ID(number)
+	id = store.ID(number)
 	_, err = tx.Exec(ctx, `INSERT INTO refract_findings (lane, id, found_at) VALUES ($1, $2, $3)`, l.id, id, foundAt)
-	if err == nil && !finished {
-		const attempts = 5 // after which it stays as it is, rather than keep the campaign running
-		_, err = l.jobs.InsertTx(ctx, tx, finish{id}, &river.InsertOpts{Queue: l.queue(), Priority: finishPriority, MaxAttempts: attempts})
-	}
 	return id, err
 }
 
-func (l lane) write(ctx context.Context, tx pgx.Tx, f *triage.Finding, render func(*triage.Finding) (campaign.Files, error)) error {
+func (l lane) write(ctx context.Context, tx pgx.Tx, f *triage.Finding, render store.Render) error {
 	err := tx.QueryRow(ctx, `SELECT hits, found_at FROM refract_findings WHERE lane = $1 AND id = $2`, l.id, f.ID).Scan(&f.Hits, &f.FoundAt)
 	if err != nil {
 		return err
 	}
 	example, err := render(f)
 	if err == nil {
-		_, err = tx.Exec(ctx, `UPDATE refract_findings SET entry = $3, files = $4 WHERE lane = $1 AND id = $2`, l.id, f.ID, campaign.EntryOf(f), example)
+		_, err = tx.Exec(ctx, `UPDATE refract_findings SET entry = $3, files = $4 WHERE lane = $1 AND id = $2`, l.id, f.ID, f.Entry(), example)
 	}
 	return err
 }
@@ -96,7 +104,7 @@ func (l lane) merge(ctx context.Context, tx pgx.Tx, id, into string) error {
 
 // finding returns the finding with that id, or nil if it has been merged.
 func (l lane) finding(ctx context.Context, id string) (*triage.Finding, error) {
-	var example campaign.Files
+	var example store.Files
 	err := l.pool.QueryRow(ctx, `SELECT files FROM refract_findings WHERE lane = $1 AND id = $2`, l.id, id).Scan(&example)
 	if err != nil || example == nil {
 		return nil, err
@@ -104,7 +112,10 @@ func (l lane) finding(ctx context.Context, id string) (*triage.Finding, error) {
 	return example.Finding()
 }
 
-func (l lane) KeepSelfError(ctx context.Context, example campaign.Files) (where string, err error) {
+func (l lane) Keep(ctx context.Context, shelf store.Shelf, example store.Files) (where string, err error) {
+	if shelf != store.SelfErrors { // a farm keeps no suspects
+		return "", nil
+	}
 	text, err := json.Marshal(example)
 	if err != nil {
 		return "", err
@@ -113,7 +124,7 @@ func (l lane) KeepSelfError(ctx context.Context, example campaign.Files) (where 
 	err = l.pool.QueryRow(ctx, `
 		INSERT INTO refract_self_errors (campaign, digest, files)
 		SELECT $1, $2, $3 WHERE (SELECT count(*) FROM refract_self_errors WHERE campaign = $1) < $4
-		ON CONFLICT DO NOTHING RETURNING 'the database'`, l.campaign.ID, digest[:], text, campaign.MostSelfErrors).Scan(&where)
+		ON CONFLICT DO NOTHING RETURNING 'the database'`, l.campaign.ID, digest[:], text, store.ShelfRoom).Scan(&where)
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = nil
 	}

@@ -10,10 +10,10 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
-	"github.com/refract/refract/internal/campaign"
+	"github.com/refract/refract/internal/store"
 )
 
-// A lane is a campaign's work on one build of a target. It is the [campaign.Store]
+// A lane is a campaign's work on one build of a target. It is the [store.Store]
 // of the hunters that test that build.
 type lane struct {
 	*Farm
@@ -31,10 +31,12 @@ type batch struct {
 
 func (batch) Kind() string { return "batch" }
 
-// The priorities of jobs: a finding is finished before more are looked for.
+// The priorities of jobs, the most promising first.
 const (
-	finishPriority = 1
-	batchPriority  = 2
+	finishPriority = iota + 1
+	symptomPriority
+	batchPriority
+	doubtfulPriority // of a symptom that resembles a finding
 )
 
 // A databaseError is a failure that trying again may mend, unlike one of a target.
@@ -55,7 +57,7 @@ func isPassing(err error) bool { return errors.As(err, new(databaseError)) }
 type laneRow struct {
 	next, until int64
 	inTime      bool
-	tally       campaign.Tally
+	tally       store.Tally
 }
 
 // lock keeps others from changing the lane until tx ends. All its workers take
@@ -115,7 +117,7 @@ func (l lane) enter(ctx context.Context, worker string, jobs int) (shift int, er
 
 // An outcome is what came of a batch.
 type outcome struct {
-	campaign.Tally
+	store.Tally
 	rest   batch // what there was no time for
 	barren bool  // the target takes none of the shaders
 }
@@ -151,15 +153,9 @@ func (l lane) commit(ctx context.Context, shift int, job *river.Job[batch], o ou
 		if err := l.enqueue(ctx, tx, &row, batches); err != nil {
 			return err
 		}
-		row.tally.Add(o.Tally)
-		var counts pgx.Batch
-		counts.Queue(`UPDATE refract_lanes SET next = $2, until = $3, tally = $4, worked_at = now() WHERE id = $1`, l.id, row.next, row.until, row.tally)
-		counts.Queue(`UPDATE refract_shifts SET variants = variants + $2, seen_at = now() WHERE id = $1`, shift, o.Variants)
-		counts.Queue(`
-			UPDATE refract_findings f SET hits = hits + seen.count FROM (
-				SELECT coalesce(merged_into, id) AS id, count(*) FROM unnest($2::text[]) AS hit(id) JOIN refract_findings USING (id)
-				WHERE lane = $1 GROUP BY 1
-			) seen WHERE f.lane = $1 AND f.id = seen.id`, l.id, o.Hits)
-		return tx.SendBatch(ctx, &counts).Close()
+		if _, err := tx.Exec(ctx, `UPDATE refract_shifts SET variants = variants + $2, seen_at = now() WHERE id = $1`, shift, o.Variants); err != nil {
+			return err
+		}
+		return l.count(ctx, tx, &row, o.Tally)
 	})
 }

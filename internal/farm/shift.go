@@ -1,25 +1,28 @@
 package farm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
 	"github.com/refract/refract/internal/campaign"
-	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/triage"
 )
 
 // A hunter is what a shift needs of a [campaign.Hunter].
 type hunter interface {
-	Try(ctx context.Context, number uint64) (campaign.Tally, error)
-	Finish(ctx context.Context, budget time.Duration, t target.Target, f *triage.Finding) error
+	Try(ctx context.Context, number uint64) (store.Tally, error)
+	Triage(ctx context.Context, f *triage.Finding) (store.Tally, error)
+	Finish(ctx context.Context, f *triage.Finding) (store.Tally, error)
 }
 
 // A shift is one worker's part in a lane.
@@ -27,12 +30,15 @@ type shift struct {
 	lane   lane
 	id     int
 	jobs   int
-	target target.Target
+	target *target.Pipeline
 	hunter hunter
 	joined time.Time
 	warn   func(string)
 	// fail ends the worker. One whose target is broken would spoil batch after batch.
 	fail func(error)
+
+	hunting, triage atomic.Int64 // nanoseconds
+	doubtful        sync.Map     // from a group to an *atomic.Int64 that counts its symptoms
 }
 
 func (s *shift) tryBatch(ctx context.Context, job *river.Job[batch]) error {
@@ -40,10 +46,11 @@ func (s *shift) tryBatch(ctx context.Context, job *river.Job[batch]) error {
 	// A slow target hands back the rest well before the job is given up on.
 	slice := min(c.RetryAfter/4, 10*time.Second, c.left-time.Since(s.joined))
 	o := outcome{rest: job.Args}
+	defer timed(&s.hunting)()
 	for start := time.Now(); o.rest.First < o.rest.End && time.Since(start) < slice && !o.barren; o.rest.First++ {
 		tally, err := s.hunter.Try(ctx, uint64(o.rest.First))
 		if o.barren = errors.Is(err, campaign.ErrNothingToDo); o.barren {
-			s.warn(fmt.Sprintf("%s can use none of the shaders", s.target.Name()))
+			s.warn(fmt.Sprintf("%s can use none of the shaders", s.target.Name))
 		} else if err != nil {
 			if !isPassing(err) && ctx.Err() == nil {
 				s.fail(err)
@@ -51,7 +58,6 @@ func (s *shift) tryBatch(ctx context.Context, job *river.Job[batch]) error {
 			return err
 		}
 		o.Add(tally)
-		o.Hits = append(o.Hits, tally.Hits...)
 	}
 	if err := ctx.Err(); err != nil { // a variant that was cut short may seem to show nothing
 		return err
@@ -59,31 +65,68 @@ func (s *shift) tryBatch(ctx context.Context, job *river.Job[batch]) error {
 	return s.lane.commit(ctx, s.id, job, o)
 }
 
+func timed(total *atomic.Int64) (stop func()) {
+	start := time.Now()
+	return func() { total.Add(int64(time.Since(start))) }
+}
+
+// lookInto does the triage of one symptom. If the job is cancelled, the symptom stays in the queue.
+func (s *shift) lookInto(ctx context.Context, job *river.Job[symptom]) error {
+	const grace, headStart, fewDoubtful = time.Minute, 2 * time.Second, 4
+	if time.Since(s.joined)-grace > s.lane.campaign.left {
+		return river.JobCancel(errors.New("the campaign's time is up"))
+	}
+	if s.triage.Load() > 2*s.hunting.Load()+int64(headStart) { // triage gets up to two thirds of the time
+		if some, err := s.lane.hasBatches(ctx); some || err != nil {
+			return cmp.Or(err, river.JobSnooze(time.Second))
+		}
+	}
+	f, err := s.lane.symptom(ctx, job.Args.ID)
+	if err != nil || f == nil {
+		return err
+	}
+	if count, _ := s.doubtful.LoadOrStore(f.Group(), new(atomic.Int64)); f.Resembles != "" && count.(*atomic.Int64).Add(1) > fewDoubtful {
+		return river.JobCancel(errors.New("enough like it have been looked into"))
+	}
+	defer timed(&s.triage)()
+	tally, err := s.hunter.Triage(ctx, s.own(f))
+	if err != nil {
+		return s.declined(err)
+	}
+	return s.lane.resolve(ctx, job.Args.ID, tally)
+}
+
 func (s *shift) finishFinding(ctx context.Context, job *river.Job[finish]) error {
 	f, err := s.lane.finding(ctx, job.Args.ID)
 	if err != nil || f == nil || f.Finished {
 		return err
 	}
-	// These two go on command lines, and come from the database.
-	if _, err := spv.ParseEnv(string(f.Env)); err != nil || !couldDraw(s.target, f.Options) {
-		err := fmt.Errorf("finding %s has options that %s never draws, so it is left as it is", job.Args.ID, s.target.Name())
-		s.warn(err.Error())
-		return river.JobCancel(err)
+	defer timed(&s.triage)()
+	f.ID = job.Args.ID
+	tally, err := s.hunter.Finish(ctx, s.own(f))
+	if err != nil {
+		return s.declined(err)
 	}
-	f.ID, f.Target = job.Args.ID, s.target.Name()
-	return s.hunter.Finish(ctx, min(s.lane.campaign.RetryAfter/2, time.Minute), s.target, f)
+	err = s.lane.locked(ctx, func(tx pgx.Tx, row *laneRow) error { return s.lane.count(ctx, tx, row, tally) })
+	if err == nil && len(tally.Unfinished) > 0 && time.Since(s.joined) < s.lane.campaign.left {
+		return river.JobSnooze(time.Second)
+	}
+	return err
 }
 
-// couldDraw reports whether each of the options is one that t chooses by itself.
-func couldDraw(t target.Target, options []string) bool {
-	const draws = 10_000
-	random, unseen := rand.New(rand.NewPCG(0, 0)), slices.Clone(options)
-	for i := 0; i < draws && len(unseen) > 0; i++ {
-		drawn := t.Options(random)
-		if i == 0 {
-			drawn = t.Options(nil)
-		}
-		unseen = slices.DeleteFunc(unseen, func(option string) bool { return slices.Contains(drawn, option) })
+// own returns f with this machine's name for its target, which another worker may have at another path.
+func (s *shift) own(f *triage.Finding) *triage.Finding {
+	if Label(f.Target) == Label(s.target.Name) {
+		f.Target = s.target.Name
 	}
-	return len(unseen) == 0
+	return f
+}
+
+// declined ends for good a job that the database has given options which this worker's target never draws.
+func (s *shift) declined(err error) error {
+	if errors.Is(err, campaign.ErrForeign) {
+		s.warn("skipping a job: " + err.Error())
+		return river.JobCancel(err)
+	}
+	return err
 }

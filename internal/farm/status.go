@@ -9,8 +9,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/refract/refract/internal/campaign"
 	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/report"
+	"github.com/refract/refract/internal/store"
 )
 
 // A Status is a campaign as it stood at one moment.
@@ -18,7 +19,7 @@ type Status struct {
 	Campaign Campaign
 	Lanes    []LaneStatus
 	Workers  []WorkerStatus
-	campaign.Copy
+	store.Copy
 }
 
 // A LaneStatus is how far one build of a target is.
@@ -44,11 +45,14 @@ type WorkerStatus struct {
 
 // Status returns the campaign with that id, or the latest for 0.
 func (f *Farm) Status(ctx context.Context, id int) (s Status, err error) {
+	if err := f.upgrade(ctx); err != nil {
+		return s, err
+	}
 	err = pgx.BeginTxFunc(ctx, f.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		if s.Campaign, err = find(ctx, tx, id); err != nil {
 			return err
 		}
-		for _, read := range []func(context.Context, querier) error{s.readLedger, s.readLanes, s.readWorkers, s.readFindings, s.readMistakes} {
+		for _, read := range []func(context.Context, querier) error{s.readLedger, s.readLanes, s.readWorkers, s.readFindings, s.readMistakes, s.readQueue} {
 			if err := read(ctx, tx); err != nil {
 				return err
 			}
@@ -58,11 +62,11 @@ func (f *Farm) Status(ctx context.Context, id int) (s Status, err error) {
 	return s, err
 }
 
-// readLedger takes the counts of the lane that is furthest, since all try the same variants.
+// readLedger takes the variants of the lane that is furthest, since all try the same ones, and the jobs of all.
 func (s *Status) readLedger(ctx context.Context, db querier) error {
-	s.Ledger = campaign.Ledger{Seed: s.Campaign.Seed, CopyOf: s.Campaign.uuid}
+	s.Ledger = store.Ledger{Seed: s.Campaign.Seed, CopyOf: s.Campaign.uuid}
 	lanes, err := all[struct {
-		Tally   campaign.Tally
+		Tally   store.Tally
 		Next    int64
 		Seconds float64
 	}](ctx, db, `
@@ -70,8 +74,9 @@ func (s *Status) readLedger(ctx context.Context, db querier) error {
 		FROM refract_lanes l JOIN refract_campaigns c ON c.id = l.campaign WHERE c.id = $1 ORDER BY l.id`, s.Campaign.ID)
 	for _, l := range lanes {
 		if s.Next, s.Seconds = max(s.Next, uint64(l.Next)), max(s.Seconds, l.Seconds); l.Tally.Variants > s.Variants {
-			s.Tally = l.Tally
+			s.Variants, s.SelfErrors, s.Steps = l.Tally.Variants, l.Tally.SelfErrors, l.Tally.Steps
 		}
+		s.Count(store.Tally{Targets: l.Tally.Targets})
 	}
 	return err
 }
@@ -99,17 +104,17 @@ func (s *Status) readFindings(ctx context.Context, db querier) error {
 	rows, err := all[struct {
 		Number  int
 		Hits    int
-		Example campaign.Files
+		Example store.Files
 	}](ctx, db, `
 		SELECT f.id::integer, hits, files FROM refract_findings f JOIN refract_lanes l ON l.id = f.lane
 		WHERE campaign = $1 AND merged_into IS NULL ORDER BY 1`, s.Campaign.ID)
-	s.Examples = map[string]campaign.Files{}
+	s.Examples = map[string]store.Files{}
 	for _, row := range rows {
 		f, err := row.Example.Finding()
 		if err != nil {
 			return fmt.Errorf("finding %d: %w", row.Number, err)
 		}
-		f.ID, f.Hits = campaign.ID(row.Number), max(row.Hits, 1)
+		f.ID, f.Hits = store.ID(row.Number), max(row.Hits, 1)
 		s.Findings, s.Examples[f.ID] = append(s.Findings, f), row.Example
 	}
 	return err
@@ -117,9 +122,18 @@ func (s *Status) readFindings(ctx context.Context, db querier) error {
 
 func (s *Status) readMistakes(ctx context.Context, db querier) (err error) {
 	rows, _ := db.Query(ctx, `SELECT files FROM refract_self_errors WHERE campaign = $1 ORDER BY id`, s.Campaign.ID)
-	s.Mistakes, err = pgx.CollectRows(rows, pgx.RowTo[campaign.Files])
+	s.Mistakes, err = pgx.CollectRows(rows, pgx.RowTo[store.Files])
 	return err
 }
+
+func (s *Status) readQueue(ctx context.Context, db querier) (err error) {
+	rows, _ := db.Query(ctx, `SELECT packed FROM refract_queue q JOIN refract_lanes l ON l.id = q.lane WHERE campaign = $1 ORDER BY q.id`, s.Campaign.ID)
+	s.Queue, err = pgx.CollectRows(rows, pgx.RowTo[[]byte])
+	return err
+}
+
+// Summary returns the campaign's results.
+func (s Status) Summary() report.Summary { return s.Ledger.Summary(s.Findings, len(s.Queue)) }
 
 // Table writes s for a terminal.
 func (s Status) Table(w io.Writer) error {
@@ -142,12 +156,12 @@ func (s Status) Table(w io.Writer) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	return s.Summary(s.Findings).Table(w)
+	return s.Summary().Table(w)
 }
 
 // JSON returns what "refract report --json" prints, with the campaign, targets and workers.
 func (s Status) JSON() ([]byte, error) {
-	summary, err := s.Summary(s.Findings).JSON()
+	summary, err := s.Summary().JSON()
 	if err != nil {
 		return nil, err
 	}

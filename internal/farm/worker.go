@@ -16,7 +16,9 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/refract/refract/internal/campaign"
+	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools"
 	"github.com/refract/refract/internal/version"
 )
 
@@ -32,16 +34,17 @@ type Worker struct {
 	Log *slog.Logger
 
 	// standIn, if set, makes what takes the place of the real hunter in a simulation.
-	standIn func(campaign.Store) hunter
+	standIn func(store.Store) hunter
 }
 
-func (w Worker) hunter(ctx context.Context, plan campaign.Plan, t target.Target, store campaign.Store) hunter {
+func (w Worker) hunter(ctx context.Context, plan campaign.Plan, t *target.Pipeline, l lane) hunter {
 	if w.standIn != nil {
-		return w.standIn(store)
+		return w.standIn(l)
 	}
-	w.Targets = []target.Target{t}
-	h := campaign.NewHunter(ctx, plan, w.Tools, store)
-	h.Postpone, h.Refract = true, filepath.Join(filepath.Dir(h.Refract), "refract")
+	w.Targets = []*target.Pipeline{t}
+	// A reduction must hand back what it has before its job is given up on.
+	h := campaign.NewHunter(ctx, plan, w.Tools, campaign.Pace{Budget: min(l.campaign.RetryAfter/8, time.Minute)}, l)
+	h.Refract = filepath.Join(filepath.Dir(h.Refract), "refract")
 	return h
 }
 
@@ -51,7 +54,7 @@ const heartbeat = 2 * time.Second
 // Label returns what a target is called on every machine: its name without the
 // path that follows "=". A command has no name but its text.
 func Label(name string) string {
-	if kind, _, _ := strings.Cut(name, "="); kind != "cmd" {
+	if kind := tools.Kind(name); kind != "cmd" {
 		return kind
 	}
 	return name
@@ -61,8 +64,8 @@ func Label(name string) string {
 // campaign yet. When ctx ends it stops at once, and that is no error.
 func (f *Farm) Work(ctx context.Context, w Worker) error {
 	for i, t := range w.Targets {
-		if slices.ContainsFunc(w.Targets[:i], func(u target.Target) bool { return Label(u.Name()) == Label(t.Name()) && u.Version() == t.Version() }) {
-			return fmt.Errorf("two targets are both %s; give each a name in %s", t.Version(), target.ConfigFile)
+		if slices.ContainsFunc(w.Targets[:i], func(u *target.Pipeline) bool { return Label(u.Name) == Label(t.Name) && u.Version == t.Version }) {
+			return fmt.Errorf("two targets are both %s; give each a name in %s", t.Version, tools.ConfigFile)
 		}
 	}
 	for tick, told, last := time.Tick(time.Second), "", 0; ctx.Err() == nil; {
@@ -112,9 +115,9 @@ func (f *Farm) workOn(ctx context.Context, w Worker, c Campaign) error {
 }
 
 // targetsFor returns those of w's targets that c can use, or why none of them suits it.
-func (w Worker) targetsFor(c Campaign) ([]target.Target, error) {
-	targets := slices.DeleteFunc(slices.Clone(w.Targets), func(t target.Target) bool {
-		return len(c.Targets) > 0 && !slices.Contains(c.Targets, Label(t.Name()))
+func (w Worker) targetsFor(c Campaign) ([]*target.Pipeline, error) {
+	targets := slices.DeleteFunc(slices.Clone(w.Targets), func(t *target.Pipeline) bool {
+		return len(c.Targets) > 0 && !slices.Contains(c.Targets, Label(t.Name))
 	})
 	switch {
 	case c.State == Stopped, c.State == Done && c.left <= 0:
@@ -129,7 +132,7 @@ func (w Worker) targetsFor(c Campaign) ([]target.Target, error) {
 }
 
 // join returns a shift for each of the targets that c has work for.
-func (f *Farm) join(ctx context.Context, w Worker, c Campaign, targets []target.Target, fail func(error)) (shifts []*shift, err error) {
+func (f *Farm) join(ctx context.Context, w Worker, c Campaign, targets []*target.Pipeline, fail func(error)) (shifts []*shift, err error) {
 	joined := time.Now()
 	for _, t := range targets {
 		if l, live, err := f.laneFor(ctx, c, t); err != nil {
@@ -151,15 +154,15 @@ func (f *Farm) join(ctx context.Context, w Worker, c Campaign, targets []target.
 			return nil, err
 		}
 
-		w.Warn(fmt.Sprintf("working on campaign %d with %s; jobs: %d", c.ID, s.target.Version(), s.jobs))
+		w.Warn(fmt.Sprintf("working on campaign %d with %s; jobs: %d", c.ID, s.target.Version, s.jobs))
 	}
 	return shifts, nil
 }
 
 // laneFor returns the lane of a target's build, which it makes if it is the first.
-func (f *Farm) laneFor(ctx context.Context, c Campaign, t target.Target) (l lane, live bool, err error) {
+func (f *Farm) laneFor(ctx context.Context, c Campaign, t *target.Pipeline) (l lane, live bool, err error) {
 	l = lane{Farm: f, campaign: c}
-	label, build := strings.ToValidUTF8(Label(t.Name()), "?"), strings.ToValidUTF8(t.Version(), "?")
+	label, build := strings.ToValidUTF8(Label(t.Name), "?"), strings.ToValidUTF8(t.Version, "?")
 	_, err = f.pool.Exec(ctx, `
 		INSERT INTO refract_lanes (campaign, target, build, until) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 		c.ID, label, build, cmp.Or(c.Variants, math.MaxInt64))
@@ -180,6 +183,9 @@ func (f *Farm) serve(ctx context.Context, w Worker, shifts []*shift) error {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[batch]) error {
 		return byQueue[job.Queue].tryBatch(ctx, job)
+	}))
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[symptom]) error {
+		return byQueue[job.Queue].lookInto(ctx, job)
 	}))
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[finish]) error {
 		return byQueue[job.Queue].finishFinding(ctx, job)

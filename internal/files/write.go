@@ -53,10 +53,10 @@ const draftPrefix = ".refract-draft-"
 
 var drafted atomic.Uint64
 
-// RemoveDrafts deletes what a killed process was writing in dir, or two folders
+// RemoveDrafts deletes what a killed process was writing in dir, or up to two folders
 // below it. Nothing else may be writing there.
 func RemoveDrafts(dir string) {
-	for _, below := range []string{"", "*/*/"} {
+	for _, below := range []string{"", "*/", "*/*/"} {
 		left, _ := fs.Glob(os.DirFS(dir), below+draftPrefix+"*") // the pattern is well formed
 		for _, name := range left {
 			_ = os.Remove(filepath.Join(dir, name)) // it does no harm if it stays

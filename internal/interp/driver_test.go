@@ -14,6 +14,7 @@ import (
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/target/services"
+	"github.com/refract/refract/internal/target/tools"
 )
 
 var (
@@ -26,9 +27,9 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func openDriver(t *testing.T) target.Target {
+func openDriver(t *testing.T) *target.Pipeline {
 	t.Helper()
-	driver, err := target.Open(t.Context(), *driverName, proc.Limits{})
+	driver, err := tools.Open(t.Context(), *driverName, proc.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,18 +38,18 @@ func openDriver(t *testing.T) target.Target {
 }
 
 // disagreement runs m both ways.
-func disagreement(t *testing.T, driver target.Target, m *ir.Module, inputs *shaderio.Inputs) *interp.Mismatch {
+func disagreement(t *testing.T, driver *target.Pipeline, m *ir.Module, inputs *shaderio.Inputs) *interp.Mismatch {
 	t.Helper()
 	want := interp.Run(m, inputs, interp.Options{})
 	if tally := want.Tally(); want.Status != interp.OK || tally.Exact+tally.Bounded == 0 {
 		t.Fatalf("nothing to compare: %s %s", want.Status, want.Reason)
 	}
 	got, err := driver.Run(t.Context(), target.Job{Module: m.Encode(), Env: m.Version().Vulkan(), Inputs: inputs})
-	if got.Status == target.Unsupported && *driverName != flag.Lookup("driver").DefValue {
-		t.Skip(got.Message)
+	if got.Unsupported != "" && *driverName != flag.Lookup("driver").DefValue {
+		t.Skip(got.Reason())
 	}
-	if err != nil || got.Status != target.Done {
-		t.Fatalf("the driver failed: %v %s", err, got.Message)
+	if err != nil || !got.OK() {
+		t.Fatalf("the driver failed: %v %s", err, got.Reason())
 	}
 	return want.CompareOutputs(got.Outputs)
 }

@@ -82,6 +82,7 @@ func (m *machine) collect(mem *memory, data shaderio.Bytes) {
 				continue
 			}
 			if !c.value.Defined() {
+				m.result.UndefinedOutput = true
 				panic(stop{Undefined, fmt.Sprintf("%s leaves an undefined value at offset %d of %s%s", m.author(c), offset, mem.name, m.origin(c.value))})
 			}
 			var e element

@@ -60,6 +60,8 @@ type Result struct {
 	// IllFormed says that the status is Unsupported because the code made no sense
 	// to the interpreter. If the module is valid, that is the interpreter's fault.
 	IllFormed bool
+	// UndefinedOutput says that the status is Undefined only for a value that was left in a buffer or an image.
+	UndefinedOutput bool
 
 	// Outputs are those of the execution that the interpreter followed.
 	Outputs shaderio.Outputs

@@ -14,12 +14,12 @@ import (
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/lower"
 	"github.com/refract/refract/internal/mutate"
+	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/shaders"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/tooltest"
 	"github.com/refract/refract/internal/transform"
 	"github.com/refract/refract/internal/transform/steptest"
-	"github.com/refract/refract/internal/triage"
 )
 
 // describe returns all that package ir keeps or derives about m, by id.
@@ -160,7 +160,7 @@ func FuzzLoad(f *testing.F) {
 		if again := tooltest.Decode(t, m.Encode()); !bytes.Equal(again.Encode(), m.Encode()) {
 			t.Fatal("it does not read back")
 		}
-		triage.ChooseInputs(m, 0)
+		oracle.ChooseInputs(m, 0)
 		_, _ = lower.Module(m.Clone(), lower.Options{Records: true, MergeChains: true}) // it may refuse
 		mutate.Run(transform.NewState(m), mutate.Settings{Seed: uint64(len(data)), Steps: 100, AllPasses: true})
 	})

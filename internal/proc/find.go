@@ -45,6 +45,21 @@ const ToolsVariable = "REFRACT_TOOLS"
 
 // Newest returns the newest installed program that has one of the names.
 func Newest(ctx context.Context, names ...string) (newest Tool, found bool) {
+	if all := Installed(ctx, names...); len(all) > 0 {
+		return all[0], true
+	}
+	return Tool{}, false
+}
+
+// SameFile reports whether two paths lead to one file.
+func SameFile(a, b string) bool {
+	one, errA := os.Stat(a)
+	other, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(one, other)
+}
+
+// Installed returns the programs that have one of the names, newest first.
+func Installed(ctx context.Context, names ...string) (tools []Tool) {
 	dirs := slices.Concat(filepath.SplitList(os.Getenv(ToolsVariable)), filepath.SplitList(os.Getenv("PATH")))
 	if self, err := os.Executable(); err == nil { // where "make" puts them
 		dirs = append(dirs, filepath.Join(filepath.Dir(self), "..", ".tools", "bin"))
@@ -59,11 +74,12 @@ func Newest(ctx context.Context, names ...string) (newest Tool, found bool) {
 		}
 	}
 	for _, path := range paths {
-		if tool, err := ToolAt(ctx, path); err == nil && (!found || slices.Compare(tool.numbers(), newest.numbers()) > 0) {
-			newest, found = tool, true
+		if tool, err := ToolAt(ctx, path); err == nil {
+			tools = append(tools, tool)
 		}
 	}
-	return newest, found
+	slices.SortStableFunc(tools, func(a, b Tool) int { return slices.Compare(b.numbers(), a.numbers()) })
+	return tools
 }
 
 func (t Tool) numbers() (numbers []int) {

@@ -8,10 +8,11 @@ import (
 	"syscall"
 )
 
-// Isolate makes cmd start in a process group of its own.
-func Isolate(cmd *exec.Cmd) {
+// Isolate makes cmd, whose environment is set, start in a process group of its own.
+// Once cmd has ended, endDetached ends what it started outside that group.
+func Isolate(cmd *exec.Cmd) (endDetached func()) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	dieWithParent(cmd.SysProcAttr)
+	return confine(cmd)
 }
 
 // ForbidCoreDumps keeps this process and all that it starts from leaving a core

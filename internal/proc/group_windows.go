@@ -8,8 +8,9 @@ import (
 )
 
 // Isolate makes cmd start in a process group of its own.
-func Isolate(cmd *exec.Cmd) {
+func Isolate(cmd *exec.Cmd) (endDetached func()) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+	return confine(cmd)
 }
 
 // ForbidCoreDumps has nothing to do on Windows.

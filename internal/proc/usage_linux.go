@@ -7,54 +7,86 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-func dieWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGKILL }
+// A stat is the fields of proc_pid_stat(5) from the third on, or none if the process has gone.
+type stat []string
 
-// usage returns the CPU time and resident memory of a group's leader and its
-// descendants. Only the leader dies with Refract, so it also has the kernel end
-// each of the others once that is well past the limit.
-func usage(leader int, _, limit time.Duration) (cpu time.Duration, resident int64) {
+// The fields that Refract reads, by their numbers in the manual.
+const (
+	groupField    = 5
+	sessionField  = 6
+	firstCPUField = 14 // user and system time, of itself and then of the children that it waited for
+	lastCPUField  = 17
+	residentField = 24
+)
+
+func readStat(dir string) stat {
+	text, _ := os.ReadFile(filepath.Join(dir, "stat"))
+	fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:]))
+	if len(fields) < residentField {
+		return nil
+	}
+	return fields
+}
+
+func (s stat) number(field int) int {
+	value, _ := strconv.Atoi(s[field-3])
+	return value
+}
+
+func (s stat) isZombie() bool { return s[0] == "Z" }
+
+// isReady reports whether a thread runs, waits for a core, or waits for the disk.
+func (s stat) isReady() bool { return s[0] == "R" || s[0] == "D" }
+
+func processDir(pid int) string { return fmt.Sprint("/proc/", pid) }
+
+// childrenOf returns the processes that one thread has started or adopted.
+func childrenOf(threadDir string) (pids []int) {
+	list, _ := os.ReadFile(filepath.Join(threadDir, "children"))
+	for child := range strings.FieldsSeq(string(list)) {
+		pid, _ := strconv.Atoi(child)
+		pids = append(pids, pid)
+	}
+	return pids
+}
+
+// usageOfGroup measures a group's leader and its descendants. Only the leader dies with
+// Refract, so it also has the kernel end each of the others once that is well past the limit.
+func usageOfGroup(leader int, _, limit time.Duration) usage {
 	seconds := uint64(2*limit.Seconds()) + 1
 	return usageOf(leader, leader, &unix.Rlimit{Cur: seconds, Max: seconds})
 }
 
-func usageOf(pid, leader int, backstop *unix.Rlimit) (cpu time.Duration, resident int64) {
+func usageOf(pid, leader int, backstop *unix.Rlimit) usage {
 	const tick = 10 * time.Millisecond // USER_HZ, which the kernel's interface fixes
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if len(fields) < 22 {
-		return 0, 0 // it has ended
+	s := readStat(processDir(pid))
+	if s == nil {
+		return usage{}
 	}
-	// field takes the numbers of proc_pid_stat(5).
-	field := func(n int) int64 {
-		value, _ := strconv.ParseInt(fields[n-3], 10, 64)
-		return value
+	u := usage{resident: int64(s.number(residentField) * os.Getpagesize()), asleep: true}
+	for field := firstCPUField; field <= lastCPUField; field++ {
+		u.cpu += time.Duration(s.number(field)) * tick
 	}
-	cpu, resident = time.Duration(field(14)+field(15)+field(16)+field(17))*tick, field(24)*int64(os.Getpagesize())
-	if pid != leader && field(5) == int64(leader) {
+	if pid != leader && s.number(groupField) == leader {
 		_ = unix.Prlimit(pid, unix.RLIMIT_CPU, backstop, nil) // it may have ended, or have a lower limit
 	}
-	var children []byte
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid)) // each thread has its own
-	for _, list := range lists {
-		own, _ := os.ReadFile(list)
-		children = append(children, own...)
+	threads, _ := filepath.Glob(filepath.Join(processDir(pid), "task", "*"))
+	for _, thread := range threads {
+		if s := readStat(thread); s == nil || s.isReady() {
+			u.asleep = false
+		}
+		for _, child := range childrenOf(thread) {
+			part := usageOf(child, leader, backstop)
+			u = usage{u.cpu + part.cpu, u.resident + part.resident, u.asleep && part.asleep}
+		}
 	}
-	for child := range strings.FieldsSeq(string(children)) {
-		id, _ := strconv.Atoi(child)
-		childCPU, childResident := usageOf(id, leader, backstop)
-		cpu, resident = cpu+childCPU, resident+childResident
-	}
-	return cpu, resident
+	return u
 }
 
 // CPUTime returns what this process has used with all its descendants, live or waited for.
-func CPUTime() time.Duration {
-	cpu, _ := usageOf(os.Getpid(), os.Getpid(), nil)
-	return cpu
-}
+func CPUTime() time.Duration { return usageOf(os.Getpid(), os.Getpid(), nil).cpu }

@@ -4,8 +4,8 @@ package proc
 
 import "time"
 
-// usage can only take the clock's word here.
-func usage(_ int, elapsed, _ time.Duration) (cpu time.Duration, resident int64) { return elapsed, 0 }
+// usageOfGroup can only take the clock's word here.
+func usageOfGroup(_ int, elapsed, _ time.Duration) usage { return usage{cpu: elapsed} }
 
 var began = time.Now()
 

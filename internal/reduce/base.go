@@ -56,10 +56,10 @@ func (b *base) fixed(in ir.Inst) bool {
 
 // A weight orders modules. Every cut must lower it, so a reduction ends. Code
 // comes first: a cut may declare a constant or a variable to be rid of some.
-type weight [5]int
+type weight [6]int
 
 func weigh(m *ir.Module) (w weight) {
-	const code, codeWords, declarations, declarationWords, options = 0, 1, 2, 3, 4
+	const code, codeWords, oddOperands, declarations, declarationWords, options = 0, 1, 2, 3, 4, 5
 	for in := range m.All() {
 		count, words := declarations, declarationWords
 		if in.Function().Exists() && in.Op() != spv.OpVariable {
@@ -67,6 +67,7 @@ func weigh(m *ir.Module) (w weight) {
 		}
 		w[count]++
 		w[words] += in.NumArgs()
+		w[oddOperands] += len(oddOperandsOf(in))
 		if hasOptions(in) {
 			w[options]++
 		}

@@ -81,6 +81,8 @@ func round() []pass {
 		{observedSites, deleteFor(observed), unlikely},
 		{integerSites, deleteFor(one), unlikely},
 		{undefSites, deleteFor(undef), unlikely},
+		{oddOperandSites, useOperand(0), unlikely},
+		{oddOperandSites, useOperand(1), unlikely},
 		{garbageSites, discard, likely},
 		{memberSites, dropMember, likely},
 		{wrapperSites, unwrap, unlikely},

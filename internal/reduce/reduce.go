@@ -20,12 +20,12 @@ import (
 	"github.com/refract/refract/internal/search"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
-	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools/spirvval"
 )
 
 // Options bound a reduction. Only Validator is required.
 type Options struct {
-	Validator *target.Validator
+	Validator *spirvval.Validator
 	Env       spv.Env // by default, the strictest that the module passes
 
 	// Inputs are those on which the failure shows, if that takes any. Values are
@@ -121,7 +121,7 @@ func (r *reducer) judge(ctx context.Context, module []byte) (bool, error) {
 		return false, nil
 	}
 	if err := r.Validator.Validate(ctx, module, r.Env); err != nil {
-		if _, invalid := errors.AsType[*target.Invalid](err); invalid {
+		if _, invalid := errors.AsType[*spirvval.Invalid](err); invalid || errors.Is(err, spirvval.ErrNoAnswer) {
 			err = nil
 		}
 		return false, err

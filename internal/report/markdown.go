@@ -8,26 +8,29 @@ import (
 	"strings"
 
 	"github.com/refract/refract/internal/files"
+	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/program"
 	"github.com/refract/refract/internal/triage"
 )
 
 // Title says in one line what is wrong.
 func Title(f *triage.Finding) string {
-	verb := map[triage.Kind]string{
-		triage.Crash:               "crashes",
-		triage.Hang:                "hangs",
-		triage.Sanitizer:           "trips a sanitizer",
-		triage.InvalidOutput:       "writes invalid output",
-		triage.RejectsValid:        "rejects a valid module",
-		triage.WrongResult:         "computes a wrong result",
-		triage.IntroducesUndefined: "makes a defined program undefined",
+	verb := map[oracle.Kind]string{
+		oracle.Crash:               "crashes",
+		oracle.Hang:                "hangs",
+		oracle.Sanitizer:           "trips a sanitizer",
+		oracle.InvalidOutput:       "writes invalid output",
+		oracle.RejectsValid:        "rejects a valid module",
+		oracle.WrongResult:         "computes a wrong result",
+		oracle.IntroducesUndefined: "makes a defined program undefined",
 	}[f.Symptom.Kind]
-	program, _, _ := strings.Cut(f.Target, "=")
-	if program == "cmd" {
-		program = "The compiler"
+	name, _, _ := strings.Cut(f.Target, "=")
+	if name == "cmd" {
+		name = "The compiler"
 	}
-	return oneLine(fmt.Sprintf("%s %s (%v)", program, verb, f.Cause))
+	return oneLine(fmt.Sprintf("%s %s (%v)", name, verb, f.Cause))
 }
 
 func oneLine(text string) string { return files.Printable(strings.Join(strings.Fields(text), " ")) }
@@ -76,7 +79,7 @@ func fenced(language, text string, lines int) string {
 
 // Markdown returns a report to paste into a tracker. Script is the target's, and glsl may
 // be "". Amber says that the finding has an Amber script.
-func Markdown(f *triage.Finding, script, glsl string, amber bool) []byte {
+func Markdown(f *triage.Finding, script program.Script, glsl string, amber bool) []byte {
 	var page bytes.Buffer
 	section := func(title, body string) { fmt.Fprintf(&page, "\n## %s\n\n%s", title, body) }
 	fmt.Fprintf(&page, "# %s\n\n- Version: %s\n- The module is valid for %s, says spirv-val %s.\n",
@@ -84,15 +87,21 @@ func Markdown(f *triage.Finding, script, glsl string, amber bool) []byte {
 	if f.Symptom.Kind.NeedsInputs() {
 		page.WriteString("- On the values in `inputs.json` it has no undefined behaviour, says Refract's interpreter.\n")
 	}
+	if f.Symptom.Always {
+		page.WriteString("- Every input shows this, even an empty shader.\n")
+	}
+	if !f.Finished {
+		page.WriteString("- The reduction is not finished. To finish it, run the same hunt again with `--for 0s`.\n")
+	}
 	command := "./repro.sh"
-	if script != "" {
-		command = strings.NewReplacer(`"$in"`, "reduced.spv", `"$out"`, "out.spv", `"$out.glsl"`, "out.glsl").Replace(script)
+	if len(script.Lines) > 0 {
+		command = strings.Join(commands(script), "\n")
 	}
 	if amber {
 		command += "\namber reduced.amber  # the same test, without Refract"
 	}
-	if f.Symptom.Kind == triage.InvalidOutput && f.Symptom.Output != nil {
-		command += fmt.Sprintf("\nspirv-val --target-env %s out.spv", f.Env)
+	if f.Symptom.OfValidator {
+		command += fmt.Sprintf("\nspirv-val --target-env %s out.spv", oracle.OutputEnv(f.Job(), f.Outcome.Module()))
 	}
 	section("Command", fenced("sh", command, 10))
 
@@ -105,9 +114,14 @@ func Markdown(f *triage.Finding, script, glsl string, amber bool) []byte {
 	if strings.TrimSpace(f.Symptom.Log) != "" {
 		section("Log", fenced("", f.Symptom.Log, 60))
 	}
+	if source := f.Outcome.Source; source.Data != nil {
+		section("Source", fenced(string(source.Language), string(source.Data), 400))
+	}
 	section("Module", fenced("spirv", Assembly(f.Reduced), 400))
-	if f.Symptom.Output != nil {
-		section("Output", fenced("spirv", Assembly(f.Symptom.Output), 200))
+	if written := f.Outcome.Written; written.Data != nil && written.Language != target.SPIRV {
+		section("Output", fenced(string(written.Language), string(written.Data), 200))
+	} else if output := f.Outcome.Module(); output != nil {
+		section("Output", fenced("spirv", Assembly(output), 200))
 	}
 	if glsl != "" {
 		section("The module as GLSL", fenced("glsl", glsl, 200))

@@ -10,9 +10,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/refract/refract/internal/cause"
+	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/shaders"
+	"github.com/refract/refract/internal/target/program"
 	"github.com/refract/refract/internal/triage"
 )
 
@@ -22,7 +25,7 @@ func finding() *triage.Finding {
 	module := shaders.Read("bit_mixer.opt.spv")
 	return &triage.Finding{
 		ID: "001", Target: "cmd=" + hostile, Origin: hostile, TargetVersion: hostile, Env: "vulkan1.1", Reference: module, Reduced: module,
-		Symptom: triage.Symptom{Kind: triage.Crash, Detail: hostile, Log: hostile}, Cause: triage.Cause{Kind: triage.Crash, Rule: hostile},
+		Symptom: oracle.Symptom{Kind: oracle.Crash, Detail: hostile, Log: hostile}, Cause: cause.Cause{Kind: oracle.Crash, Rule: hostile},
 	}
 }
 
@@ -38,7 +41,7 @@ func TestTextFromTargetsStaysText(t *testing.T) {
 	}
 
 	fence := ""
-	for line := range strings.Lines(string(report.Markdown(finding(), "", hostile, false))) {
+	for line := range strings.Lines(string(report.Markdown(finding(), program.Script{Lines: [][]string{{hostile}}}, hostile, false))) {
 		switch ticks := line[:len(line)-len(strings.TrimLeft(line, "`"))]; {
 		case fence == "" && len(ticks) >= 3:
 			fence = ticks
@@ -50,44 +53,57 @@ func TestTextFromTargetsStaysText(t *testing.T) {
 	}
 }
 
-func TestReproPassesArgumentsAsTheyAre(t *testing.T) {
-	dir := t.TempDir()
-	script := report.Repro(finding(), proc.Quote("printf", "%s", hostile), "spirv-val", "refract", time.Minute)
-	if err := os.WriteFile(filepath.Join(dir, "repro.sh"), script, 0o600); err != nil {
+// standalone runs a finding's script where Refract is not installed.
+func standalone(t *testing.T, f *triage.Finding, script program.Script, compiler string) proc.Result {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "-a fólder")
+	if err := errors.Join(os.Mkdir(dir, 0o700),
+		os.WriteFile(filepath.Join(dir, "new build"), []byte("#!/bin/sh\n"+compiler), 0o700),
+		os.WriteFile(filepath.Join(dir, "reduced.spv"), f.Reduced, 0o600),
+		os.WriteFile(filepath.Join(dir, "repro.sh"), report.Repro(f, script, report.Programs{Validator: "spirv-val"}, 3*time.Second), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	r, err := proc.Command{Args: []string{"sh", "repro.sh"}, Dir: dir}.Run(t.Context())
-	if err != nil || !r.OK() || string(r.Stdout) != hostile {
-		t.Errorf("got %q, status %d, %v", r.Log(), r.Code, err)
+	r, err := proc.Command{
+		Args: []string{"sh", "--", "-a fólder/repro.sh"}, Dir: filepath.Dir(dir), Env: []string{"COMPILER=./-a fólder/new build", "REFRACT=/none"},
+	}.Run(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func TestReproPassesArgumentsAsTheyAre(t *testing.T) {
+	if r := standalone(t, finding(), program.Script{Lines: [][]string{{hostile, hostile}}}, `printf %s "$1"`); !r.OK() || string(r.Stdout) != hostile {
+		t.Errorf("got %q, status %d", r.Log(), r.Code)
 	}
 }
 
-func TestReproTellsAFixFromTheBug(t *testing.T) {
+func TestReproHasThreeAnswersWithoutRefract(t *testing.T) {
+	const stillThere, fixed, cannotTell = 1, 0, 125
 	for _, c := range []struct {
-		kind     triage.Kind
+		kind     oracle.Kind
 		compiler string
 		want     int
 	}{
-		{triage.Crash, "kill -SEGV $$", 1},
-		{triage.Crash, "exit 255", 0},
-		{triage.Crash, `[ "$WORDS" = "it's; so" ] && kill -SEGV $$`, 1},
-		{triage.Crash, "no-such-program", 125},
-		{triage.Hang, "while :; do :; done", 1},
-		{triage.Hang, "true", 0},
+		{oracle.Crash, "kill -SEGV $$", stillThere},
+		{oracle.Crash, `cp "$1" "$2"`, fixed},
+		{oracle.Crash, "exit 255", cannotTell},
+		{oracle.Crash, "true", cannotTell},
+		{oracle.Crash, `[ "$WORDS" = "it's; so" ] && kill -SEGV $$`, stillThere},
+		{oracle.Crash, "no-such-program", cannotTell},
+		{oracle.Hang, "sleep 100", stillThere},
+		{oracle.Hang, `cp "$1" "$2"`, fixed},
+		{oracle.InvalidOutput, `head -c 100 "$1" >"$2"`, stillThere},
+		{oracle.InvalidOutput, `cp "$1" "$2"`, fixed},
+		{oracle.RejectsValid, "echo error: bad phi; exit 1", stillThere},
+		{oracle.RejectsValid, "echo error: phis are not supported; exit 1", cannotTell},
+		{oracle.WrongResult, `cp "$1" "$2"`, cannotTell},
 	} {
-		f, dir := finding(), filepath.Join(t.TempDir(), "-a fólder")
-		f.Symptom.Kind = c.kind
-		script := "export " + proc.Quote("WORDS=it's; so") + "; " + proc.Quote("/an old/build") + ` "$in"`
-		if err := errors.Join(os.Mkdir(dir, 0o700),
-			os.WriteFile(filepath.Join(dir, "new build"), []byte("#!/bin/sh\n"+c.compiler), 0o700),
-			os.WriteFile(filepath.Join(dir, "repro.sh"), report.Repro(f, script, "spirv-val", "refract", time.Second), 0o600)); err != nil {
-			t.Fatal(err)
-		}
-		r, err := proc.Command{
-			Args: []string{"sh", "--", "-a fólder/repro.sh"}, Dir: filepath.Dir(dir), Env: []string{"COMPILER=" + filepath.Join(dir, "new build")},
-		}.Run(t.Context())
-		if err != nil || r.Code != c.want {
-			t.Errorf("%s, %q: it exits %d, not %d: %s %v", c.kind, c.compiler, r.Code, c.want, r.Log(), err)
+		f := finding()
+		f.Symptom.Kind, f.Symptom.Rule = c.kind, "out of time"
+		script := program.Script{Env: []string{"WORDS=it's; so"}, Lines: [][]string{{"/an old/build", "reduced.spv", "out.spv"}}, Output: "out.spv"}
+		if r := standalone(t, f, script, c.compiler); r.Code != c.want {
+			t.Errorf("%s, %q: it exits %d, not %d: %s", c.kind, c.compiler, r.Code, c.want, r.Log())
 		}
 	}
 }
@@ -112,7 +128,7 @@ func TestPageSortsAndFiltersInChromium(t *testing.T) {
 		f.ID, f.Hits = fmt.Sprint(i+1), hits
 		summary.Findings = append(summary.Findings, f)
 	}
-	summary.Findings[1].Symptom.Kind = triage.Hang
+	summary.Findings[1].Symptom.Kind = oracle.Hang
 	page, err := summary.HTML()
 	path := filepath.Join(t.TempDir(), "report.html")
 	if err := errors.Join(err, os.WriteFile(path, append(page, script...), 0o600)); err != nil {

@@ -2,12 +2,15 @@ package report
 
 import (
 	"encoding/json"
-	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
+	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/triage"
 )
@@ -16,8 +19,12 @@ import (
 type Summary struct {
 	Variants   int
 	SelfErrors int
-	Seconds    float64
-	Findings   []*triage.Finding
+	// Seconds is how long all its hunts have taken, and Earlier how much of that came before the latest.
+	Seconds, Earlier float64
+	Findings         []*triage.Finding
+	// Waiting counts the symptoms in the queue, and Damaged the findings that could not be read.
+	Waiting, Damaged int
+	Targets          map[string]Counts
 	// Steps counts the steps of each kind in all variants.
 	Steps map[string]int
 }
@@ -25,22 +32,88 @@ type Summary struct {
 // Dir returns the folder of a finding, relative to its campaign's.
 func Dir(id string) string { return "findings/" + id }
 
+// Total returns the counts of all targets together.
+func (s Summary) Total() (total Counts) {
+	for _, name := range slices.Sorted(maps.Keys(s.Targets)) {
+		total = total.Plus(s.Targets[name])
+	}
+	return total
+}
+
+// IsNew reports whether the latest hunt found f.
+func (s Summary) IsNew(f *triage.Finding) bool { return f.FoundAt >= s.Earlier }
+
+// HasBugs reports whether any finding is not known to be fixed.
+func (s Summary) HasBugs() bool {
+	return slices.ContainsFunc(s.Findings, func(f *triage.Finding) bool { return f.State != triage.Fixed })
+}
+
+// Doubt returns why a campaign without bugs cannot be said to have found none, or nil.
+func (s Summary) Doubt() error {
+	switch total := s.Total(); {
+	case s.Waiting > 0:
+		return fmt.Errorf("%s not been looked into; a hunt with --for 0s does that", Count(s.Waiting, "symptom has", "symptoms have"))
+	case s.Damaged > 0:
+		return fmt.Errorf("%s could not be read", Count(s.Damaged, "finding"))
+	case total.Jobs > 0:
+		return total.Doubt()
+	}
+	return nil
+}
+
+// Doubt returns an error if no job was judged.
+func (c Counts) Doubt() error {
+	if c.Judged() > 0 {
+		return nil
+	}
+	return errors.New(strings.Join(append([]string{"nothing could be judged"}, c.MainReasons()...), "\n  "))
+}
+
+// Keys returns the findings' keys by their ids. Where two open findings of a target have one, the later gets a number.
+func (s Summary) Keys() map[string]string {
+	keys, seen := map[string]string{}, map[[2]string]int{}
+	for _, f := range s.Findings {
+		keys[f.ID] = f.Cause.Key()
+		if f.Cause.NeedsTrigger() && !f.Cause.Analysed {
+			keys[f.ID] += ": not yet reduced"
+		}
+		if pair := [2]string{f.Target, keys[f.ID]}; f.State == triage.Open {
+			if seen[pair]++; seen[pair] > 1 {
+				keys[f.ID] += fmt.Sprintf(" (%d)", seen[pair])
+			}
+		}
+	}
+	return keys
+}
+
 // JSON returns s for scripts.
 func (s Summary) JSON() ([]byte, error) {
 	type finding struct {
-		ID        string      `json:"id"`
-		Target    string      `json:"target"`
-		Kind      triage.Kind `json:"kind"`
-		Signature string      `json:"signature"`
-		Hits      int         `json:"hits"`
-		Steps     int         `json:"steps"`
-		Dir       string      `json:"dir"`
+		ID        string       `json:"id"`
+		Target    string       `json:"target"`
+		Kind      oracle.Kind  `json:"kind"`
+		Signature string       `json:"signature"`
+		Key       string       `json:"key"`
+		New       bool         `json:"new"`
+		State     triage.State `json:"state,omitempty"`
+		Hits      int          `json:"hits"`
+		Steps     int          `json:"steps"`
+		Dir       string       `json:"dir"`
 	}
-	findings := []finding{}
+	findings, keys := []finding{}, s.Keys()
 	for _, f := range s.Findings {
-		findings = append(findings, finding{f.ID, f.Target, f.Symptom.Kind, f.Cause.String(), f.Hits, len(f.Steps), Dir(f.ID)})
+		findings = append(findings, finding{
+			f.ID, f.Target, f.Symptom.Kind, f.Cause.String(), keys[f.ID], s.IsNew(f), f.State, f.Hits, len(f.Steps), Dir(f.ID),
+		})
 	}
-	text, err := json.MarshalIndent(map[string]any{"variants": s.Variants, "self_errors": s.SelfErrors, "findings": findings}, "", "  ")
+	text, err := json.MarshalIndent(struct {
+		Variants   int `json:"variants"`
+		SelfErrors int `json:"self_errors"`
+		Counts
+		Waiting  int               `json:"waiting"`
+		ByTarget map[string]Counts `json:"by_target,omitempty"`
+		Findings []finding         `json:"findings"`
+	}{s.Variants, s.SelfErrors, s.Total(), s.Waiting, s.Targets, findings}, "", "  ")
 	return append(text, '\n'), err
 }
 
@@ -52,10 +125,10 @@ func Instructions(module []byte) int {
 	return 0
 }
 
-// Count returns "1 finding" or "2 findings".
-func Count(n int, noun string) string {
+// Count returns "1 finding" or "2 findings". A plural that is not made with an s is given after the noun.
+func Count(n int, noun string, plural ...string) string {
 	if n != 1 {
-		noun += "s"
+		noun = append(plural, noun+"s")[0]
 	}
 	return fmt.Sprint(n, " ", noun)
 }
@@ -67,61 +140,20 @@ func (s Summary) Table(w io.Writer) error {
 		fmt.Fprintln(table, "ID\tTARGET\tKIND\tHITS\tSTEPS\tINSTRUCTIONS\tSIGNATURE")
 	}
 	for _, f := range s.Findings {
-		fmt.Fprintf(table, "%s\t%.40s\t%s\t%d\t%d\t%d\t%.110s\n",
-			f.ID, oneLine(f.Target), oneLine(string(f.Symptom.Kind)), f.Hits, len(f.Steps), Instructions(f.Reduced), oneLine(f.Cause.String()))
-	}
-	fmt.Fprintf(table, "%s from %s in %.0f s; %s of Refract's own\n",
-		Count(len(s.Findings), "finding"), Count(s.Variants, "variant"), s.Seconds, Count(s.SelfErrors, "error"))
-	return table.Flush()
-}
-
-// A Recheck is what one build of a target made of a finding.
-type Recheck struct {
-	Finding *triage.Finding
-	Target  string
-	Symptom *triage.Symptom // nil if the bug did not show
-	Doubt   error           // why that does not mean that it is gone
-}
-
-func (r Recheck) String() string {
-	verdict, text := "fixed", Title(r.Finding)
-	if r.Symptom != nil {
-		verdict = "still there"
-	} else if r.Doubt != nil {
-		verdict, text = "cannot tell", oneLine(r.Doubt.Error())
-	}
-	return fmt.Sprintf("%s  %-11s  %s", r.Finding.ID, verdict, text)
-}
-
-// JUnit returns rechecks as a test suite, in which a bug that is still there fails.
-func JUnit(rechecks []Recheck) ([]byte, error) {
-	type failure struct {
-		Message string `xml:"message,attr"`
-		Log     string `xml:",chardata"`
-	}
-	type testCase struct {
-		Name    string   `xml:"name,attr"`
-		Class   string   `xml:"classname,attr"`
-		Failure *failure `xml:"failure"`
-		Error   *failure `xml:"error"`
-	}
-	suite := struct {
-		XMLName  xml.Name   `xml:"testsuite"`
-		Name     string     `xml:"name,attr"`
-		Tests    int        `xml:"tests,attr"`
-		Failures int        `xml:"failures,attr"`
-		Cases    []testCase `xml:"testcase"`
-	}{Name: "refract", Tests: len(rechecks)}
-	for _, r := range rechecks {
-		c := testCase{Name: r.Finding.ID + " " + Title(r.Finding), Class: r.Target}
-		if r.Symptom != nil {
-			c.Failure = &failure{r.Symptom.Detail, r.Symptom.Log}
-			suite.Failures++
-		} else if r.Doubt != nil {
-			c.Error = &failure{Message: r.Doubt.Error()}
+		signature := f.Cause.String()
+		if f.State != triage.Open {
+			signature = fmt.Sprintf("(%s) %s", f.State, signature)
 		}
-		suite.Cases = append(suite.Cases, c)
+		fmt.Fprintf(table, "%s\t%.40s\t%s\t%d\t%d\t%d\t%.110s\n", oneLine(f.ID), oneLine(f.Target),
+			oneLine(string(f.Symptom.Kind)), f.Hits, len(f.Steps), Instructions(f.Reduced), oneLine(signature))
 	}
-	text, err := xml.MarshalIndent(suite, "", "  ")
-	return slices.Concat([]byte(xml.Header), text, []byte("\n")), err
+	fmt.Fprintf(table, "%s from %s in %.0f s; %s waiting; %s of Refract's own\n", Count(len(s.Findings), "finding"),
+		Count(s.Variants, "variant"), s.Seconds, Count(s.Waiting, "symptom"), Count(s.SelfErrors, "error"))
+	for _, name := range slices.Sorted(maps.Keys(s.Targets)) {
+		fmt.Fprintf(table, "%.60s: %v\n", oneLine(name), s.Targets[name])
+		for _, reason := range s.Targets[name].MainReasons() {
+			fmt.Fprintf(table, "  %.150s\n", reason)
+		}
+	}
+	return table.Flush()
 }

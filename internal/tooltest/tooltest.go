@@ -18,12 +18,12 @@ import (
 	"github.com/refract/refract/internal/shaders"
 	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/spv"
-	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools/spirvval"
 )
 
-var validator = sync.OnceValues(func() (*target.Validator, error) {
+var validator = sync.OnceValues(func() (*spirvval.Validator, error) {
 	UseProjectTools()
-	return target.OpenValidator(context.Background(), "")
+	return spirvval.Open(context.Background(), "")
 })
 
 // UseProjectTools lets [proc.Newest] find what "make" has installed in the checkout.
@@ -38,7 +38,7 @@ var UseProjectTools = sync.OnceFunc(func() {
 })
 
 // Validator returns the newest installed spirv-val.
-func Validator(t testing.TB) *target.Validator {
+func Validator(t testing.TB) *spirvval.Validator {
 	t.Helper()
 	v, err := validator()
 	if err != nil {
@@ -51,7 +51,7 @@ func Validator(t testing.TB) *target.Validator {
 func Validate(t testing.TB, m *ir.Module) {
 	t.Helper()
 	if err := Validator(t).Validate(t.Context(), m.Encode(), m.Version().Vulkan()); err != nil {
-		if invalid, ok := errors.AsType[*target.Invalid](err); ok {
+		if invalid, ok := errors.AsType[*spirvval.Invalid](err); ok {
 			t.Fatalf("%s\n%.20000s", invalid.Log, Text(m))
 		}
 		t.Fatal(err)

@@ -1,189 +1,116 @@
+// Package triage takes a symptom to a confirmed, reduced finding, or shows that it is a known one.
 package triage
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"math/rand/v2"
 	"strings"
 	"time"
 
-	"github.com/refract/refract/internal/ir"
-	"github.com/refract/refract/internal/reduce"
-	"github.com/refract/refract/internal/search"
+	"github.com/refract/refract/internal/cause"
+	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/shaderio"
-	"github.com/refract/refract/internal/shrink"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/transform"
 )
 
-// A Finding is a bug, with the smallest example of it so far.
+// A State is what became of a finding on the latest build that was hunted in.
+type State string
+
+// The states. Only an open finding takes hits.
+const (
+	Open      State = ""
+	Fixed     State = "fixed"
+	Unchecked State = "unchecked" // the build neither shows the bug nor is shown to be free of it
+)
+
+// A Finding is a bug, with the smallest example of it so far. Without an id it is a symptom that waits for triage.
 type Finding struct {
-	ID      string  `json:"id"`
-	Target  string  `json:"target"`
-	Symptom Symptom `json:"symptom"`
-	Cause   Cause   `json:"cause"`
-	Hits    int     `json:"hits"`
+	ID      string         `json:"id"`
+	Target  string         `json:"target"`
+	Symptom oracle.Symptom `json:"symptom"`
+	Cause   cause.Cause    `json:"cause"`
+	State   State          `json:"state,omitempty"`
+	Hits    int            `json:"hits"`
 	// FoundAt is how many seconds of hunting it took.
 	FoundAt float64 `json:"found_at"`
-	// Finished says that shrinking and reducing came to their own end.
+	// Finished says that reducing and shrinking came to their own end.
 	Finished bool `json:"finished"`
 
 	TargetVersion    string   `json:"target_version"`
 	ValidatorVersion string   `json:"validator_version"`
 	Env              spv.Env  `json:"env"`
+	EnvFixed         bool     `json:"env_fixed,omitempty"`
 	Options          []string `json:"options,omitempty"`
-	Origin           string   `json:"origin"` // the reference's name
+	// Took is how long the target ran to show the symptom.
+	Took time.Duration `json:"took,omitempty"`
+	// Origin is the reference's name. If the reduced module started from what earlier passes
+	// made of the variant, then StepOptions are the options that the variant itself needs.
+	Origin      string   `json:"origin"`
+	StepOptions []string `json:"step_options,omitempty"`
+
+	Progress `json:"progress,omitzero"`
 
 	// Steps turn Reference into a variant that shows the bug. Reduced shows it too.
 	Reference []byte           `json:"-"`
 	Steps     []transform.Step `json:"-"`
 	Reduced   []byte           `json:"-"`
 	Inputs    *shaderio.Inputs `json:"-"`
+	// Outcome is that of the latest run of Reduced, if there has been one since f was loaded.
+	Outcome target.Outcome `json:"-"`
+}
+
+// Progress is how far triage has got with a symptom.
+type Progress struct {
+	// Blamed says that the culprit pass has been looked for. Later holds the options that came after it.
+	Blamed bool     `json:"blamed,omitempty"`
+	Later  []string `json:"later,omitempty"`
+	// Turns counts the reductions that ran out of time.
+	Turns int `json:"turns,omitempty"`
+	// Resembles is a finding that it may well be a hit of, though no quick experiment can show that.
+	Resembles string `json:"resembles,omitempty"`
+	// FiledAs is the finding that it has led to. It waits only in case it shows another bug too.
+	FiledAs string `json:"filed_as,omitempty"`
 }
 
 // Job returns the job that shows f.
 func (f *Finding) Job() target.Job {
-	return target.Job{Module: f.Reduced, Env: f.Env, Options: f.Options, Inputs: f.Inputs}
+	return target.Job{Module: f.Reduced, Env: f.Env, EnvFixed: f.EnvFixed, Options: f.Options, Inputs: f.Inputs}
 }
 
-// Repeats reports whether f shows each time that it is tried again. A refusal may
-// also come from a target that is out of order, for a while or now and then, so
-// each must be followed by its taking the reference.
-func (o Oracle) Repeats(ctx context.Context, t target.Target, f *Finding) (bool, error) {
-	for range cmp.Or(map[Kind]int{Hang: 1, RejectsValid: 10}[f.Symptom.Kind], 2) {
-		if again, err := o.Shows(ctx, t, f.Job(), &f.Symptom); again == nil {
-			return false, err
-		}
-		if f.Symptom.Kind != RejectsValid {
-			continue
-		}
-		if control, err := t.Run(ctx, target.Job{Module: f.Reference, Env: f.Env, Options: t.Options(nil)}); err != nil || control.Status == target.Rejected {
-			return false, err
-		}
+// Group returns what f has in common with the symptoms that are likeliest to have its cause.
+func (f *Finding) Group() string {
+	parts := []string{f.Target, f.Cause.Component, string(f.Cause.Kind.Family()), f.Resembles}
+	if !f.Cause.NeedsTrigger() {
+		parts = append(parts, f.Cause.Rule)
 	}
-	return true, nil
+	return strings.Join(parts, "\n")
 }
 
-// Finish makes f's example as small as it can before budget ends, and finds its
-// cause again. After each stage it calls save, with f whole and reproducing.
-func (o Oracle) Finish(ctx context.Context, budget time.Duration, t target.Target, f *Finding, save func() error) error {
-	stages := []func(context.Context, target.Target, *Finding) error{o.dropOptions, o.shrinkSteps, o.dropOptions, o.reduceModule}
-	if f.Cause.Reduced { // options that suit only the reduced module would no longer suit the steps
-		stages = []func(context.Context, target.Target, *Finding) error{o.shrinkSteps, o.reduceModule}
-	}
-	end := time.Now().Add(budget)
-	cutShort := false
-	for i, stage := range stages {
-		share := time.Until(end) / time.Duration(min(2, len(stages)-i)) // leaves time for the rest
-		bounded, cancel := context.WithTimeout(ctx, share)
-		err := stage(bounded, t, f)
-		cutShort = cutShort || bounded.Err() != nil
-		cancel()
-		if err != nil && !errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-			return err
-		}
-		if err := cmp.Or(save(), ctx.Err()); err != nil {
-			return err
-		}
-	}
-	s, err := o.Shows(ctx, t, f.Job(), &f.Symptom)
-	if s != nil {
-		f.Symptom = *s
-		f.Cause, err = o.Blame(ctx, t, f.Job(), s, true)
-	}
-	if f.Finished = err == nil && !cutShort; !f.Finished {
-		f.Cause.Shape = Shape{} // that of a half-reduced module says little
-	}
-	return err
+// Showing returns a copy of f for a symptom that its job has just shown, of which nothing more is known.
+func (f *Finding) Showing(s oracle.Symptom, o target.Outcome) *Finding {
+	next := *f
+	next.Symptom, next.Cause, next.Outcome, next.Took, next.Progress = s, cause.Of(s), o, o.Took, Progress{}
+	return &next
 }
 
-func (o Oracle) dropOptions(ctx context.Context, t target.Target, f *Finding) error {
-	if len(f.Options) < 2 {
-		return nil
-	}
-	job := f.Job()
-	engine := &search.Engine{Test: func(ctx context.Context, options []byte) (bool, error) {
-		candidate := job
-		candidate.Options = strings.Fields(string(options))
-		s, err := o.Shows(ctx, t, candidate, &f.Symptom)
-		return s != nil, err
-	}}
-	_, err := engine.Minimize(ctx, search.Problem{
-		Items: len(job.Options),
-		Build: func(kept []int) (c search.Candidate, ok bool) {
-			for _, i := range kept {
-				c.Content = append(append(c.Content, job.Options[i]...), ' ')
-			}
-			return c, true
-		},
-		Improved: func(c search.Candidate) error {
-			f.Options = strings.Fields(string(c.Content))
-			return nil
-		},
-	})
-	return err
+// edited returns a copy of f with another module, which no steps lead to.
+func (f *Finding) edited(module []byte) *Finding {
+	const note = ", less what known bugs need"
+	next := *f
+	next.Reference, next.Steps, next.StepOptions, next.Reduced = module, nil, nil, module
+	next.Origin, next.FiledAs = strings.TrimSuffix(f.Origin, note)+note, ""
+	return &next
 }
 
-func (o Oracle) shrinkSteps(ctx context.Context, t target.Target, f *Finding) error {
-	reference, err := ir.Decode(f.Reference)
-	if err != nil {
-		return err
-	}
-	engine := &search.Engine{Test: o.Test(t, f.Job(), &f.Symptom)}
-	_, err = shrink.Run(ctx, StateOn(reference, f.Inputs), f.Steps, engine, func(steps []transform.Step, variant []byte) error {
-		if f.Steps = steps; len(variant) < len(f.Reduced) { // it may have been reduced before
-			f.Reduced = variant
-		}
-		return nil
-	})
-	return err
+// An Entry is what it takes to tell one finding from another.
+type Entry struct {
+	ID, Target   string
+	Cause        cause.Cause
+	Severity     int
+	Bytes, Steps int // the size of its example
 }
 
-func (o Oracle) reduceModule(ctx context.Context, t target.Target, f *Finding) error {
-	m, err := ir.Decode(f.Reduced)
-	if err != nil {
-		return err
-	}
-
-	_, err = reduce.Module(ctx, m, o.Test(t, f.Job(), &f.Symptom), reduce.Options{
-		Validator: o.Validator, Env: f.Env, Inputs: f.Inputs, AllowUndefined: f.Symptom.Kind.NeedsInputs(), // the test sees to that
-		Improved: func(module []byte) error {
-			f.Reduced = module
-			return nil
-		},
-	})
-	if errors.Is(err, reduce.ErrNotInteresting) { // a flaky target
-		return nil
-	}
-	return err
-}
-
-// Find looks for options and inputs with which t goes wrong on a module. It
-// returns a nil Symptom if there seem to be none.
-func (o Oracle) Find(ctx context.Context, t target.Target, m *ir.Module, env spv.Env, hint target.Job) (target.Job, *Symptom, error) {
-	job := target.Job{Module: m.Encode(), Options: hint.Options, Inputs: hint.Inputs}
-	var err error
-	if job.Env, err = o.Validator.EnvOf(ctx, job.Module, m.Version(), env); err != nil {
-		return job, nil, fmt.Errorf("it is not valid: %w", err)
-	}
-	const attempts = 40
-	random := rand.New(rand.NewPCG(0, 0))
-	for attempt := range uint64(attempts) {
-		if hint.Inputs == nil {
-			job.Inputs, _ = ChooseInputs(m, attempt)
-		}
-		if hint.Options == nil {
-			if job.Options = t.Options(nil); attempt >= attempts/4 {
-				job.Options = t.Options(random)
-			}
-		}
-		s, err := o.Shows(ctx, t, job, nil)
-		if s != nil || err != nil || job.Inputs == hint.Inputs && (hint.Options != nil || job.Options == nil) {
-			return job, s, err
-		}
-	}
-	return job, nil, nil
+// Entry returns f's entry.
+func (f *Finding) Entry() Entry {
+	return Entry{f.ID, f.Target, f.Cause, f.Symptom.Severity(), len(f.Reduced), len(f.Steps)}
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/spv"
-	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/target/services"
+	"github.com/refract/refract/internal/target/tools"
 	"github.com/refract/refract/internal/testcase"
 	"github.com/refract/refract/internal/tooltest"
 	"github.com/refract/refract/internal/triage"
@@ -122,16 +122,16 @@ func Compiler(t testing.TB, faults ...string) string {
 // Tools returns the tools for a hunt on the named targets.
 func Tools(t testing.TB, names ...string) campaign.Tools {
 	t.Helper()
-	tools := campaign.Tools{Oracle: triage.Oracle{Validator: tooltest.Validator(t)}, Warn: func(text string) { t.Log(text) }}
+	all := campaign.Tools{Validator: tooltest.Validator(t), Warn: func(text string) { t.Log(text) }}
 	for _, name := range names {
-		opened, err := target.Open(t.Context(), name, proc.Limits{})
+		opened, err := tools.Open(t.Context(), name, proc.Limits{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		t.Cleanup(opened.Close)
-		tools.Targets = append(tools.Targets, opened)
+		all.Targets = append(all.Targets, opened)
 	}
-	return tools
+	return all
 }
 
 // Shader writes a small compute shader, and returns its path.

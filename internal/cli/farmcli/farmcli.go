@@ -2,6 +2,7 @@
 package farmcli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -156,10 +157,7 @@ func pullCommand() *cobra.Command {
 		if err := s.Write(*dir); err != nil {
 			return err
 		}
-		if err := s.Summary(s.Findings).Table(cmd.OutOrStdout()); err != nil || len(s.Findings) == 0 {
-			return err
-		}
-		return cli.ErrFound
+		return cmp.Or(s.Summary().Table(cmd.OutOrStdout()), cli.Verdict(s.Summary()))
 	})
 	return cmd
 }

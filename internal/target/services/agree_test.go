@@ -20,7 +20,7 @@ var (
 )
 
 // openChecked opens the driver under the Khronos validation layer, with its checks of synchronisation.
-func openChecked(t *testing.T) target.Target {
+func openChecked(t *testing.T) *target.Pipeline {
 	t.Helper()
 	if layers, _ := filepath.Glob("/usr/share/vulkan/explicit_layer.d/*khronos_validation*"); layers == nil {
 		t.Fatal("the validation layer is not installed; on Debian it is in the package vulkan-validationlayers")
@@ -49,20 +49,20 @@ func makeInputs(t testing.TB, m *ir.Module, seed uint64, settings shaderio.Setti
 }
 
 // runCleanly fails the test if the driver or the validation layer has anything to say.
-func runCleanly(t *testing.T, driver target.Target, m *ir.Module, inputs *shaderio.Inputs) *shaderio.Outputs {
+func runCleanly(t *testing.T, driver *target.Pipeline, m *ir.Module, inputs *shaderio.Inputs) *shaderio.Outputs {
 	t.Helper()
 	o := run(t, driver, target.Job{Module: m.Encode(), Inputs: inputs})
-	if o.Status == target.Unsupported && *driverName != flag.Lookup("driver").DefValue {
-		t.Skip(o.Message)
+	if o.Unsupported != "" && *driverName != flag.Lookup("driver").DefValue {
+		t.Skip(o.Reason())
 	}
-	if o.Status != target.Done || o.Log != "" {
-		t.Fatalf("status %v: %s\n%s", o.Status, o.Message, o.Log)
+	if !o.OK() || o.Log != "" {
+		t.Fatalf("%s\n%s", o.Reason(), o.Log)
 	}
 	return o.Outputs
 }
 
 // agree compares the driver with the interpreter, and returns how many scalars that covered.
-func agree(t *testing.T, driver target.Target, m *ir.Module, inputs *shaderio.Inputs) int {
+func agree(t *testing.T, driver *target.Pipeline, m *ir.Module, inputs *shaderio.Inputs) int {
 	t.Helper()
 	want := interp.Run(m, inputs, interp.Options{})
 	if want.Status != interp.OK {
@@ -74,7 +74,7 @@ func agree(t *testing.T, driver target.Target, m *ir.Module, inputs *shaderio.In
 	return want.Tally().Exact + want.Tally().Bounded
 }
 
-func agreeOverSeeds(t *testing.T, driver target.Target, m *ir.Module) {
+func agreeOverSeeds(t *testing.T, driver *target.Pipeline, m *ir.Module) {
 	t.Helper()
 	compared := 0
 	for seed := range *seeds {

@@ -10,6 +10,7 @@ import (
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/shaders"
 	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools"
 	"github.com/refract/refract/internal/tooltest"
 )
 
@@ -30,9 +31,9 @@ var compiledOnly = map[string]string{
 }
 
 func TestCompilesWithoutRunning(t *testing.T) {
-	for _, driver := range []target.Target{open(t, "radv"), openChecked(t)} {
+	for _, driver := range []*target.Pipeline{open(t, "radv"), openChecked(t)} {
 		for name, text := range compiledOnly {
-			t.Run(driver.Name()+"/"+name, func(t *testing.T) {
+			t.Run(driver.Name+"/"+name, func(t *testing.T) {
 				if outputs := runCleanly(t, driver, compileNamed(t, name, text), nil); outputs != nil {
 					t.Error("it was run")
 				}
@@ -51,7 +52,7 @@ func TestWhatTheDeviceLacksIsNoFault(t *testing.T) {
 		"#extension GL_NV_shader_sm_builtins : require\nshared uint s; void main() { s = gl_WarpIDNV; }": "Refract cannot yet ask a device for SPV_NV_shader_sm_builtins",
 	} {
 		o := run(t, driver, target.Job{Module: tooltest.GLSL(t, "comp", "#version 450\n"+text).Encode()})
-		if o.Status != target.Unsupported || !strings.Contains(o.Message, want) {
+		if o.Unsupported == "" || !strings.Contains(o.Reason(), want) {
 			t.Errorf("got %+v, want %q", o, want)
 		}
 	}
@@ -68,7 +69,7 @@ func TestOpenErrors(t *testing.T) {
 		"vulkan=@99":            `no device matches "99": 0 is `,
 		"radv=voodoo":           "try a family such as",
 	} {
-		if _, err := target.Open(t.Context(), name, proc.Limits{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := tools.Open(t.Context(), name, proc.Limits{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", name, err, want)
 		}
 	}

@@ -12,18 +12,18 @@ import (
 
 func TestLibraryCompilesGLSLAsTheCommandDoes(t *testing.T) {
 	tooltest.UseProjectTools()
-	kept, seen := open(t, "spirv-cross"), map[target.Status]bool{}
-	for seed := uint64(0); seed < 8 || !seen[target.Malformed] || !seen[target.Done]; seed++ {
+	kept, seen := open(t, "spirv-cross"), map[bool]bool{} // by whether the GLSL was taken
+	for seed := uint64(0); seed < 8 || !seen[false] || !seen[true]; seed++ {
 		job := target.Job{Module: generate.Settings{Profile: profile.Plain}.Program(seed).Encode()}
 		got := run(t, kept, job)
-		if seed >= 8 && seen[got.Status] {
+		if got.Written.Data == nil || seed >= 8 && seen[got.OK()] {
 			continue
 		}
 		// A target's first jobs go to the command.
-		if want := run(t, open(t, "spirv-cross"), job); got.Status != want.Status || got.Message != want.Message || !bytes.Equal(got.Output, want.Output) {
-			t.Errorf("program %d: got %v %q, want %v %q", seed, got.Status, got.Message, want.Status, want.Message)
+		if want := run(t, open(t, "spirv-cross"), job); got.Reason() != want.Reason() || !bytes.Equal(got.Module(), want.Module()) {
+			t.Errorf("program %d: got %q, want %q", seed, got.Reason(), want.Reason())
 		}
-		seen[got.Status] = seed >= 4
+		seen[got.OK()] = seed >= 4
 		if seed > 500 {
 			t.Fatal("glslang refused none of the GLSL")
 		}

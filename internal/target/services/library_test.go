@@ -13,6 +13,8 @@ import (
 	"github.com/refract/refract/internal/shaders"
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/target/services"
+	"github.com/refract/refract/internal/target/tools"
+	"github.com/refract/refract/internal/target/tools/spirvval"
 	"github.com/refract/refract/internal/tooltest"
 )
 
@@ -21,9 +23,9 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func open(t testing.TB, name string) target.Target {
+func open(t testing.TB, name string) *target.Pipeline {
 	t.Helper()
-	opened, err := target.Open(t.Context(), name, proc.Limits{})
+	opened, err := tools.Open(t.Context(), name, proc.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +33,7 @@ func open(t testing.TB, name string) target.Target {
 	return opened
 }
 
-func run(t testing.TB, on target.Target, job target.Job) target.Outcome {
+func run(t testing.TB, on *target.Pipeline, job target.Job) target.Outcome {
 	t.Helper()
 	job.Env = "vulkan1.3"
 	o, err := on.Run(t.Context(), job)
@@ -63,9 +65,9 @@ func needWorker(t *testing.T, library string) {
 func TestLibraryOptimizesAsTheCommandDoes(t *testing.T) {
 	optimizer, random := open(t, "spirv-opt="+optimizerPath(t)), rand.New(rand.NewPCG(1, 1))
 	for _, name := range shaders.Names() {
-		job := target.Job{Module: shaders.Read(name), Options: optimizer.Options(random)}
+		job := target.Job{Module: shaders.Read(name), Options: optimizer.Options.Draw(random)}
 		command := open(t, "cmd="+proc.Quote(optimizerPath(t))+" --target-env=vulkan1.3 {in} -o {out} "+proc.Quote(job.Options...))
-		if got, want := run(t, optimizer, job), run(t, command, job); got.Status != want.Status || !bytes.Equal(got.Output, want.Output) {
+		if got, want := run(t, optimizer, job), run(t, command, job); got.OK() != want.OK() || !bytes.Equal(got.Module(), want.Module()) {
 			t.Errorf("%s %v: the outputs differ", name, job.Options)
 		}
 	}
@@ -79,8 +81,8 @@ func TestLibraryValidatesAsTheCommandDoes(t *testing.T) {
 		module := shaders.Read(name)
 		module[4*(len(module)/8+random.IntN(len(module)/8))]++
 		want, _ := proc.Command{Args: []string{validator.Path, "--target-env", "vulkan1.1", "-"}, Stdin: module}.Run(t.Context())
-		refusal, refused := errors.AsType[*target.Invalid](validator.Validate(t.Context(), module, "vulkan1.1"))
-		if refused == want.OK() || refused && refusal.Error() != (&target.Invalid{Log: want.Log()}).Error() {
+		refusal, refused := errors.AsType[*spirvval.Invalid](validator.Validate(t.Context(), module, "vulkan1.1"))
+		if refused == want.OK() || refused && refusal.Error() != (&spirvval.Invalid{Log: want.Log()}).Error() {
 			t.Errorf("%s: got %v, want %q", name, refusal, want.Log())
 		}
 		if refused {

@@ -4,9 +4,10 @@ package services
 
 import (
 	"github.com/refract/refract/internal/casts"
-	"github.com/refract/refract/internal/target"
-	"github.com/refract/refract/internal/target/glslang"
-	"github.com/refract/refract/internal/target/spirvtools"
+	"github.com/refract/refract/internal/target/tools/glslang"
+	"github.com/refract/refract/internal/target/tools/glslang/libglslang"
+	"github.com/refract/refract/internal/target/tools/spirvval"
+	"github.com/refract/refract/internal/target/tools/spirvval/libspirv"
 	"github.com/refract/refract/internal/target/vulkan"
 	"github.com/refract/refract/internal/target/vulkan/device"
 	"github.com/refract/refract/internal/target/worker"
@@ -15,9 +16,9 @@ import (
 // Main is [worker.Main] with every service. Call it first in main or TestMain.
 func Main() {
 	worker.Main(map[string]worker.Service{
-		target.LibraryService: worker.Serve(spirvtools.Open),
-		target.GlslangService: worker.Serve(glslang.Open),
-		casts.Service:         casts.Serve,
-		vulkan.Service:        worker.Serve(device.Open),
+		spirvval.LibraryService: worker.Serve(libspirv.Open),
+		glslang.LibraryService:  worker.Serve(libglslang.Open),
+		casts.Service:           casts.Serve,
+		vulkan.Service:          worker.Serve(device.Open),
 	})
 }

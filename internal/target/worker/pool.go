@@ -46,13 +46,13 @@ func (p *Pool[Q, A]) Try(ctx context.Context, request Q) (answer A, r proc.Resul
 }
 
 // Do is Try, except that a failure is reported only from a worker that has done
-// nothing else, and that nobody else has killed.
+// nothing else, and that nobody else has killed. A job that runs out of time is too costly to repeat.
 func (p *Pool[Q, A]) Do(ctx context.Context, request Q) (answer A, r proc.Result, err error) {
 	w := p.reuse()
 	for range mostAttempts {
 		fresh := w == nil || w.jobs == 0
 		answer, r, err = p.send(ctx, w, request)
-		if err != nil || r.OK() || fresh && !killedFromOutside(r) {
+		if err != nil || r.OK() || r.Ending == proc.OutOfTime || fresh && !killedFromOutside(r) {
 			return answer, r, err
 		}
 		w = nil
@@ -77,7 +77,7 @@ func (p *Pool[Q, A]) send(ctx context.Context, w *process, request Q) (answer A,
 		}
 	}
 	w.jobs++
-	if r = w.exchange(ctx, p.Limits, request, &answer); r.OK() {
+	if r = w.exchange(ctx, p.Limits.In(ctx), request, &answer); r.OK() {
 		p.release(w)
 	}
 	return answer, r, ctx.Err()
@@ -96,7 +96,7 @@ func (p *Pool[Q, A]) fresh(ctx context.Context) (w *process, description string,
 		}
 		var hello greeting
 		// A job's limits may be too tight for loading a driver.
-		switch r := w.exchange(ctx, proc.Limits{}, nil, &hello); {
+		switch r := w.exchange(ctx, proc.Limits{}.OrDefault(), nil, &hello); {
 		case r.OK() && hello.Refusal == "":
 			return w, hello.Description, nil
 		case r.OK():

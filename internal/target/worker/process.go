@@ -19,6 +19,8 @@ type process struct {
 	log      *os.File // a file and not a pipe, so that it is complete when an answer comes
 	owned    []*os.File
 	jobs     int
+
+	endDetached func()
 }
 
 func start(args, env []string) (_ *process, err error) {
@@ -54,7 +56,7 @@ func start(args, env []string) (_ *process, err error) {
 	p.requests, p.answers = gob.NewEncoder(p.owned[2]), gob.NewDecoder(p.owned[3])
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr, p.cmd.ExtraFiles = theirs[0], p.log, p.log, theirs[1:]
 	p.cmd.Env = append(os.Environ(), env...)
-	proc.Isolate(p.cmd)
+	p.endDetached = proc.Isolate(p.cmd)
 	return p, p.cmd.Start()
 }
 
@@ -67,7 +69,7 @@ func closeAll(files []*os.File) {
 // exchange sends request, unless it is nil, and waits for the answer. If none
 // comes then p is ended, and the result says how.
 func (p *process) exchange(ctx context.Context, limits proc.Limits, request, answer any) proc.Result {
-	stopWatch := proc.Watch(p.cmd.Process, limits.In(ctx))
+	stopWatch := proc.Watch(p.cmd.Process, limits)
 	stopContext := context.AfterFunc(ctx, func() { _ = proc.KillGroup(p.cmd.Process) })
 	var err error
 	if request != nil {
@@ -81,7 +83,7 @@ func (p *process) exchange(ctx context.Context, limits proc.Limits, request, ans
 		_ = p.cmd.Wait()
 	}
 	ending, interrupted := stopWatch(), !stopContext()
-	r := proc.Result{Ending: ending, Stderr: p.takeLog(limits.OrDefault().Output)}
+	r := proc.Result{Ending: ending, Stderr: p.takeLog(limits.Output)}
 	if err == nil && ending == proc.Exited && !interrupted {
 		return r
 	}
@@ -116,5 +118,6 @@ func (p *process) end() {
 		_ = proc.KillGroup(p.cmd.Process) // it may have ended by itself
 		_ = p.cmd.Wait()                  // ProcessState says more
 	}
+	p.endDetached()
 	closeAll(p.owned)
 }

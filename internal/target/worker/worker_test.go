@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/stack"
 	"github.com/refract/refract/internal/target/native"
 	"github.com/refract/refract/internal/target/worker"
 )
@@ -117,7 +118,7 @@ func TestStackIsTheSameInEveryRun(t *testing.T) {
 		var stacks [2][]string
 		for i := range stacks {
 			_, r, _ := newPool(t).Do(t.Context(), request)
-			rest, frames := worker.CutStack(r.Log())
+			rest, frames := stack.Cut(r.Log())
 			if rest != "" || len(frames) < 2 || !frames[0].InRuntime() {
 				t.Fatalf("%s: the log is %q", request, r.Log())
 			}
@@ -128,13 +129,6 @@ func TestStackIsTheSameInEveryRun(t *testing.T) {
 		if !slices.Equal(stacks[0], stacks[1]) || !strings.Contains(fmt.Sprint(stacks[0]), want) {
 			t.Errorf("%s: %q", request, stacks)
 		}
-	}
-}
-
-func TestFrameNames(t *testing.T) {
-	_, frames := worker.CutStack("/l/libx.so(+0x1f)[0x7f01]\n[0x7f02]\n/l/libx.so(_ZNK3aco7Program4sizeEv+0x4)[0x7f03]\n")
-	if got, want := fmt.Sprint(frames), "[libx.so+0x1f generated code aco::Program::size]"; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

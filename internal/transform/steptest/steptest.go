@@ -11,10 +11,10 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/tooltest"
 	"github.com/refract/refract/internal/transform"
-	"github.com/refract/refract/internal/triage"
 )
 
 // Preamble is a compute shader up to its entry block, %100. Globals that a case
@@ -172,11 +172,11 @@ func changedLines(diff string) (lines []string) {
 // SameMeaning fails the test unless the interpreter can run reference, and variant gives the same.
 func SameMeaning(t testing.TB, reference, variant *ir.Module) {
 	t.Helper()
-	inputs, expected := triage.ChooseInputs(reference, 1)
+	inputs, expected := oracle.ChooseInputs(reference, 1)
 	if expected == nil {
 		t.Fatal("the reference is defined on no inputs")
 	}
-	if actual, err := triage.ExpectOfVariant(variant, inputs, expected); actual == nil {
+	if actual, err := oracle.ExpectOfVariant(variant, inputs, expected); actual == nil {
 		t.Fatalf("the variant differs, or cannot be run: %v", err)
 	}
 }

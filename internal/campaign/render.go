@@ -1,0 +1,45 @@
+package campaign
+
+import (
+	"context"
+	"maps"
+
+	"github.com/refract/refract/internal/report"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/store"
+	"github.com/refract/refract/internal/target/program"
+	"github.com/refract/refract/internal/target/tools/spirvcross"
+	"github.com/refract/refract/internal/triage"
+)
+
+// renderer returns what gives the files of a finding of l's target, with all that a maintainer reads.
+func (h *Hunter) renderer(ctx context.Context, l *lane) store.Render {
+	return func(f *triage.Finding) (store.Files, error) {
+		flat, err := spv.Decode(f.Reduced)
+		if err != nil {
+			return nil, err
+		}
+		example, err := store.FilesOf(f)
+		if err != nil {
+			return nil, err
+		}
+		if example["reduced.spvasm"], err = spv.Disassemble(flat, spv.Style{}); err != nil {
+			return nil, err
+		}
+		var glsl string
+		if source := f.Outcome.Source; source.Data != nil {
+			example[program.InputName(source.Language)] = source.Data
+		} else if f.Finished && f.Outcome.Written.Data == nil {
+			glsl = spirvcross.GLSL(ctx, f.Reduced)
+		}
+		job := f.Job()
+		if !f.Symptom.Always { // which needs its check left on
+			job.Baseline, err = l.Target.Baseline(ctx)
+		}
+		script := program.ScriptOf(l.Target, job)
+		maps.Copy(example, driverEvidence(ctx, l.Target, f))
+		example["report.md"] = report.Markdown(f, script, glsl, example[amberFile] != nil)
+		example["repro.sh"] = report.Repro(f, script, report.Programs{Refract: h.Refract, Validator: l.Validator.Path}, l.Target.Limits.Time)
+		return example, err
+	}
+}

@@ -1,0 +1,144 @@
+package campaign
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/refract/refract/internal/store"
+)
+
+// A task is a symptom in the queue, or a finding that is not finished.
+type task struct {
+	store.Ticket
+	finding string // its id, for the latter
+}
+
+// A group is tasks that are likely to have one cause. Only one of them is worked on at a time, as it may explain the rest.
+type group struct {
+	tasks   []task
+	started time.Time // zero unless one is under way
+	// Since its last new finding, it has wasted so much time on so many tasks.
+	wasted    time.Duration
+	fruitless int
+}
+
+// A schedule decides between hunting and triage, and which task is next. It is safe from several goroutines.
+type schedule struct {
+	mu      sync.Mutex
+	groups  []*group // in the order in which they first came
+	byName  map[string]*group
+	waiting int
+	// The time that has gone on each. Waste and hangs are parts of triage.
+	hunting, triage, waste, hangs time.Duration
+}
+
+func (s *schedule) add(t task) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	g := s.byName[t.Group]
+	if g == nil {
+		g = &group{}
+		s.groups, s.byName[t.Group] = append(s.groups, g), g
+	}
+	if s.waiting++; t.finding != "" { // its trigger is what the others wait for
+		g.tasks = slices.Insert(g.tasks, 0, t)
+	} else {
+		g.tasks = append(g.tasks, t)
+	}
+}
+
+func (s *schedule) hunted(took time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.hunting += took
+}
+
+// A policy says whether a group may have a turn now.
+type policy func(*schedule, *group) bool
+
+// isPromising reports whether a group's next task is likely to give a finding.
+func (g *group) isPromising() bool {
+	const patience = 3 * time.Second
+	return g.tasks[0].finding != "" || !g.tasks[0].Doubtful && g.wasted < patience
+}
+
+// whileHunting gives triage up to two thirds of the time. Within that, what keeps turning
+// out to be known gets an eighth, and hangs after the first get a twentieth.
+func whileHunting(s *schedule, g *group) bool {
+	const headStart, mostWaiting = 2 * time.Second, 5000
+	triage := s.triage
+	for _, other := range s.groups {
+		if !other.started.IsZero() {
+			triage += time.Since(other.started)
+		}
+	}
+	switch all := s.hunting + triage; {
+	case s.waiting > mostWaiting: // the queue must not fill the disk
+		return true
+	case triage > 2*s.hunting+headStart:
+		return false
+	case g.tasks[0].Hang && g.tasks[0].finding == "":
+		return s.hangs <= all/20+headStart
+	default:
+		return g.isPromising() || s.waste <= all/8
+	}
+}
+
+func promising(_ *schedule, g *group) bool { return g.isPromising() }
+
+func everything(*schedule, *group) bool { return true }
+
+// counted is for a hunt that must not depend on the clock. Of the symptoms that resemble a finding, it takes only a few.
+func counted(_ *schedule, g *group) bool {
+	const few = 4
+	return !g.tasks[0].Doubtful || g.fruitless < few
+}
+
+// next starts the first task of the group that has wasted least, among those that may have a turn.
+// If there is none, busy says whether a task is under way, and so whether more may come.
+func (s *schedule) next(may policy, timed bool) (t task, ok, busy bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var best *group
+	for _, g := range s.groups {
+		if !g.started.IsZero() {
+			busy = true
+		} else if len(g.tasks) > 0 && may(s, g) && (best == nil || g.precedes(best, timed)) {
+			best = g
+		}
+	}
+	if best == nil {
+		return task{}, false, busy
+	}
+	t, best.tasks, best.started = best.tasks[0], best.tasks[1:], time.Now()
+	s.waiting--
+	return t, true, true
+}
+
+func (g *group) precedes(other *group, timed bool) bool {
+	if finishes := g.tasks[0].finding != ""; finishes != (other.tasks[0].finding != "") {
+		return finishes
+	}
+	if timed && g.isPromising() != other.isPromising() {
+		return g.isPromising()
+	}
+	return timed && g.wasted < other.wasted
+}
+
+// done ends a task, which gave or improved a finding if it was fruitful.
+func (s *schedule) done(t task, fruitful bool) {
+	const quick = 300 * time.Millisecond // a hit that needed no reduction
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	g := s.byName[t.Group]
+	took := time.Since(g.started)
+	if g.started, s.triage = (time.Time{}), s.triage+took; t.Hang {
+		s.hangs += took
+	}
+	if fruitful {
+		g.wasted, g.fruitless = 0, 0
+	} else if g.fruitless++; took > quick || t.Doubtful {
+		g.wasted, s.waste = g.wasted+took, s.waste+took
+	}
+}

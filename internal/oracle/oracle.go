@@ -1,0 +1,188 @@
+// Package oracle says whether what a target did with a job is wrong, and how far that could be judged.
+package oracle
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/refract/refract/internal/interp"
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools/spirvval"
+)
+
+// An Oracle judges one target.
+type Oracle struct {
+	Target    *target.Pipeline
+	Validator *spirvval.Validator
+	// Hasty gives up sooner on an output that does not end. What it sees has then to be confirmed.
+	Hasty bool
+}
+
+// For returns the oracle of a target. If that is the validator itself, another build judges validity where there is one.
+func For(ctx context.Context, t *target.Pipeline, validator *spirvval.Validator) Oracle {
+	return Oracle{Target: t, Validator: validator.JudgeOf(ctx, t)}
+}
+
+// NotRun is why a job without an expected result is not compared.
+const NotRun = "the interpreter has no result for the input"
+
+// Judge runs a job, whose module must be valid. Expected is its result on the job's inputs, or nil if that is not known.
+func (o Oracle) Judge(ctx context.Context, job target.Job, expected *interp.Result) (v Verdict, err error) {
+	run := job
+	if expected == nil || expected.Uncertain { // a driver must not execute what may be undefined
+		run.Inputs = nil
+	}
+	if v.Outcome, err = o.Target.Run(ctx, run); err != nil {
+		return v, err
+	}
+	for _, f := range v.Faults {
+		v.Symptoms = append(v.Symptoms, SymptomOf(f))
+	}
+	switch {
+	case v.Own() != nil, v.Unsupported != "":
+	case v.Outputs != nil && expected != nil:
+		comparison := expected.JudgeOutputs(v.Outputs)
+		if v.Compared, v.Unjudged = comparison.Undecided == "", comparison.Undecided; comparison.Mismatch != nil {
+			o.add(&v, Symptom{Kind: WrongResult, Detail: comparison.Mismatch.String()})
+		}
+	case v.Module() != nil:
+		if o.validate(ctx, job, &v) {
+			o.compare(job, expected, &v)
+		}
+	case o.Target.Product != target.Buffers:
+		v.Unjudged = "the target gives nothing to run"
+	case expected == nil:
+		v.Unjudged = NotRun
+	default:
+		v.Unjudged = "it was only compiled: " + cmp.Or(expected.Uncertainty, v.NotRun, "the target cannot be given its inputs")
+	}
+	if at := slices.IndexFunc(v.Symptoms, func(s Symptom) bool { return !s.Always && o.Target.Ignores(s.Detail) }); at >= 0 {
+		v.Unsupported = "ignored: " + v.Symptoms[at].Rule
+	}
+	v.Symptoms = slices.DeleteFunc(v.Symptoms, func(s Symptom) bool { return o.Target.Ignores(s.Detail) })
+	return v, ctx.Err()
+}
+
+func (o Oracle) add(v *Verdict, s Symptom) {
+	s.Stage, s.Log = o.Target.Compiler().Name, v.Log+s.Log
+	v.Symptoms = append(v.Symptoms, s)
+}
+
+// OutputEnv returns the rules that a job's output is held to: the job's own, or
+// unless the user has fixed those, the oldest that take the output's version.
+func OutputEnv(job target.Job, output []byte) spv.Env {
+	const headerBytes = 20
+	flat, _ := spv.Decode(output[:min(len(output), headerBytes)])
+	switch {
+	case flat == nil, job.EnvFixed, flat.Version <= job.Env.Version(), flat.Version.Vulkan() == "":
+		return job.Env
+	case job.Env.IsVulkan():
+		return flat.Version.Vulkan()
+	}
+	return flat.Version.Universal()
+}
+
+// validate reports whether the output in v is valid.
+func (o Oracle) validate(ctx context.Context, job target.Job, v *Verdict) bool {
+	if v.Validated = bytes.Equal(v.Module(), job.Module); v.Validated {
+		return true
+	}
+	// A pass may blow a module up until the validator takes minutes over it.
+	const patience, bytesPerSecond = 30 * time.Second, 100_000
+	bounded, cancel := context.WithTimeout(ctx, patience+time.Duration(len(job.Module))*time.Second/bytesPerSecond)
+	defer cancel()
+	err := o.Validator.Validate(bounded, v.Module(), OutputEnv(job, v.Module()))
+	switch invalid, refused := errors.AsType[*spirvval.Invalid](err); {
+	case refused && v.Written.Data != nil: // the compiler is not to blame for what its reader wrote
+		v.Unjudged = "the output was read back as an invalid module: " + invalid.Rule()
+	case refused:
+		v.Validated = true
+		o.add(v, Symptom{Kind: InvalidOutput, Rule: invalid.Rule(), Detail: invalid.Error(), OfValidator: true, Log: invalid.Log})
+	case err != nil:
+		v.Unjudged = "spirv-val gave no answer on the output"
+	default:
+		v.Validated = true
+	}
+	return err == nil
+}
+
+// compare runs the valid output in v.
+func (o Oracle) compare(job target.Job, expected *interp.Result, v *Verdict) {
+	if expected == nil {
+		v.Unjudged = NotRun
+		return
+	}
+	if bytes.Equal(v.Module(), job.Module) {
+		v.Compared, v.Unjudged = expected.Comparable(), expected.WhyNotComparable()
+		return
+	}
+	output, err := ir.Decode(v.Module())
+	if err != nil {
+		v.Unjudged = "Refract cannot load the output: " + err.Error()
+		return
+	}
+	// An output whose bindings have moved is wrong only if it is so however they are matched up.
+	var symptom *Symptom
+	for i, reading := range o.readings(job, output) {
+		s, undecided := o.compareOne(job, expected, reading, v)
+		if s == nil && undecided == "" {
+			v.Compared, v.Unjudged = true, ""
+			return
+		}
+		if i == 0 {
+			symptom, v.Unjudged = s, undecided
+		}
+	}
+	if v.Compared = symptom != nil; v.Compared {
+		o.add(v, *symptom)
+	}
+}
+
+func (o Oracle) compareOne(job target.Job, expected *interp.Result, output *ir.Module, v *Verdict) (s *Symptom, undecided string) {
+	const slack = 100 // no compiler makes a shader run this many times as long
+	limit := slack*expected.Steps + MaxSteps
+	if o.Hasty {
+		limit = slack*expected.Steps/10 + MaxSteps/100
+	}
+	switch actual := o.run(output, job.Inputs, limit); {
+	case actual.IllFormed:
+		v.Misread = actual.Reason
+		return nil, "the interpreter misreads the output"
+	case !expected.Uncertain && !actual.Uncertain && actual.Status == interp.Limit && actual.Steps >= limit:
+		detail := fmt.Sprintf("%s within %d steps, and the input takes %d", Endless, limit, expected.Steps)
+		return &Symptom{Kind: WrongResult, Rule: Endless, Detail: detail}, ""
+	default:
+		return difference(expected, actual)
+	}
+}
+
+// Try is [Oracle.Judge] for a job whose module may be anything, when looking for a bug of one kind. It
+// returns no symptom for a module that is invalid, or that is undefined where that matters.
+func (o Oracle) Try(ctx context.Context, job target.Job, kind Kind) (Verdict, error) {
+	m, err := ir.Decode(job.Module)
+	if err != nil {
+		return Verdict{Outcome: target.Outcome{Unsupported: "the module is invalid"}}, nil //nolint:nilerr // it is a verdict
+	}
+	var expected *interp.Result
+	if kind == "" || kind.NeedsInputs() || o.Target.Product == target.Buffers {
+		expected = o.Expect(m, job.Inputs)
+	}
+	if kind.NeedsInputs() && expected == nil {
+		return Verdict{Outcome: target.Outcome{Unsupported: NotRun}}, nil
+	}
+	v, err := o.Judge(ctx, job, expected)
+	if err != nil || v.Symptoms == nil { // most candidates show nothing, so they need not be validated
+		return v, err
+	}
+	if err := o.Validator.Validate(ctx, job.Module, job.Env); err != nil {
+		return Verdict{Outcome: target.Outcome{Unsupported: "the module is invalid"}}, ctx.Err()
+	}
+	return v, nil
+}

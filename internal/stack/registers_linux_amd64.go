@@ -1,0 +1,15 @@
+package stack
+
+import "golang.org/x/sys/unix"
+
+const stackPointer = 7
+
+func dwarfRegisters(r *unix.PtraceRegs) registers {
+	return registers{3: r.Rbx, 6: r.Rbp, stackPointer: r.Rsp, 12: r.R12, 13: r.R13, 14: r.R14, 15: r.R15}
+}
+
+// returnFromEntry undoes a call whose callee has not begun, and returns its return address.
+func returnFromEntry(now registers, word func(uint64) uint64) uint64 {
+	now[stackPointer] += 8
+	return word(now[stackPointer] - 8)
+}

@@ -1,0 +1,173 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/profile"
+	"github.com/refract/refract/internal/semantics"
+)
+
+// A Role is what a stage is there for, which decides who is to blame when it fails.
+type Role uint8
+
+// The roles, in the order of their stages.
+const (
+	// A Writer turns the module into the compiler's language. If it fails, the job is unsupported.
+	Writer Role = iota + 1
+	// The Compiler is the stage under test. A pipeline has exactly one.
+	Compiler
+	// A Reader turns the compiler's output into SPIR-V or buffers. Its refusal is the
+	// compiler's fault, and any other trouble of its own makes the job unsupported.
+	Reader
+)
+
+// A Stage is one tool's place in a pipeline.
+type Stage struct {
+	Name string
+	Role Role
+	Tool
+}
+
+// A Product is what a pipeline gives back for the oracle to judge.
+type Product uint8
+
+// The products.
+const (
+	Nothing Product = iota // so only faults show
+	Module
+	Buffers
+)
+
+// A Pipeline is a target: a compiler or a driver, with the stages around it. Its
+// methods are safe from several goroutines.
+type Pipeline struct {
+	// Name is the text that this pipeline was opened from, and Version says which build it is.
+	Name, Version string
+	Stages        []Stage
+	Product       Product
+	Options       Options
+	Profile       profile.Profile
+	// Environment is what the compiler defines, or is excused from, otherwise than in Vulkan's base.
+	Environment semantics.Environment
+	Setup
+	// IsDriver says that the compiler is a Vulkan driver, so an Amber script shows its bugs.
+	IsDriver bool
+	// MayRebind says that an output may number its bindings otherwise than the input.
+	MayRebind bool
+	// Ignore matches the messages that the user has called known.
+	Ignore []*regexp.Regexp
+
+	mu       sync.Mutex
+	baseline *Baseline
+}
+
+// Run takes a job through the stages. It fails only if one cannot be run at all, or ctx ends.
+func (p *Pipeline) Run(ctx context.Context, job Job) (o Outcome, err error) {
+	if job.Baseline, err = p.Baseline(ctx); err != nil {
+		return o, err
+	}
+	if o, err = p.run(ctx, job); err != nil || !o.lostDevice() {
+		return o, err
+	}
+	// A device may be lost by another program's doing, or for good.
+	if err := p.awaitRecovery(ctx); err != nil {
+		return Outcome{}, err
+	}
+	return p.run(ctx, job)
+}
+
+func (p *Pipeline) run(ctx context.Context, job Job) (whole Outcome, err error) {
+	whole.Artifact = Artifact{SPIRV, job.Module}
+	for _, stage := range p.Stages {
+		in := whole.Artifact
+		o, err := p.runStage(ctx, stage, job, in)
+		if err != nil {
+			return Outcome{}, err
+		}
+		whole.Artifact, whole.Outputs, whole.NotRun, whole.Unsupported = o.Artifact, o.Outputs, o.NotRun, o.Unsupported
+		whole.Faults, whole.Log = append(whole.Faults, o.Faults...), whole.Log+o.Log
+		switch {
+		case stage.Role == Writer:
+			whole.Source = o.Artifact
+		case stage.Role == Compiler:
+			whole.Took = o.Took
+		case whole.Written.Data == nil:
+			whole.Written = in
+		}
+		// A fault that every input shows must not hide what the later stages would.
+		if o.Artifact.Data == nil || slices.ContainsFunc(o.Faults, func(f Fault) bool { return !f.Always }) {
+			whole.Artifact = Artifact{}
+			break
+		}
+	}
+	return whole, nil
+}
+
+// runStage runs one stage, and lays its faults at the compiler or at nobody.
+func (p *Pipeline) runStage(ctx context.Context, stage Stage, job Job, in Artifact) (Outcome, error) {
+	if stage.Role == Compiler {
+		ctx = proc.WithTime(ctx, cmp.Or(job.Limit, p.Limits.OrDefault().Time))
+	}
+	start := time.Now()
+	o, err := stage.Run(ctx, job, in)
+	o.Took = time.Since(start)
+	switch {
+	case stage.Role == Compiler:
+		for _, f := range job.Baseline.Faults {
+			if f.Suppressor != "" && !f.In(o.Faults) { // it would have shown, had its check been on
+				o.Faults = slices.Insert(o.Faults, 0, f)
+			}
+		}
+	case len(o.Faults) == 0:
+	case stage.Role == Reader && o.Faults[0].Kind == Refusal:
+		o.Faults[0].Kind = Malformed
+	default:
+		return Outcome{Unsupported: stage.Name + " failed: " + o.Reason(), Log: o.Log}, err
+	}
+	for i, f := range o.Faults {
+		o.Faults[i].Stage = p.Compiler().Name
+		o.Faults[i].Always = f.Kind != Refusal && f.In(job.Baseline.Faults)
+	}
+	return o, err
+}
+
+// Compiler returns the stage under test.
+func (p *Pipeline) Compiler() Stage {
+	return p.Stages[slices.IndexFunc(p.Stages, func(s Stage) bool { return s.Role == Compiler })]
+}
+
+// Passes returns the passes that the options run, or nil if p does not show any.
+func (p *Pipeline) Passes(options []string) []Pass {
+	if passes, ok := p.Options.(Passes); ok {
+		return passes.Expand(options)
+	}
+	return nil
+}
+
+// CheckOptions returns an error unless each option is one that p declares.
+func (p *Pipeline) CheckOptions(options []string) error {
+	for _, option := range options {
+		if err := p.Options.Check(option); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Ignores reports whether the user has called a fault with this message known.
+func (p *Pipeline) Ignores(message string) bool {
+	return slices.ContainsFunc(p.Ignore, func(pattern *regexp.Regexp) bool { return pattern.MatchString(message) })
+}
+
+// Close ends any processes that the stages keep.
+func (p *Pipeline) Close() {
+	for _, stage := range p.Stages {
+		stage.Close()
+	}
+}

@@ -1,0 +1,97 @@
+// Package command makes a target of any program that takes a module's path, and of Refract's own passes.
+package command
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/program"
+)
+
+type command struct {
+	args []string // with {in} and {out} still in them
+	target.Setup
+}
+
+// Open returns the pipeline of a command line.
+func Open(_ context.Context, line string, setup target.Setup) (*target.Pipeline, error) {
+	args, err := Split(line)
+	if err != nil {
+		return nil, err
+	}
+	if program.LanguageOf("in", args) != target.SPIRV {
+		return nil, errors.New("the command has no {in}, for the module's path")
+	}
+	if args[0], err = exec.LookPath(args[0]); err != nil {
+		return nil, err
+	}
+	args[0], err = filepath.Abs(args[0])
+	p := pipeline(args, setup)
+	p.MayRebind = true
+	return p, err
+}
+
+// OpenLower returns the pipeline of "refract lower", which runs in a child process like any other compiler.
+func OpenLower(_ context.Context, _ string, setup target.Setup) (*target.Pipeline, error) {
+	self, err := os.Executable()
+	p := pipeline([]string{self, "lower", "{in}", "-o", "{out}"}, setup)
+	p.Version, p.Options = "refract lower", target.Choices{nil, {"--records"}, {"--merge-chains"}}
+	return p, err
+}
+
+func pipeline(args []string, setup target.Setup) *target.Pipeline {
+	p := &target.Pipeline{
+		Version: strings.Join(args, " "),
+		Stages:  []target.Stage{{Name: filepath.Base(args[0]), Role: target.Compiler, Tool: command{args, setup}}},
+	}
+	if program.LanguageOf("out", args) == target.SPIRV {
+		p.Product = target.Module
+	}
+	return p
+}
+
+func (command) Close() {}
+
+func (c command) Command(job target.Job) []string { return slices.Concat(c.args, job.Options) }
+
+func (c command) Run(ctx context.Context, job target.Job, in target.Artifact) (target.Outcome, error) {
+	o, err := program.Run(ctx, c.Setup, job.Baseline, c.Command(job), in.Data)
+	switch language := program.LanguageOf("out", c.args); {
+	case err != nil || language == "" || !job.Baseline.Known:
+		return o, err
+	case language == target.SPIRV && !spv.IsBinary(o.Artifact.Data):
+		return withoutModule(o, job.Baseline.Artifact.Data), nil
+	}
+	return program.Require(o), nil
+}
+
+// withoutModule judges a run that left no SPIR-V at {out}, by what the program writes for the empty shader.
+func withoutModule(o target.Outcome, usual []byte) target.Outcome {
+	written := o.Artifact.Data
+	o.Artifact = target.Artifact{}
+	isText := len(usual) > 0 && utf8.Valid(usual)
+	switch {
+	case !o.OK():
+	case written == nil && (spv.IsBinary(usual) || isText):
+		return program.Require(o)
+	case spv.IsBinary(usual):
+		const garbled = "it exits 0, and its output is not SPIR-V"
+		o.Faults = []target.Fault{{Kind: target.Malformed, Message: garbled, Rule: garbled, Log: o.Log}}
+	case isText && !bytes.Equal(written, usual): // it compiles to another language
+		o.Artifact = target.Artifact{Language: "txt", Data: written}
+	case written == nil:
+		o.Unsupported = "it writes nothing to {out}, even for an empty shader"
+	default:
+		o.Unsupported = "it writes no SPIR-V to {out}, even for an empty shader; for another format, write {out.bin}"
+	}
+	return o
+}

@@ -1,0 +1,96 @@
+// Package spirvcross is all that Refract knows of spirv-cross.
+package spirvcross
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/profile"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/logs"
+	"github.com/refract/refract/internal/target/program"
+	"github.com/refract/refract/internal/target/tools/glslang"
+)
+
+// Name is the program's, and the target's.
+const Name = "spirv-cross"
+
+// A decompiler makes Vulkan's GLSL of a module.
+type decompiler struct {
+	path string
+	target.Setup
+}
+
+// Open returns the pipeline in which the spirv-cross at path, or the one on PATH,
+// writes GLSL, and glslang turns that back into SPIR-V.
+func Open(ctx context.Context, path string, setup target.Setup) (*target.Pipeline, error) {
+	tool, err := proc.ToolAt(ctx, cmp.Or(path, Name))
+	if err != nil {
+		return nil, fmt.Errorf("%w; spirv-cross is in the package of that name", err)
+	}
+	reader, err := glslang.Open(setup)
+	if err != nil {
+		return nil, err
+	}
+	r, err := proc.Command{Args: []string{tool.Path, "--revision"}}.Run(ctx)
+	revision, _, _ := strings.Cut(strings.TrimSpace(r.Log()), "\n")
+	return &target.Pipeline{
+		Version: fmt.Sprintf("spirv-cross (%s), glslang %s", revision, reader.Version),
+		Stages: []target.Stage{
+			{Name: Name, Role: target.Compiler, Tool: decompiler{tool.Path, setup}},
+			{Name: "glslang", Role: target.Reader, Tool: reader},
+		},
+		Product: target.Module,
+		Profile: profile.Profile{Without: profile.Mesh | profile.RayTracing | profile.RayQueries | profile.CooperativeMatrices |
+			profile.VariablePointers | profile.MemoryModel | profile.EntryPoints | profile.OddDeclarations},
+	}, err
+}
+
+func (decompiler) Close() {}
+
+func (d decompiler) Command(target.Job) []string {
+	return []string{d.path, "--vulkan-semantics", "--no-es", "--version", "460", "{in}", "--output", "{out.glsl}"}
+}
+
+func (d decompiler) Run(ctx context.Context, job target.Job, in target.Artifact) (target.Outcome, error) {
+	if _, _, err := glslang.StageOf(in.Data); err != nil {
+		return target.Outcome{Unsupported: err.Error()}, nil //nolint:nilerr // it is an outcome
+	}
+	o, err := program.Run(ctx, d.Setup, job.Baseline, d.Command(job), in.Data)
+	return program.Require(Reread(o)), err
+}
+
+// limits matches what spirv-cross says of things that the language cannot express.
+var limits = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)cannot|requires|need at least|not allowed in|too (many|large|deep|big)|recursion`)
+})
+
+// Reread returns an outcome of spirv-cross with its refusal, if it has one, read in that tool's terms.
+func Reread(o target.Outcome) target.Outcome {
+	const prefix = "SPIRV-Cross threw an exception: "
+	o.Unsupported = strings.TrimPrefix(o.Unsupported, prefix)
+	if len(o.Faults) != 1 || o.Faults[0].Kind != target.Refusal {
+		return o
+	}
+	message := strings.TrimPrefix(o.Faults[0].Message, prefix)
+	if limits().MatchString(message) {
+		return target.Outcome{Unsupported: message, Log: o.Log}
+	}
+	o.Faults[0].Message, o.Faults[0].Rule = message, logs.Rule(message)
+	return o
+}
+
+// GLSL returns a module as spirv-cross gives it, or "" if that cannot.
+func GLSL(ctx context.Context, module []byte) string {
+	c := proc.Command{Args: []string{Name, "--vulkan-semantics", "-"}, Stdin: module, Limits: proc.Limits{Time: time.Second}}
+	if r, err := c.Run(ctx); err == nil && r.OK() {
+		return string(r.Stdout)
+	}
+	return ""
+}

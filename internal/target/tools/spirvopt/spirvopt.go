@@ -1,0 +1,72 @@
+// Package spirvopt is all that Refract knows of spirv-opt: its passes, and how it refuses a module.
+package spirvopt
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/library"
+	"github.com/refract/refract/internal/target/logs"
+	"github.com/refract/refract/internal/target/program"
+	"github.com/refract/refract/internal/target/tools/spirvval"
+)
+
+// Name is the program's, and the target's.
+const Name = "spirv-opt"
+
+type optimizer struct {
+	path string
+	target.Setup
+	library *library.Library[spirvval.LibraryJob]
+}
+
+// Open returns the pipeline of the spirv-opt at path, or of the one on PATH.
+func Open(ctx context.Context, path string, setup target.Setup) (*target.Pipeline, error) {
+	tool, err := proc.ToolAt(ctx, cmp.Or(path, Name))
+	if err != nil {
+		return nil, fmt.Errorf("%w; spirv-opt is in the package spirv-tools", err)
+	}
+	help, err := proc.Command{Args: []string{tool.Path, "--help"}}.Run(ctx)
+	o := &optimizer{tool.Path, setup, library.Of[spirvval.LibraryJob](tool, "libSPIRV-Tools-opt.so", spirvval.LibraryService, setup)}
+	return &target.Pipeline{
+		Version: strings.TrimSpace(Name + " " + tool.Version),
+		Stages:  []target.Stage{{Name: Name, Role: target.Compiler, Tool: o}},
+		Product: target.Module,
+		Options: readPasses(string(help.Stdout)),
+	}, err
+}
+
+func (o *optimizer) Close() { o.library.Close() }
+
+func (o *optimizer) Command(job target.Job) []string {
+	return slices.Concat([]string{o.path, "--target-env=" + string(job.Env)}, job.Options, []string{"{in}", "-o", "{out}"})
+}
+
+func (o *optimizer) Run(ctx context.Context, job target.Job, in target.Artifact) (target.Outcome, error) {
+	// Any fault but a hang is had again from the command, which is what a report shows.
+	switch answer, r := o.library.Try(ctx, spirvval.LibraryJob{Module: in.Data, Env: job.Env, Optimize: true, Passes: job.Options}); {
+	case answer.OK:
+		return target.Outcome{Artifact: target.Artifact{Language: target.SPIRV, Data: answer.Output}}, nil
+	case r.Ending == proc.OutOfTime:
+		return logs.Read(r, "", logs.NoStack), ctx.Err()
+	}
+	outcome, err := program.Run(ctx, o.Setup, job.Baseline, o.Command(job), in.Data)
+	if err != nil || len(outcome.Faults) != 1 || outcome.Faults[0].Kind != target.Refusal {
+		return program.Require(outcome), err
+	}
+	if strings.Contains(outcome.Log, "dead branch elimination before merge return") {
+		return target.Outcome{Unsupported: "merge-return needs dead branches to have been removed", Log: outcome.Log}, nil
+	}
+	// With no pass to run, only its own validator can object, and that may be older than the judge.
+	job.Options = nil
+	idle, err := program.Run(ctx, o.Setup, job.Baseline, o.Command(job), in.Data)
+	if !idle.OK() {
+		return target.Outcome{Unsupported: "its own validator refuses the module: " + outcome.Reason(), Log: outcome.Log}, err
+	}
+	return outcome, err
+}

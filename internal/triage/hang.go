@@ -1,0 +1,50 @@
+package triage
+
+import (
+	"context"
+	"slices"
+
+	"github.com/refract/refract/internal/cause"
+	"github.com/refract/refract/internal/oracle"
+)
+
+// A job that was cut short may be a hang, a slow compile, or a slow way to another symptom. To wait out the
+// whole limit is costly, so that is done once, on the reduced module. Reducing under a short limit
+// also tells the two apart: a slow compile gets quicker as its module gets smaller, and a hang does not.
+
+// maxHangSize is the largest module on which running out of time counts as a hang.
+const maxHangSize = 128 << 10
+
+// ExamineHang returns the reduced hang that f turns out to be, or any other symptom that its job shows
+// when given longer, or nil. It tells suspect of a hang's cause before the long wait that confirms it.
+func (t *Triager) ExamineHang(ctx context.Context, known []Entry, f *Finding, suspect func(cause.Cause)) (*Finding, error) {
+	f, err := t.rerun(ctx, f, t.probeLimit())
+	if err != nil || f == nil || f.Symptom.Kind != oracle.Hang {
+		return f, err
+	}
+	small := *f
+	if err := t.Blame(ctx, &small); err != nil || small.Symptom.Kind != oracle.Hang { // as after an invalid module
+		return &small, err
+	}
+	if err := t.Reduce(ctx, known, &small); err != nil {
+		return &small, err
+	}
+	if slices.ContainsFunc(known, func(e Entry) bool { return e.Cause.Same(small.Cause) || e.Cause.Covers(small.Cause) }) {
+		return &small, nil
+	}
+	suspect(small.Cause)
+	for _, candidate := range []*Finding{&small, f} {
+		shown, err := t.rerun(ctx, candidate, t.hangLimit())
+		switch {
+		case err != nil:
+			return &small, err
+		case shown != nil && shown.Symptom.Kind != oracle.Hang:
+			return shown, nil
+		case shown != nil && len(shown.Reduced) <= maxHangSize:
+			t.hasHung()
+			shown.Cause.Rule, shown.Cause.Analysed = shown.Symptom.Rule, true // no shorter limit will reduce it further
+			return shown, nil
+		}
+	}
+	return nil, nil
+}

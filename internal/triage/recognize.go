@@ -1,0 +1,172 @@
+package triage
+
+import (
+	"context"
+	"slices"
+
+	"github.com/refract/refract/internal/cause"
+	"github.com/refract/refract/internal/oracle"
+	"github.com/refract/refract/internal/target"
+)
+
+// Recognize returns the known findings that f is shown to be a hit of, and any symptom that they do not
+// explain. Each known cause is taken out of the job, which is then run again, so that none hides another.
+func (t *Triager) Recognize(ctx context.Context, known []Entry, f *Finding) (hits []string, rest *Finding, err error) {
+	for f != nil {
+		var id string
+		if id, f, err = t.recognize(ctx, known, f); err != nil || id == "" {
+			return hits, f, err
+		}
+		if slices.Contains(hits, id) { // taking it out did not work
+			return hits, nil, nil
+		}
+		hits = append(hits, id)
+	}
+	return hits, nil, nil
+}
+
+// recognize returns f's finding and what shows behind that, or else no id and f as far as it has got.
+func (t *Triager) recognize(ctx context.Context, known []Entry, f *Finding) (id string, next *Finding, err error) {
+	same := func(e Entry) bool { return e.Cause.Same(f.Cause) }
+	if !slices.ContainsFunc(known, same) && f.Symptom.Kind != oracle.Hang { // each test of a hang takes its whole limit
+		if err := t.Blame(ctx, f); err != nil {
+			return "", nil, err
+		}
+	}
+	if at := slices.IndexFunc(known, same); at >= 0 {
+		next, err = t.unmask(ctx, known[at].Cause, f)
+		return known[at].ID, next, err
+	}
+	if !f.Cause.NeedsTrigger() {
+		return "", f, nil
+	}
+	return t.explain(ctx, rivalsOf(known, f), f)
+}
+
+// rivalsOf returns the findings whose triggers may explain f, the specific ones first.
+// A lesser example explains nothing, as the graver one is worth having.
+func rivalsOf(known []Entry, f *Finding) []Entry {
+	var specific, vague []Entry
+	for _, e := range known {
+		bothHang := e.Cause.Kind == oracle.Hang && f.Cause.Kind == oracle.Hang
+		switch {
+		case !e.Cause.Analysed, !e.Cause.NeedsTrigger(), !bothHang && !e.Cause.Rivals(f.Cause), e.Severity < f.Symptom.Severity():
+		case e.Cause.Trigger.Specific:
+			specific = append(specific, e)
+		default:
+			vague = append(vague, e)
+		}
+	}
+	return append(specific, vague...)
+}
+
+// explain takes each rival's trigger out of f's module in turn, until the symptom goes.
+func (t *Triager) explain(ctx context.Context, rivals []Entry, f *Finding) (id string, next *Finding, err error) {
+	if len(rivals) == 0 {
+		return "", f, nil
+	}
+	subject := cause.NewSubject(f.Job(), f.Outcome)
+	if id := accountedFor(rivals, subject); id != "" {
+		return id, nil, nil
+	}
+	f.Resembles = ""
+	for _, rival := range rivals {
+		if len(rival.Cause.Trigger.Features) == 0 {
+			f.Resembles = rival.ID // there is nothing to take out
+		}
+		module, v, err := t.without(ctx, rival.Cause.Trigger.Matches(subject), f)
+		switch s := v.Own(); {
+		case err != nil:
+			return "", nil, err
+		case module == nil:
+		case s != nil: // so that is not, or not all of, the cause
+			edited := f.edited(module)
+			edited.Symptom, edited.Outcome, edited.Cause.Kind, edited.Cause.Rule = *s, v.Outcome, s.Kind, s.Rule
+			f, subject = edited, cause.NewSubject(edited.Job(), v.Outcome)
+		case !rival.Cause.Trigger.Specific:
+			f.Resembles = rival.ID
+			return "", f, nil
+		case len(f.Later) == 0:
+			return rival.ID, nil, nil
+		default:
+			next, err = t.behind(ctx, f.edited(module), slices.Concat(f.Options, f.Later))
+			return rival.ID, next, err
+		}
+	}
+	return "", f, nil
+}
+
+// accountedFor returns a rival that shows in the subject, if the compiler made no change to that but the rivals' own.
+func accountedFor(rivals []Entry, subject *cause.Subject) (id string) {
+	var triggers []cause.Trigger
+	for _, rival := range slices.Backward(rivals) {
+		if trigger := rival.Cause.Trigger; trigger.Specific && rival.Cause.Pass == "" && trigger.Matches(subject) != nil {
+			id, triggers = rival.ID, append(triggers, trigger)
+		}
+	}
+	if !cause.Account(subject, triggers) {
+		return ""
+	}
+	return id
+}
+
+// without returns f's module less the rarest of the matches, with its verdict, if that says
+// whether f's symptom is still there. Otherwise it returns no module.
+func (t *Triager) without(ctx context.Context, matches []cause.Match, f *Finding) ([]byte, oracle.Verdict, error) {
+	const mostMatches = 2
+	job, kind := t.job(f), f.Symptom.Kind
+	for _, match := range matches[:min(len(matches), mostMatches)] {
+		for _, remove := range match.Removals() {
+			if job.Module = remove(); job.Module == nil {
+				continue
+			}
+			v, err := t.Try(ctx, job, kind)
+			if s := v.Own(); err != nil || v.Clears(kind) || s != nil && s.Kind.Family() == kind.Family() {
+				return job.Module, v, err
+			}
+		}
+	}
+	return nil, oracle.Verdict{}, nil
+}
+
+// unmask returns what f's job shows without a known cause that has a mark of its own, or nil.
+func (t *Triager) unmask(ctx context.Context, known cause.Cause, f *Finding) (*Finding, error) {
+	if f.Symptom.Always {
+		return nil, nil
+	}
+	l := t.passesOf(slices.Concat(f.Options, f.Later))
+	if known.Pass != "" && !known.Trigger.Specific {
+		others := slices.DeleteFunc(slices.Clone(l.passes), func(p target.Pass) bool { return p.Component == known.Component })
+		if len(others) == 0 || len(others) == len(l.passes) {
+			return nil, nil
+		}
+		return t.behind(ctx, f.edited(f.Reduced), l.options(others...))
+	}
+	const mostMatches = 3
+	matches := known.Trigger.Matches(cause.NewSubject(f.Job(), f.Outcome))
+	for _, match := range matches[:min(len(matches), mostMatches)] {
+		for _, remove := range match.Removals() {
+			module := remove()
+			if module == nil || t.Validator.Validate(ctx, module, f.Env) != nil {
+				continue
+			}
+			if next, err := t.behind(ctx, f.edited(module), slices.Concat(f.Options, f.Later)); next == nil || !next.Symptom.Like(f.Symptom) {
+				return next, err
+			}
+			break
+		}
+	}
+	return nil, ctx.Err()
+}
+
+// behind returns what f's module shows under other options, or nil.
+func (t *Triager) behind(ctx context.Context, f *Finding, options []string) (*Finding, error) {
+	f.Options = options
+	job := f.Job()
+	job.Limit = t.limitFor(f.Took)
+	v, err := t.Try(ctx, job, "")
+	if s := v.Own(); s != nil {
+		return f.Showing(*s, v.Outcome), err
+	}
+	return nil, err
+}
