@@ -167,7 +167,8 @@ func TestGuardedPTXGoesIntoAProgram(t *testing.T) {
 			"-Xclang -fcuda-include-gpubinary -Xclang k.fatbin -c k.cu",
 		must(clang.Find()) + " k.o -L" + toolkit + "/lib -lcudart -lstdc++ -o program",
 	} {
-		if result := run(t, strings.Fields(line)...); !result.OK() {
+		result := run(t, strings.Fields(line)...)
+		if !result.OK() || strings.Contains(result.Log(), "ptxas warning") {
 			t.Fatalf("%s: %s", line, result.Log())
 		}
 	}

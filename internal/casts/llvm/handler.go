@@ -73,7 +73,11 @@ func (e *editor) print(format ref) {
 	switch triple := e.triple(); {
 	case strings.HasPrefix(triple, "amdgcn"): // printing needs the host's help; the trap's caller has the position
 	case strings.HasPrefix(triple, "nvptx"):
-		noArguments := e.build("Alloca", e.integer(64).at("ArrayType", 4))
+		// On the stack this would keep ptxas from knowing a kernel's stack size, once it is inlined.
+		empty := e.integer(64).at("ArrayType", 4).get("ConstNull")
+		noArguments := e.module.get("AddGlobal", empty.typ().p, uintptr(cText("refract_arguments")))
+		noArguments.get("SetInitializer", empty.p)
+		noArguments.at("SetLinkage", privateLinkage)
 		external("vprintf", 0, format, e.build("PointerCast", noArguments, format.typ()))
 	case strings.HasPrefix(triple, "spir") || strings.Contains(triple, "windows"):
 		external("printf", 1, format)
