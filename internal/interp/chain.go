@@ -12,7 +12,8 @@ import (
 func (m *machine) accessChain(in ir.Inst) {
 	p, first := m.chainBase(in)
 	result, address, constant := *p.operand, p.address, 0
-	if in.Is(spv.OpPtrAccessChain, spv.OpInBoundsPtrAccessChain, spv.OpUntypedPtrAccessChainKHR, spv.OpUntypedInBoundsPtrAccessChainKHR) {
+	if in.Is(spv.OpPtrAccessChain, spv.OpInBoundsPtrAccessChain,
+		spv.OpUntypedPtrAccessChainKHR, spv.OpUntypedInBoundsPtrAccessChainKHR) {
 		address, result.fixed = m.stepOver(in, p, first), false
 		first++
 	}
@@ -49,8 +50,8 @@ func (m *machine) accessChain(in ir.Inst) {
 // chainBase returns the pointer that an instruction starts from, and the index of the operand after it.
 // One on untyped pointers names the type first.
 func (m *machine) chainBase(in ir.Inst) (base pointer, next int) {
-	if t := m.module.Type(in.Arg(0)); t.Exists() {
-		return m.pointerTo(t, in, 1), 2
+	if t := in.ArgDef(0); t.Op().IsType() {
+		return m.pointerTo(ir.Type{Inst: t}, in, 1), 2
 	}
 	return m.pointer(in, 0), 1
 }
@@ -170,7 +171,7 @@ func (m *machine) comparePointers(in ir.Inst) {
 		equal := in.Op() == spv.OpPtrEqual
 		m.emitBinary(func(x, y Value) Value {
 			// Two variables that are bound to one buffer need not compare either way.
-			if x.bits != y.bits && m.objectAt(x).memory != nil && m.objectAt(x).memory == m.objectAt(y).memory && startOf(x).bits != startOf(y).bits {
+			if p, q := m.objectAt(x), m.objectAt(y); p != q && p.memory != nil && p.memory == q.memory {
 				x = x.tainted(unknown)
 			}
 			return boolean((x.bits == y.bits) == equal, max(x.note, y.note))

@@ -46,8 +46,8 @@ func (a *imageAccess) levelOfDetail(at coordinateSource) func(k *lookup) span {
 		default:
 			lod = k.scaleOf(k.gradients(at))
 		}
-		bias := k.lodOperand(a.bias)
-		bias = span{bias.v + float64(k.sampler.LodBias), bias.least + float64(k.sampler.LodBias), bias.most + float64(k.sampler.LodBias)}
+		bias, own := k.lodOperand(a.bias), float64(k.sampler.LodBias)
+		bias = span{bias.v + own, bias.least + own, bias.most + own}
 		return span{
 			lod.v + bias.v,
 			lod.least + min(bias.least, leastBiasLimit) - lodError,
@@ -117,7 +117,8 @@ func (k *lookup) gradients(at coordinateSource) derivatives {
 	c := at(k.lane)
 	d := derivatives{at: [3]float(c[:])}
 	for axis := range k.dimensions() {
-		d.along[0][axis], d.along[1][axis] = k.single.open(k.gradientX[axis][k.lane]), k.single.open(k.gradientY[axis][k.lane])
+		d.along[0][axis] = k.single.open(k.gradientX[axis][k.lane])
+		d.along[1][axis] = k.single.open(k.gradientY[axis][k.lane])
 	}
 	return d
 }
@@ -155,8 +156,13 @@ func (k *lookup) clampLod(lod span) span {
 	}
 	// A device holds the sampler's limits in fixed point too.
 	least, most := float64(k.sampler.MinLod), float64(k.sampler.MaxLod)
-	down, up := func(v float64) float64 { return math.Floor(v/lodError) * lodError }, func(v float64) float64 { return math.Ceil(v/lodError) * lodError }
-	return span{lod.clamped(least, most).v, lod.clamped(down(least), down(most)).least, lod.clamped(up(least), up(most)).most}
+	down := func(v float64) float64 { return math.Floor(v/lodError) * lodError }
+	up := func(v float64) float64 { return math.Ceil(v/lodError) * lodError }
+	return span{
+		lod.clamped(least, most).v,
+		lod.clamped(down(least), down(most)).least,
+		lod.clamped(up(least), up(most)).most,
+	}
 }
 
 // nearestLevels returns the levels that a sampler without a mipmap filter may pick.
@@ -168,8 +174,9 @@ func nearestLevels(level span) texelRange {
 func (k *lookup) acrossLevels(lod span) color {
 	lod, s := k.clampLod(lod), k.sampler
 	level := lod.clamped(0, float64(len(k.mem.planes)-1))
+	isWhole := level.least == level.most && level.v == math.Floor(level.v)
 	with := func(filter shaderio.Filter) color {
-		if s.Mipmap == shaderio.Linear && !k.number.IsInteger() && (level.least != level.most || level.v != math.Floor(level.v)) {
+		if s.Mipmap == shaderio.Linear && !k.number.IsInteger() && !isWhole {
 			return k.interpolate(level, func(i int) color { return k.filter(filter, i) })
 		}
 		levels := nearestLevels(level)

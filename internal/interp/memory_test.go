@@ -50,20 +50,31 @@ func (v verdict) check(t *testing.T, r *interp.Result) {
 	}
 }
 
+type row struct {
+	body string
+	verdict
+}
+
 func exactly(a, b, c, d int32) verdict { return verdict{want: [4]int32{a, b, c, d}} }
 func because(reason string) verdict    { return verdict{reason: reason} }
 
 func TestOrderOfAccesses(t *testing.T) {
 	const (
-		buffer = "layout(binding = 2) coherent buffer B { int a[4]; int flag; };"
+		buffer = "layout(binding = 2) coherent buffer B { int a[4]; int flag; }; shared int s[4];"
 		vulkan = "#pragma use_vulkan_memory_model\n" + buffer
-		signal = "if (i == 0) { a[0] = 5; atomicStore(flag, 1, gl_ScopeWorkgroup, %s); }"
-		listen = `if (i == 1 && atomicLoad(flag, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsAcquire) == 1)
-			o[1] = a[0];`
-		meet = "controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, 0, 0);"
+
+		put, get     = "a[i] = i;", "o[i] = a[3 - i];"
+		fence, first = "memoryBarrierBuffer();", "if (i == 0) "
+		meet         = "controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, 0, 0);"
+		releasing    = "gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsRelease"
+		acquiring    = "gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsAcquire"
+		release      = "memoryBarrier(" + releasing + ");"
+		acquire      = "memoryBarrier(" + acquiring + ");"
+		swap         = "s[i] = i; subgroupBarrier(); o[i] = s[i ^ 1];"
 	)
-	fence := func(semantics string) string {
-		return "memoryBarrier(gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_Semantics" + semantics + ");"
+	flag := func(semantics string) string {
+		return first + "{ a[0] = 5; atomicStore(flag, 1, " + semantics + "); }" +
+			"if (i == 1 && atomicLoad(flag, " + acquiring + ") == 1) o[1] = a[0];"
 	}
 	reversed, race := exactly(3, 2, 1, 0), because("data race")
 	for _, c := range []struct {
@@ -71,21 +82,21 @@ func TestOrderOfAccesses(t *testing.T) {
 		subgroup            int
 		verdict
 	}{
-		{"all release", buffer, "a[i] = i; memoryBarrierBuffer(); barrier(); o[i] = a[3 - i];", 0, reversed},
-		{"a release before the stores", buffer, "memoryBarrierBuffer(); a[i] = i; barrier(); o[i] = a[3 - i];", 0, race},
-		{"one releases for all", buffer, "a[i] = i; if (i == 0) memoryBarrierBuffer(); barrier(); o[i] = a[3 - i];", 0, race},
-		{"the writer releases", buffer, "if (i == 0) { a[0] = 7; memoryBarrierBuffer(); } barrier(); o[i] = a[0];", 0, exactly(7, 7, 7, 7)},
-		{"a release after the barrier", buffer, "a[i] = i; barrier(); memoryBarrierBuffer(); o[i] = a[3 - i];", 0, race},
-		{"release and acquire", vulkan, "a[i] = i;" + fence("Release") + meet + fence("Acquire") + "o[i] = a[3 - i];", 0, reversed},
-		{"no acquire", vulkan, "a[i] = i;" + fence("Release") + meet + "o[i] = a[3 - i];", 0, race},
-		{"one acquires for all", vulkan, "a[i] = i;" + fence("Release") + meet + "if (i == 0)" + fence("Acquire") + "o[i] = a[3 - i];", 0, race},
-		{"shared, in the Vulkan model", vulkan + "shared int s[4];", "s[i] = i; barrier(); o[i] = s[3 - i];", 0, reversed},
-		{"within a subgroup", "shared int s[4];", "s[i] = i; subgroupBarrier(); o[i] = s[i ^ 1];", 2, exactly(1, 0, 3, 2)},
-		{"across subgroups", "shared int s[4];", "s[i] = i; subgroupBarrier(); o[i] = s[i ^ 2];", 2, race},
-		{"readers in two subgroups", "shared int s;", "if (i == 0) s = 1; barrier(); o[i] = s; subgroupBarrier(); if (i == 0) s = 2;", 2, race},
-		{"subgroups of any size", "shared int s[4];", "s[i] = i; subgroupBarrier(); o[i] = s[i ^ 1];", 0, because("share a subgroup")},
-		{"a flag", vulkan, strings.Replace(signal, "%s", "gl_StorageSemanticsBuffer, gl_SemanticsRelease", 1) + listen, 0, because("either way")},
-		{"a relaxed flag", vulkan, strings.Replace(signal, "%s", "0, 0", 1) + listen, 0, race},
+		{"all release", buffer, put + fence + meet + get, 0, reversed},
+		{"a release before the stores", buffer, fence + put + meet + get, 0, race},
+		{"one releases for all", buffer, put + first + fence + meet + get, 0, race},
+		{"one writes", buffer, first + "{ a[0] = 7;" + fence + "}" + meet + "o[i] = a[0];", 0, exactly(7, 7, 7, 7)},
+		{"a release after the barrier", buffer, put + meet + fence + get, 0, race},
+		{"release and acquire", vulkan, put + release + meet + acquire + get, 0, reversed},
+		{"no acquire", vulkan, put + release + meet + get, 0, race},
+		{"one acquires for all", vulkan, put + release + meet + first + acquire + get, 0, race},
+		{"shared, in the Vulkan model", vulkan, "s[i] = i; barrier(); o[i] = s[3 - i];", 0, reversed},
+		{"within a subgroup", buffer, swap, 2, exactly(1, 0, 3, 2)},
+		{"across subgroups", buffer, swap, 1, race},
+		{"subgroups of any size", buffer, swap, 0, because("share a subgroup")},
+		{"readers in two subgroups", buffer, "o[i] = a[0]; subgroupBarrier();" + first + "a[0] = 2;", 2, race},
+		{"a flag", vulkan, flag(releasing), 0, because("either way")},
+		{"a relaxed flag", vulkan, flag("gl_ScopeWorkgroup, 0, 0"), 0, race},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -99,16 +110,19 @@ func TestOrderOfAccesses(t *testing.T) {
 
 func TestWorkgroupBlocksAlias(t *testing.T) {
 	const blocks = "shared W { uint words[4]; }; shared B { uint8_t bytes[16]; }; shared F { float floats[4]; };"
-	for body, v := range map[string]verdict{
-		"words[i] = 0x04030201u << i; barrier(); o[i] = int(bytes[13 - 4 * i]);":                           exactly(16, 8, 4, 2),
-		"words[i] = 0x100; barrier(); if (i == 0) bytes[4] = uint8_t(7); barrier(); o[i] = int(words[i]);": exactly(256, 263, 256, 256),
-		"floats[i] = 2.0; o[i] = int(words[i] >> 30);":                                                     exactly(1, 1, 1, 1),
-		"bytes[4 * i] = uint8_t(1); o[i] = int(words[i]);":                                                 because("undefined value"),
-		"bytes[i] = uint8_t(1); if (i == 0) words[0] = 1;":                                                 because("data race"),
+	for _, c := range []row{
+		{"words[i] = 0x04030201u << i; barrier(); o[i] = int(bytes[13 - 4 * i]);", exactly(16, 8, 4, 2)},
+		{
+			"words[i] = 0x100; barrier(); if (i == 0) bytes[4] = uint8_t(7); barrier(); o[i] = int(words[i]);",
+			exactly(256, 263, 256, 256),
+		},
+		{"floats[i] = 2.0; o[i] = int(words[i] >> 30);", exactly(1, 1, 1, 1)},
+		{"bytes[4 * i] = uint8_t(1); o[i] = int(words[i]);", because("undefined value")},
+		{"bytes[i] = uint8_t(1); if (i == 0) words[0] = 1;", because("data race")},
 	} {
-		t.Run(body, func(t *testing.T) {
+		t.Run(c.body, func(t *testing.T) {
 			t.Parallel()
-			v.check(t, run(t, kernel(t, blocks, body)))
+			c.check(t, run(t, kernel(t, blocks, c.body)))
 		})
 	}
 }

@@ -18,7 +18,8 @@ func TestBufferAddressesAgreeWithTheDriver(t *testing.T) {
 	for _, body := range []string{
 		"int s = 0; for (Node k = list; uint64_t(k) != 0; k = k.next) s = s * 3 + k.value; o[i] = s;",
 		"Word w = Word(whole + 4 * i); w.word += i + 1; o[i] = (Word(whole) + 4 + i).word;",
-		"if (i == 0) { list.next.value = Word(halves).word; list.next = list; } o[i] = int(uint64_t(list) - uint64_t(list));",
+		`if (i == 0) { list.next.value = Word(halves).word; list.next = list; }
+		 o[i] = int(uint64_t(list) - uint64_t(list));`,
 	} {
 		m := kernel(t, references, body)
 		if mismatch := disagreement(t, driver, m, inputsFor(t, m, 1)); mismatch != nil {
@@ -28,18 +29,18 @@ func TestBufferAddressesAgreeWithTheDriver(t *testing.T) {
 }
 
 func TestBufferAddresses(t *testing.T) {
-	for body, v := range map[string]verdict{
-		"Word(whole + 4 * i).word = i; o[i] = (Word(whole + 8) + (i - 2)).word;": exactly(0, 1, 2, 3),
-		"o[i] = Word(whole + 4 * 5000).word;":                                    because("accesses offset 20000 of buffer @"),
-		"ivec4 v = Quad(whole + 4).quad; o[i] = v.x;":                            because("not a multiple of 16"),
-		"o[i] = list.next.next.next.value;":                                      because("null pointer"),
-		"o[i] = int(uint64_t(list));":                                            because("the implementation's choice"),
-		"o[i] = Word(whole & ~15ul).word;":                                       because("the implementation's choice"),
-		"Word(whole).word = i;":                                                  because("data race"),
+	for _, c := range []row{
+		{"Word(whole + 4 * i).word = i; o[i] = (Word(whole + 8) + (i - 2)).word;", exactly(0, 1, 2, 3)},
+		{"o[i] = Word(whole + 4 * 5000).word;", because("accesses offset 20000 of buffer @")},
+		{"ivec4 v = Quad(whole + 4).quad; o[i] = v.x;", because("not a multiple of 16")},
+		{"o[i] = list.next.next.next.value;", because("null pointer")},
+		{"o[i] = int(uint64_t(list));", because("the implementation's choice")},
+		{"o[i] = Word(whole & ~15ul).word;", because("the implementation's choice")},
+		{"Word(whole).word = i;", because("data race")},
 	} {
-		t.Run(body, func(t *testing.T) {
+		t.Run(c.body, func(t *testing.T) {
 			t.Parallel()
-			v.check(t, run(t, kernel(t, references, body)))
+			c.check(t, run(t, kernel(t, references, c.body)))
 		})
 	}
 }
@@ -98,29 +99,29 @@ func pointing(t testing.TB, body string) *ir.Module {
 
 func TestVariableAndUntypedPointers(t *testing.T) {
 	const result = "\n%r = OpLoad %int %p\nOpStore %out %r"
-	for body, v := range map[string]verdict{
-		"%p = OpPtrAccessChain %toInt %second %c2" + result: exactly(3, 0, 0, 0),
-		"%p = OpPtrAccessChain %toInt %second %c4" + result: because("outside the array"),
-		`%q = OpPtrAccessChain %toInt %second %c2
+	for _, c := range []row{
+		{"%p = OpPtrAccessChain %toInt %second %c2" + result, exactly(3, 0, 0, 0)},
+		{"%p = OpPtrAccessChain %toInt %second %c4" + result, because("outside the array")},
+		{`%q = OpPtrAccessChain %toInt %second %c2
 		 %r = OpPtrDiff %int %q %second
-		 OpStore %out %r`: exactly(2, 0, 0, 0),
-		`%none = OpPtrEqual %bool %second %null
-		 %p = OpSelect %toInt %none %null %second` + result: exactly(1, 0, 0, 0),
-		`%some = OpPtrNotEqual %bool %second %null
-		 %p = OpSelect %toInt %some %null %second` + result: because("null pointer"),
-		`%p = OpUntypedAccessChainKHR %toAny %block %out %c0 %c2
+		 OpStore %out %r`, exactly(2, 0, 0, 0)},
+		{`%none = OpPtrEqual %bool %second %null
+		 %p = OpSelect %toInt %none %null %second` + result, exactly(1, 0, 0, 0)},
+		{`%some = OpPtrNotEqual %bool %second %null
+		 %p = OpSelect %toInt %some %null %second` + result, because("null pointer")},
+		{`%p = OpUntypedAccessChainKHR %toAny %block %out %c0 %c2
 		 %r = OpUntypedArrayLengthKHR %int %block %out 1
-		 OpStore %p %r`: exactly(0, 0, 4, 0),
-		`OpStore %out %c2
+		 OpStore %p %r`, exactly(0, 0, 4, 0)},
+		{`OpStore %out %c2
 		 %p = OpUntypedPtrAccessChainKHR %toAny %short %out %c1
 		 %h = OpUConvert %short %c1
-		 OpStore %p %h`: exactly(0x10002, 0, 0, 0),
-		`%p = OpUntypedPtrAccessChainKHR %toAny %short %out %c1
-		 OpStore %p %c1`: because("not a multiple of 4"),
-		"OpCopyMemorySized %out %second %c8": exactly(1, 2, 0, 0),
+		 OpStore %p %h`, exactly(0x10002, 0, 0, 0)},
+		{`%p = OpUntypedPtrAccessChainKHR %toAny %short %out %c1
+		 OpStore %p %c1`, because("not a multiple of 4")},
+		{"OpCopyMemorySized %out %second %c8", exactly(1, 2, 0, 0)},
 	} {
-		t.Run(body, func(t *testing.T) {
-			v.check(t, run(t, pointing(t, body)))
+		t.Run(c.body, func(t *testing.T) {
+			c.check(t, run(t, pointing(t, c.body)))
 		})
 	}
 }

@@ -29,7 +29,8 @@ func anySampler(random *rand.Rand, image shaderio.Image, compares bool) (s shade
 	texel := shaderio.TexelOf(image.Format)
 	isInteger := texel.Number.IsInteger() && !texel.Normalized
 	if !isInteger && !compares {
-		s.Mag, s.Min, s.Mipmap = pickOne(random, shaderio.Filters), pickOne(random, shaderio.Filters), pickOne(random, shaderio.Filters)
+		s.Mag, s.Min = pickOne(random, shaderio.Filters), pickOne(random, shaderio.Filters)
+		s.Mipmap = pickOne(random, shaderio.Filters)
 	}
 	for axis := range s.Wrap {
 		s.Wrap[axis] = pickOne(random, shaderio.Wraps[:4])
@@ -85,7 +86,8 @@ func TestLookupsAgreeWithTheDriver(t *testing.T) {
 					t.Fatal(err)
 				}
 				var slot shaderio.Slot
-				inputs.Samplers[slot] = anySampler(rand.New(rand.NewPCG(seed, 1)), inputs.Images[slot], face.Resources[0].Compares)
+				random := rand.New(rand.NewPCG(seed, 1))
+				inputs.Samplers[slot] = anySampler(random, inputs.Images[slot], face.Resources[0].Compares)
 				if !interp.Run(m, inputs, interp.Options{}).Comparable() && seed < 10**samplerTrials {
 					continue // such as at the corner of a cube
 				}
@@ -96,6 +98,10 @@ func TestLookupsAgreeWithTheDriver(t *testing.T) {
 			}
 		})
 	}
+}
+
+func differ(a, b *ir.Module, inputs *shaderio.Inputs) bool {
+	return interp.Run(a, inputs, interp.Options{}).Compare(interp.Run(b, inputs, interp.Options{})) != nil
 }
 
 // Bounds that are safe may still be too wide to show anything.
@@ -115,7 +121,7 @@ func TestWrongLookupsAreSeen(t *testing.T) {
 			right, wrong, seen := textured(t, c.samplerType, c.right), textured(t, c.samplerType, c.wrong), 0
 			for seed := range uint64(12) {
 				inputs := inputsFor(t, right, seed)
-				if interp.Run(right, inputs, interp.Options{}).Compare(interp.Run(wrong, inputs, interp.Options{})) != nil {
+				if differ(right, wrong, inputs) {
 					seen++
 				}
 			}
@@ -139,7 +145,7 @@ func TestPackedFormats(t *testing.T) {
 			if mismatch := disagreement(t, driver, m, inputs); mismatch != nil {
 				t.Error(mismatch)
 			}
-			if interp.Run(m, inputs, interp.Options{}).Compare(interp.Run(shader("yyzw"), inputs, interp.Options{})) == nil {
+			if !differ(m, shader("yyzw"), inputs) {
 				t.Error("a wrong first channel goes unseen")
 			}
 		})

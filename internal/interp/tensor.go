@@ -145,7 +145,8 @@ func (m *machine) moveTensor(in ir.Inst) {
 	x, layoutType := m.matrixArg(in, 1), in.ArgDef(2).Type()
 	a := &tensorAccess{
 		matrixMemory: m.matrixMemory(in, x.matrixShape), stores: in.ID() == 0,
-		dimensions: m.constantInt(layoutType.ArgDef(0)), clamp: spv.TensorClampMode(m.constantInt(layoutType.ArgDef(1))),
+		dimensions: m.constantInt(layoutType.ArgDef(0)),
+		clamp:      spv.TensorClampMode(m.constantInt(layoutType.ArgDef(1))),
 	}
 	layout, dst := m.arg(in, 2), x
 	if !a.stores {
@@ -195,7 +196,8 @@ func (a *tensorAccess) checkLayout(decodes bool, l lane) {
 	}
 	t := &a.layout
 	for i := range a.dimensions {
-		if t[spanRow][i] == 0 || t[blockSizeRow][i] == 0 || t[dimensionRow][i] == 0 && a.clamp != spv.TensorClampModeConstant {
+		hasNothingToRead := t[dimensionRow][i] == 0 && a.clamp != spv.TensorClampModeConstant
+		if t[spanRow][i] == 0 || t[blockSizeRow][i] == 0 || hasNothingToRead {
 			a.fail(l, "uses a tensor layout that is empty along dimension %d", i)
 		}
 		if i > 0 && t[strideRow][i-1] < t[strideRow][i]*t.blocksAlong(i) {

@@ -17,8 +17,8 @@ func (m *machine) setImage(mem *memory, image shaderio.Image) {
 	if err := image.Check(); err != nil {
 		m.unsupported("%v, which %v", mem.place, err)
 	}
-	if image.Multisampled && image.Samples == 0 {
-		m.unsupported("%v, which is multisampled and has no samples", mem.place)
+	if image.Multisampled && image.Samples == 0 || len(image.Texels) != image.Bytes() {
+		m.unsupported("%v, which has no samples or no texels", mem.place)
 	}
 	mem.image, mem.data, mem.texel, mem.planes = image, image.Texels, shaderio.TexelOf(image.Format), image.Planes()
 	mem.shift = uint8(bits.Len8(mem.cellNumber().Width / 16))

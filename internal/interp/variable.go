@@ -111,7 +111,8 @@ func (m *machine) workgroupBlocks() (blocks []ir.Inst) {
 		return nil
 	}
 	for v := range m.module.Section(ir.Globals) {
-		if t := shaderio.DataType(v); t.Exists() && v.Type().Storage() == spv.StorageClassWorkgroup && t.Has(ir.HasBlock) {
+		t := shaderio.DataType(v)
+		if t.Exists() && v.Type().Storage() == spv.StorageClassWorkgroup && t.Has(ir.HasBlock) {
 			blocks = append(blocks, v)
 		}
 	}
@@ -176,7 +177,8 @@ func (m *machine) resourceVariable(v ir.Inst) {
 }
 
 func (m *machine) hasStorage() bool {
-	return slices.ContainsFunc(m.face.Resources, func(r shaderio.Resource) bool { return r.Writable })
+	return len(m.inputs.Addresses) > 0 ||
+		slices.ContainsFunc(m.face.Resources, func(r shaderio.Resource) bool { return r.Writable })
 }
 
 // resource returns the memory behind a descriptor, which variables may share.
@@ -192,7 +194,8 @@ func (m *machine) resource(r shaderio.Resource) *memory {
 		return mem
 	}
 	place := Place{Kind: Image, Slot: r.Slot}
-	mem = &memory{name: place.String(), place: place, class: imageMemory, readOnly: !r.Writable, sampler: m.inputs.SamplerFor(r)}
+	mem = &memory{name: place.String(), place: place, class: imageMemory, readOnly: !r.Writable}
+	mem.sampler = m.inputs.SamplerFor(r)
 	image, given := m.inputs.Images[r.Slot]
 	if r.Kind != shaderio.Sampler && given {
 		m.setImage(mem, image)

@@ -87,6 +87,7 @@ func (im Image) Check() error {
 		return fmt.Errorf("has %d samples, but is not multisampled", im.Samples)
 	case im.Samples < 0 || im.Samples == 1 || im.Samples > maxSamples || im.Samples&(im.Samples-1) != 0:
 		return fmt.Errorf("has %d samples, which is not a power of two from 2 to %d", im.Samples, maxSamples)
+	case len(im.Texels) == 0 && TexelOf(im.Format).IsPacked(): // stored inputs have such images, which nothing reads
 	case len(im.Texels) != im.Bytes():
 		return fmt.Errorf("has %d bytes, which does not fit its size and format", len(im.Texels))
 	}

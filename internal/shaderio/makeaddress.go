@@ -68,7 +68,8 @@ func (n *linker) link(h holder, l *Layout, offset, member int) {
 		if h.hops < maxAddressHops && len(n.Addresses) < maxAddressed && pointer.Pointee().Exists() {
 			target := holder{Addressed(len(n.Addresses)), n.pointee(pointer), h.hops + 1}
 			n.Buffers[target.slot] = n.buffer(target.slot, target.layout)
-			n.Addresses, n.pending = append(n.Addresses, Address{h.slot, offset, target.slot}), append(n.pending, target)
+			n.Addresses = append(n.Addresses, Address{h.slot, offset, target.slot})
+			n.pending = append(n.pending, target)
 		}
 	case l.Elem != nil:
 		for i := range min(cmp.Or(l.Count, linkedElements), linkedElements) {

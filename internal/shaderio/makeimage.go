@@ -54,7 +54,8 @@ func choosesLevels(m *ir.Module) bool {
 	for in := range m.All() {
 		switch {
 		case in.Op().Class() != spv.ClassImage:
-		case in.Is(spv.OpImageQueryLevels, spv.OpImageQueryLod), in.Op() == spv.OpImageQuerySizeLod && !isZero(in.ArgDef(1)):
+		case in.Is(spv.OpImageQueryLevels, spv.OpImageQueryLod),
+			in.Op() == spv.OpImageQuerySizeLod && !isZero(in.ArgDef(1)):
 			return true
 		default:
 			mask := 0
@@ -100,7 +101,8 @@ func (k *maker) samplers(resources []Resource) {
 		}
 		meets := func(holds func(Image) bool) bool {
 			return slices.ContainsFunc(resources, func(other Resource) bool {
-				mayMeet := other.Slot == r.Slot || other.Kind == SampledImage || r.Kind == Sampler && other.Kind == CombinedImageSampler
+				mayMeet := other.Slot == r.Slot || other.Kind == SampledImage ||
+					r.Kind == Sampler && other.Kind == CombinedImageSampler
 				return mayMeet && other.Kind != Sampler && holds(other.Image)
 			})
 		}

@@ -16,7 +16,7 @@ func TestPlanes(t *testing.T) {
 	for want, image := range map[string]shaderio.Image{
 		"[{[5 2 3] 0 30} {[2 1 3] 30 6} {[1 1 3] 36 3}]": {Dim: spv.Dim2D, Arrayed: true, Levels: 3},
 		"[{[5 2 3] 0 30} {[2 1 1] 30 2}]":                {Dim: spv.Dim3D, Levels: 2},
-		"[{[5 2 3] 0 30} {[5 2 3] 30 30}]":               {Dim: spv.Dim2D, Arrayed: true, Multisampled: true, Samples: 2},
+		"[{[5 2 3] 0 30} {[5 2 3] 30 30}]":               {Dim: spv.Dim2D, Multisampled: true, Samples: 2},
 	} {
 		image.Size, image.Format = [3]int{5, 2, 3}, spv.ImageFormatR8
 		if got := fmt.Sprint(image.Planes()); got != want {
@@ -40,9 +40,21 @@ func TestBadResources(t *testing.T) {
 		{address, `"in": "push", "offset": 4, "of": "@0"`, "offset 4 of push"},
 		{address, `"in": "push", "of": "@1"`, "an address is of @1"},
 	} {
-		if _, err := shaderio.ParseInputs(fmt.Appendf(nil, c.frame, c.text)); !strings.Contains(fmt.Sprint(err), c.want) {
+		_, err := shaderio.ParseInputs(fmt.Appendf(nil, c.frame, c.text))
+		if !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%s: got %v, want %s", c.text, err, c.want)
 		}
+	}
+}
+
+func TestInputsWithoutTheNewerFields(t *testing.T) {
+	in, err := shaderio.ParseInputs([]byte(`{"images": {
+		"0:0": {"dim": 1, "depth": true, "format": 3, "size": [1, 1, 1], "texels": "0000003f"},
+		"0:1": {"dim": 1, "multisampled": true, "format": 15, "size": [1, 1, 1], "texels": "00"},
+		"0:2": {"dim": 1, "format": 11, "size": [8, 8, 1], "texels": ""}}}`))
+	got := in.SamplerFor(shaderio.Resource{Compares: true})
+	if err != nil || got != (shaderio.SamplerState{Compare: shaderio.LessOrEqual}) {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

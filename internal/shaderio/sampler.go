@@ -92,9 +92,11 @@ const (
 
 // These lists are in Vulkan's order, so that an index is the value of the Vulkan enumerant.
 var (
-	Filters     = []Filter{Nearest, Linear}
-	Wraps       = []Wrap{Repeat, MirroredRepeat, ClampToEdge, ClampToBorder, MirrorClampToEdge}
-	Borders     = []Border{TransparentBlack, IntTransparentBlack, OpaqueBlack, IntOpaqueBlack, OpaqueWhite, IntOpaqueWhite}
+	Filters = []Filter{Nearest, Linear}
+	Wraps   = []Wrap{Repeat, MirroredRepeat, ClampToEdge, ClampToBorder, MirrorClampToEdge}
+	Borders = []Border{
+		TransparentBlack, IntTransparentBlack, OpaqueBlack, IntOpaqueBlack, OpaqueWhite, IntOpaqueWhite,
+	}
 	Comparisons = []Comparison{Never, Less, Equal, LessOrEqual, Greater, NotEqual, GreaterOrEqual, Always}
 )
 

@@ -52,7 +52,8 @@ func TexelOf(format spv.ImageFormat) Texel {
 	}
 	suffix := strings.TrimLeft(name[digits:], "0123456789")
 	width, _ := strconv.ParseUint(name[digits:len(name)-len(suffix)], 10, 8)
-	texel := Texel{Channels: digits, Number: spv.Number{Width: uint8(width)}, Normalized: suffix == "" || suffix == "Snorm"}
+	texel := Texel{Channels: digits, Number: spv.Number{Width: uint8(width)}}
+	texel.Normalized = suffix == "" || suffix == "Snorm"
 	switch suffix {
 	case "f":
 		texel.Number.Encoding = spv.Float

@@ -55,7 +55,8 @@ func knobsOf(m *ir.Module, face *shaderio.Interface) (knobs []knob, defaults []u
 			}
 			part.Walk(part.Offset, 0, func(offset int, n spv.Number) {
 				if n.IsInteger() && n.Width <= 32 {
-					knobs = append(knobs, knob{kind: parameterKnob, slot: slot, member: member, offset: offset, number: n})
+					k := knob{kind: parameterKnob, slot: slot, member: member, offset: offset, number: n}
+					knobs = append(knobs, k)
 				}
 			})
 		}
@@ -182,9 +183,13 @@ func (s *slicer) suspects(r *interp.Result) []int {
 		queue = append(queue, s.stores[v.ID()]...)
 	}
 	order := make([]int, len(s.knobs))
+	// Constants size the arrays that are left partly unwritten, and a count in a buffer may leave no work.
+	likeliest := constantKnob
+	if r.Status == interp.OK {
+		likeliest = contentsKnob
+	}
 	for i, k := range s.knobs {
-		// Constants size the arrays that are left partly unwritten, and a count in a buffer may leave no work.
-		if order[i] = i; k.kind == constantKnob && r.Status != interp.OK || k.kind == contentsKnob && r.Status == interp.OK {
+		if order[i] = i; k.kind == likeliest {
 			ranks[i] = min(ranks[i], -1)
 		}
 	}

@@ -1,10 +1,8 @@
 package testcase
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/refract/refract/internal/interp"
@@ -23,7 +21,7 @@ const (
 	stepsPerClimb     = 24 << 20
 	stepsPerTuningRun = 6 << 20
 	roomyBytes        = 640 << 10
-	// period is after how many elements a roomy buffer repeats. It is prime, so that no usual stride hides a wrong index.
+	// A roomy buffer repeats after this many elements: a prime, so that no usual stride hides a wrong index.
 	period = 61
 	// The sizes for a workgroup whose author has left it open, and for its subgroups.
 	openWorkgroup = 64
@@ -32,18 +30,6 @@ const (
 
 // startingParameters are tried in turn: a small tile, whole blocks, and a single element.
 var startingParameters = []uint64{32, 256, 1}
-
-// fillings are what a storage buffer may hold.
-var fillings = [...]shaderio.Style{
-	{Integers: []uint64{0, 0, 1, 2, 3}, Floats: shortFloats}, // zero is the index that is most often valid
-	{Integers: []uint64{0}, Floats: shortFloats},
-	{Integers: []uint64{0x3f80, 0x3f7e, 0x407f, 0x3e80}, Floats: shortFloats}, // near 1, as a bfloat16 or an 8-bit exponent
-	{Integers: []uint64{1}, Floats: []float64{0.125, 0.25}},
-}
-
-const nearOneFilling = 2
-
-var shortFloats = []float64{0.25, 0.5, 0.75, 1}
 
 type tuner struct {
 	*Case
@@ -80,7 +66,8 @@ func (c *Case) searchOrTune(entry ir.EntryPoint, face *shaderio.Interface, seed 
 		}
 	}
 	found, err := c.search(face, countBlocks(entry), seed)
-	if tunes && err == nil && !found.isGood() && (found.result.Status != interp.Unsupported || usesSubgroups(c.Module)) {
+	if tunes && err == nil && !found.isGood() &&
+		(found.result.Status != interp.Unsupported || usesSubgroups(c.Module)) {
 		tuned = c.tune(entry, face, seed)
 	}
 	if tuned.result != nil && err == nil && slices.Compare(tuned.merit(), found.merit()) > 0 {
@@ -193,7 +180,8 @@ func (t *tuner) improve(s setting) (better setting, found bool) {
 			break
 		}
 		// To skip the work is no cure for a failure, however many blocks it reaches.
-		if next, isNew := t.try(values); isNew && slices.Compare(next.rank, s.rank) > 0 && (s.shirks() || !next.shirks()) {
+		next, isNew := t.try(values)
+		if isNew && slices.Compare(next.rank, s.rank) > 0 && (s.shirks() || !next.shirks()) {
 			return next, true
 		}
 	}
@@ -264,103 +252,6 @@ func (t *tuner) run(inputs *shaderio.Inputs) attempt {
 	return attempt{inputs, result, result.Steps}
 }
 
-// invocations returns the size of the workgroup, as far as plain constants give it.
-func (t *tuner) invocations(inputs *shaderio.Inputs) int {
-	size := shaderio.LocalSize(t.entry, func(side ir.Inst) int {
-		id, settable := side.Module().Decoration(side.ID(), ir.NoMember, spv.DecorationSpecId)
-		if value, set := inputs.SpecConstants[id]; settable && set {
-			return int(min(value, 1<<10))
-		}
-		return int(min(side.Word(0), 1<<10))
-	})
-	return max(min(size[0], 1<<10)*min(size[1], 1<<10)*min(size[2], 1<<10), 1)
-}
-
-// filling returns inputs whose storage buffers are roomy and all have filling i, or nil if they would be too large.
-func (t *tuner) filling(i uint64) *shaderio.Inputs {
-	if t.filled[i] != nil {
-		return t.filled[i]
-	}
-	inputs, err := t.Inputs(t.face, t.seed, shaderio.Settings{Style: fillings[i]})
-	if err != nil {
-		return t.filled[0]
-	}
-	for _, r := range t.face.Resources {
-		start, stride := runtimeArray(r)
-		data := inputs.Buffers[r.Slot]
-		if size := min(roomyBytes, shaderio.MaxBytes/2/len(t.face.Resources)); stride > 0 && len(data) < size {
-			pattern := data[start:][:period*stride]
-			inputs.Buffers[r.Slot] = append(data[:start:start], bytes.Repeat(pattern, size/len(pattern)+1)...)
-		}
-	}
-	t.filled[i] = inputs
-	return inputs
-}
-
-// runtimeArray returns where the one at the end of a buffer starts. The stride is zero if there is none.
-func runtimeArray(r shaderio.Resource) (start, stride int) {
-	if r.Layout == nil || len(r.Layout.Members) == 0 {
-		return 0, 0
-	}
-	if last := r.Layout.Members[len(r.Layout.Members)-1]; last.Type.Op() == spv.OpTypeRuntimeArray {
-		return last.Offset, last.Stride
-	}
-	return 0, 0
-}
-
-func (t *tuner) inputs(values []uint64) *shaderio.Inputs {
-	in := *t.filling(0)
-	in.Buffers, in.PushConstants, in.SpecConstants = maps.Clone(in.Buffers), slices.Clone(in.PushConstants), map[uint32]uint64{}
-	for _, r := range t.face.Resources {
-		if r.Kind == shaderio.UniformBuffer {
-			in.Buffers[r.Slot] = slices.Clone(in.Buffers[r.Slot])
-		}
-	}
-	for i, k := range t.knobs {
-		switch {
-		case k.kind == contentsKnob:
-			in.Buffers[k.slot] = t.filling(values[i]).Buffers[k.slot]
-		case k.kind == constantKnob:
-			if values[i] != t.defaults[i] || k.placeholder {
-				in.SpecConstants[k.specID], in.ConstantsRequired = values[i], true
-			}
-		case k.slot == shaderio.PushSlot:
-			in.PushConstants.Put(k.offset, k.number, values[i])
-		default:
-			in.Buffers[k.slot].Put(k.offset, k.number, values[i])
-		}
-	}
-	if in.SubgroupSize == 0 && usesSubgroups(t.Module) {
-		lanes := t.invocations(&in)
-		in.SubgroupSize = min(lanes&-lanes, usualSubgroup) // subgroups must be full
-	}
-	return &in
-}
-
-func usesSubgroups(m *ir.Module) bool {
-	return m.Has(spv.CapabilityGroupNonUniform) || m.Has(spv.CapabilityCooperativeMatrixKHR)
-}
-
-// trim cuts each buffer down to what the run reached.
-func (t *tuner) trim(a attempt) attempt {
-	if a.result.Status != interp.OK {
-		return a
-	}
-	in := *a.inputs
-	in.Buffers = maps.Clone(in.Buffers)
-	for _, r := range t.face.Resources {
-		if start, stride := runtimeArray(r); stride > 0 {
-			// Other views of the buffer need their elements whole too.
-			data, elements := in.Buffers[r.Slot], max(a.result.Reach[r.Slot]-start, 0)/stride+period
-			in.Buffers[r.Slot] = slices.Clone(data[:min((start+elements*stride+3)&^3, len(data)&^3)])
-		}
-	}
-	if trimmed := t.run(&in); slices.Compare(trimmed.progress(), a.progress()) >= 0 {
-		return trimmed
-	}
-	return a
-}
-
 // isSettled reports whether a is good, and computes something: a kernel that is given no work often writes zeros.
 func (a attempt) isSettled() bool {
 	if !a.isGood() {
@@ -395,5 +286,6 @@ func (a attempt) progress() []int {
 	if r.Status == interp.Limit { // where it stopped is chance
 		along = 0
 	}
-	return []int{count[a.isSettled()], count[a.isGood()], r.Blocks, count[r.Status == interp.OK], count[r.Status == interp.OK && !r.Uncertain], along}
+	ok := r.Status == interp.OK
+	return []int{count[a.isSettled()], count[a.isGood()], r.Blocks, count[ok], count[ok && !r.Uncertain], along}
 }

@@ -32,7 +32,8 @@ void main() {
 
 func TestKernelsAreTuned(t *testing.T) {
 	compile := func(replacements ...string) *testcase.Case {
-		return &testcase.Case{Module: tooltest.GLSL(t, "comp", strings.NewReplacer(replacements...).Replace(tiledKernel))}
+		text := strings.NewReplacer(replacements...).Replace(tiledKernel)
+		return &testcase.Case{Module: tooltest.GLSL(t, "comp", text)}
 	}
 	right, wrong := compile("OPERATION", "*"), compile("OPERATION", "+")
 	frozen := compile("OPERATION", "*", "layout(constant_id = 1)", "")
