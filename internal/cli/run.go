@@ -63,17 +63,22 @@ func runCommand() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.on, "on", onInterpreter, "the `TARGET` to run on: a driver, or a compiler whose output is interpreted")
-	flags.StringVar(&f.entry, "entry", "", "the entry point, as `NAME` or STAGE:NAME (default: the first compute or fragment one)")
+	flags.StringVar(&f.on, "on", onInterpreter,
+		"the `TARGET` to run on: a driver, or a compiler whose output is interpreted")
+	flags.StringVar(&f.entry, "entry", "",
+		"the entry point, as `NAME` or STAGE:NAME (default: the first compute or fragment one)")
 	flags.Uint64Var(&f.seed, "seed", 0, "what the inputs are made from")
 	flags.BoolVar(&f.search, "search", false, "search for inputs on which the shader is defined, as a hunt does")
-	flags.IntSliceVar(&f.groups, "groups", []int{1, 1, 1}, "how many workgroups to dispatch or rays to launch, as `X,Y,Z`")
+	flags.IntSliceVar(&f.groups, "groups", []int{1, 1, 1},
+		"how many workgroups to dispatch or rays to launch, as `X,Y,Z`")
 	flags.IntVar(&f.vertices, "vertices", 3, "how many vertices a vertex shader is run on")
-	flags.IntSliceVar(&f.frame, "frame", []int{shaderio.DefaultFrame, shaderio.DefaultFrame}, "the size to draw, as an even `WIDTH,HEIGHT`")
+	flags.IntSliceVar(&f.frame, "frame", []int{shaderio.DefaultFrame, shaderio.DefaultFrame},
+		"the size to draw, as an even `WIDTH,HEIGHT`")
 	flags.StringArrayVar(&f.buffers, "buffer", nil, "give a buffer the bytes of a file, as `SET:BINDING=FILE`")
 	flags.StringVar(&f.inputs, "inputs", "", "take all inputs from a JSON `FILE`, such as a finding's")
 	flags.IntVar(&f.subgroupSize, "subgroup-size", 0, "the size of a subgroup (default: the implementation's choice)")
-	flags.Int64Var(&f.maxSteps, "max-steps", 16*interp.DefaultMaxSteps, "the most instructions to interpret, over all invocations")
+	flags.Int64Var(&f.maxSteps, "max-steps", 16*interp.DefaultMaxSteps,
+		"the most instructions to interpret, over all invocations")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	flags.StringVar(&f.png, "png", "", "write the first colour output or storage image to `FILE`")
 	flags.StringVar(&f.amber, "amber", "", "write an Amber script that expects the interpreter's results to `FILE`")
@@ -158,7 +163,7 @@ func (f *runFlags) chooseEntry(c *testcase.Case) error {
 }
 
 // makeInputs returns the inputs that the seed gives. An error names what is not supported.
-func (f *runFlags) makeInputs(c *testcase.Case, settings shaderio.Settings) (*shaderio.Interface, *shaderio.Inputs, error) {
+func (f *runFlags) makeInputs(c *testcase.Case, s shaderio.Settings) (*shaderio.Interface, *shaderio.Inputs, error) {
 	face, err := shaderio.ReflectNamed(c.Module, c.Given.Entry)
 	if err != nil {
 		return nil, nil, err
@@ -168,15 +173,17 @@ func (f *runFlags) makeInputs(c *testcase.Case, settings shaderio.Settings) (*sh
 			return face, inputs, nil
 		}
 	}
-	inputs, err := c.FittedInputs(face, f.seed, settings)
+	inputs, err := c.FittedInputs(face, f.seed, s)
 	return face, inputs, err
 }
 
 func (f *runFlags) settings(cmd *cobra.Command) (s shaderio.Settings, err error) {
 	switch {
-	case len(f.groups) > 3 || len(f.groups) == 0 || slices.Min(f.groups) < 1 || slices.Max(f.groups) > shaderio.MaxGroups:
+	case len(f.groups) > 3 || len(f.groups) == 0 || slices.Min(f.groups) < 1 ||
+		slices.Max(f.groups) > shaderio.MaxGroups:
 		return s, fmt.Errorf("--groups takes up to three counts from 1 to %d, not %v", shaderio.MaxGroups, f.groups)
-	case len(f.frame) != 2 || slices.Min(f.frame) < 2 || slices.Max(f.frame) > shaderio.MaxFrame || (f.frame[0]|f.frame[1])&1 != 0:
+	case len(f.frame) != 2 || slices.Min(f.frame) < 2 || slices.Max(f.frame) > shaderio.MaxFrame ||
+		(f.frame[0]|f.frame[1])&1 != 0:
 		return s, fmt.Errorf("--frame takes an even width and height from 2 to %d, not %v", shaderio.MaxFrame, f.frame)
 	case f.vertices < 1 || f.vertices > shaderio.MaxVertices:
 		return s, fmt.Errorf("--vertices takes a count from 1 to %d, not %d", shaderio.MaxVertices, f.vertices)
@@ -218,7 +225,8 @@ func (f *runFlags) override(inputs *shaderio.Inputs) (read []string, err error) 
 			return nil, fmt.Errorf("--buffer takes SET:BINDING=FILE, not %q", given)
 		}
 		if _, ok := inputs.Buffers[slot]; !ok {
-			return nil, fmt.Errorf("--buffer %s: the shader has no buffer at set %d, binding %d", given, slot.Set, slot.Binding)
+			return nil, fmt.Errorf("--buffer %s: the shader has no buffer at set %d, binding %d",
+				given, slot.Set, slot.Binding)
 		}
 		if inputs.Buffers[slot], err = files.Read(path); err != nil {
 			return nil, err
@@ -242,7 +250,9 @@ func (f *runFlags) interpret(m *ir.Module, inputs *shaderio.Inputs) runReport {
 	return report
 }
 
-func savePicture(output string, face *shaderio.Interface, inputs *shaderio.Inputs, outputs *shaderio.Outputs, spare []string) error {
+func savePicture(output string, face *shaderio.Interface, inputs *shaderio.Inputs, outputs *shaderio.Outputs,
+	spare []string,
+) error {
 	picture, err := face.Picture(inputs, outputs)
 	if err != nil {
 		return fmt.Errorf("--png: %w", err)
@@ -283,7 +293,8 @@ func (r *runReport) print(w io.Writer) {
 	case r.Incomparable != "":
 		fmt.Fprintf(w, "ok, but not comparable: %s\n", files.Printable(r.Incomparable))
 	case t != nil:
-		fmt.Fprintf(w, "ok: of the scalars written, %d are exact, %d within a bound and %d not comparable\n", t.Exact, t.Bounded, t.Incomparable)
+		fmt.Fprintf(w, "ok: of the scalars written, %d are exact, %d within a bound and %d not comparable\n",
+			t.Exact, t.Bounded, t.Incomparable)
 	default:
 		fmt.Fprintln(w, r.Status)
 	}

@@ -57,7 +57,7 @@ func (r *Result) Judge(actual *Result) Comparison {
 		compared = compared || shareComparable(r.written[p], actual.written[p])
 	}
 	if !compared {
-		return Comparison{Undecided: cmp.Or(r.WhyNotComparable(), "no output of the one can be compared with the other's")}
+		return Comparison{Undecided: cmp.Or(r.WhyNotComparable(), "no output is comparable in both runs")}
 	}
 	return Comparison{}
 }
@@ -107,7 +107,8 @@ func (r *Result) compareAt(p Place, actual *Result) *Mismatch {
 		return nil
 	}
 	if e, differs := firstDifference(want, got, wanted, gotten, !p.isStageOutput()); differs {
-		return &Mismatch{p, e.offset, r.describe(p, e.offset), e.expectation(want), formatNumber(e.number, got.Get(e.offset, e.number))}
+		value := formatNumber(e.number, got.Get(e.offset, e.number))
+		return &Mismatch{p, e.offset, r.describe(p, e.offset), e.expectation(want), value}
 	}
 	return nil
 }
@@ -127,11 +128,13 @@ func offsetsOf(elements []element, chosen func(element) bool) map[int]bool {
 
 // writtenByBoth returns wanted without the elements that it defines and gotten does not.
 func writtenByBoth(wanted, gotten []element) []element {
-	if slices.EqualFunc(wanted, gotten, func(a, b element) bool { return a.offset == b.offset && a.unwritten == b.unwritten }) {
+	alike := func(a, b element) bool { return a.offset == b.offset && a.unwritten == b.unwritten }
+	if slices.EqualFunc(wanted, gotten, alike) {
 		return wanted
 	}
-	defined := offsetsOf(gotten, func(e element) bool { return !e.unwritten })
-	return slices.DeleteFunc(slices.Clone(wanted), func(e element) bool { return !e.unwritten && !e.cleared && !defined[e.offset] })
+	defined := offsetsOf(gotten, element.isWritten)
+	isLost := func(e element) bool { return e.isWritten() && !e.cleared && !defined[e.offset] }
+	return slices.DeleteFunc(slices.Clone(wanted), isLost)
 }
 
 // firstOmitted returns the first of all that is not in kept, which is all with some left out.
@@ -204,7 +207,8 @@ func firstDifference(want, got shaderio.Bytes, wanted, gotten []element, whole b
 	}
 	for _, e := range wanted {
 		other := theirs[e.offset]
-		overlap := e.loose && other.loose && (e.number != other.number || e.meets(other) && e.channelsMeet(other.least, other.most))
+		overlap := e.loose && other.loose &&
+			(e.number != other.number || e.meets(other) && e.channelsMeet(other.least, other.most))
 		if !overlap && !e.admits(got) && settled.Get(e.offset, e.number) != want.Get(e.offset, e.number) {
 			return e, true
 		}

@@ -41,7 +41,8 @@ func (m *machine) function(f ir.Function) *function {
 	if !f.Entry().Exists() {
 		m.unsupported("the imported function %v", f.ID())
 	}
-	fn := &function{Function: f, blocks: map[ir.ID]*block{}, phis: map[ir.ID][]register{}, result: m.registers(m.scalars(f.Type()))}
+	fn := &function{Function: f, blocks: map[ir.ID]*block{}, phis: map[ir.ID][]register{}}
+	fn.result = m.registers(m.scalars(f.Type()))
 	for _, param := range f.Params() {
 		fn.params = append(fn.params, m.define(param, m.registers(m.scalars(param.Type()))).regs)
 	}

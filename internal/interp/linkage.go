@@ -48,7 +48,8 @@ func (k *linkage) difference(other *linkage) string {
 	}
 	for _, b := range other.resources {
 		fits := func(own binding) bool { return own.slot == b.slot && own.kind == b.kind }
-		if b.used && !isPaired(k.resources, fits, func(own binding) bool { return b.name != "" && own.name == b.name }) {
+		isNamesake := func(own binding) bool { return b.name != "" && own.name == b.name }
+		if b.used && !isPaired(k.resources, fits, isNamesake) {
 			return fmt.Sprintf("they have different resources at %v", b.slot)
 		}
 	}

@@ -25,6 +25,8 @@ func anything(offset int, n spv.Number) element {
 	return element{offset: offset, number: n, loose: true, least: math.Inf(-1), most: math.Inf(1)}
 }
 
+func (e element) isWritten() bool { return !e.unwritten }
+
 func (e element) isComparable() bool { return !math.IsInf(e.most, 1) }
 
 func elementOf(offset int, n spv.Number, v Value) element {
@@ -83,7 +85,8 @@ func (m *machine) collect(mem *memory, data shaderio.Bytes) {
 			}
 			if !c.value.Defined() {
 				m.result.UndefinedOutput = true
-				panic(stop{Undefined, fmt.Sprintf("%s leaves an undefined value at offset %d of %s%s", m.author(c), offset, mem.name, m.origin(c.value))})
+				reason := fmt.Sprintf("%s leaves an undefined value at offset %d of %s", m.author(c), offset, mem.name)
+				panic(stop{Undefined, reason + m.origin(c.value)})
 			}
 			var e element
 			bits := c.value.bits

@@ -56,7 +56,8 @@ func (m *machine) stageVariable(v ir.Inst) bool {
 		m.everyBatch(m.localVariable(v))
 	case storage == spv.StorageClassShaderRecordBufferKHR:
 		data := m.inputs.ShaderRecord
-		m.declare(v, m.addObject(object{memory: &memory{name: "the shader record", data: data, size: len(data), readOnly: true}}))
+		record := &memory{name: "the shader record", data: data, size: len(data), readOnly: true}
+		m.declare(v, m.addObject(object{memory: record}))
 	default:
 		return m.accelerationStructures(v)
 	}
@@ -215,7 +216,7 @@ func (m *machine) open(port shaderio.Port) shaderio.Bytes {
 func (m *machine) dropUnwrittenPorts() {
 	for port := range m.result.Outputs.Ports {
 		place := Place{Kind: Port, Port: port}
-		if !port.IsLog() && !slices.ContainsFunc(m.result.written[place], func(e element) bool { return !e.unwritten }) {
+		if !port.IsLog() && !slices.ContainsFunc(m.result.written[place], element.isWritten) {
 			delete(m.result.Outputs.Ports, port)
 			delete(m.result.written, place)
 		}

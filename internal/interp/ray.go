@@ -102,7 +102,8 @@ func (r *rayStage) logCall(in ir.Inst, args arguments, variable ir.Inst) (scalar
 	}
 	m.emit(func() {
 		for _, l := range m.active {
-			m.log(r.calls, l, record(nil).snapshot(args.scalars, args.regs, l).snapshot(scalars, payload, l), int(in.Op()))
+			call := record(nil).snapshot(args.scalars, args.regs, l).snapshot(scalars, payload, l)
+			m.log(r.calls, l, call, int(in.Op()))
 		}
 	})
 	return scalars, payload
@@ -122,7 +123,7 @@ func (r *rayStage) variables(classes ...spv.StorageClass) (found []ir.Inst) {
 func (r *rayStage) payloadAt(in ir.Inst, classes ...spv.StorageClass) ir.Inst {
 	m, wanted := r.m, r.m.constantInt(in.ArgDef(in.NumArgs()-1))
 	for _, v := range r.variables(classes...) {
-		if location, ok := m.module.Decoration(v.ID(), ir.NoMember, spv.DecorationLocation); ok && int(location) == wanted {
+		if at, ok := m.module.Decoration(v.ID(), ir.NoMember, spv.DecorationLocation); ok && int(at) == wanted {
 			return v
 		}
 	}

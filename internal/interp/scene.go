@@ -47,7 +47,8 @@ func (m *machine) arguments(in ir.Inst, first, last int) (args arguments) {
 	for i := first; i < last; i++ {
 		layouts, args.regs = append(layouts, m.layouts.Packed(in.ArgDef(i).Type())), append(args.regs, m.arg(in, i)...)
 	}
-	args.scalars = scalarsOf(shaderio.InOrder(shaderio.Varying{Kind: shaderio.ByOrder, Port: shaderio.CallArguments}, layouts...))
+	like := shaderio.Varying{Kind: shaderio.ByOrder, Port: shaderio.CallArguments}
+	args.scalars = scalarsOf(shaderio.InOrder(like, layouts...))
 	return args
 }
 

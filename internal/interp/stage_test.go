@@ -24,7 +24,7 @@ func (s stageShader) compile(t *testing.T) *ir.Module {
 	if binary, ok := binaries.Load(s); ok {
 		return tooltest.Decode(t, binary.([]byte))
 	}
-	extensions := []string{"ray_tracing", "ray_query", "shader_explicit_arithmetic_types", "fragment_shader_barycentric"}
+	extensions := strings.Fields("ray_tracing ray_query shader_explicit_arithmetic_types fragment_shader_barycentric")
 	if s.stage == "task" || s.stage == "mesh" {
 		extensions = []string{"mesh_shader"}
 	}
@@ -59,9 +59,10 @@ func column(r *interp.Result, port shaderio.Port, word int) string {
 
 const (
 	outInt   = "layout(location = 0) out int o;"
-	patchOf3 = "layout(vertices = 3) out; layout(location = 0) out int o[]; layout(location = 1) patch out int p;\n#define I gl_InvocationID\n"
-	strips   = "layout(points, invocations = 2) in; layout(line_strip, max_vertices = 3) out;" + outInt
-	meshOf4  = "layout(local_size_x = 4) in; layout(points, max_vertices = 4, max_primitives = 4) out;" +
+	patchOf3 = "layout(vertices = 3) out; layout(location = 0) out int o[];" +
+		"layout(location = 1) patch out int p;\n#define I gl_InvocationID\n"
+	strips  = "layout(points, invocations = 2) in; layout(line_strip, max_vertices = 3) out;" + outInt
+	meshOf4 = "layout(local_size_x = 4) in; layout(points, max_vertices = 4, max_primitives = 4) out;" +
 		"layout(location = 0) out int o[];\n#define I int(gl_LocalInvocationIndex)\n"
 	taskOf2 = "layout(local_size_x = 2) in; taskPayloadSharedEXT int o[2];\n#define I int(gl_LocalInvocationIndex)\n"
 	scene   = "layout(binding = 0) uniform accelerationStructureEXT scene;"
@@ -77,31 +78,49 @@ func TestWhatEachStageHandsOn(t *testing.T) {
 	}{
 		{stageShader{"vert", outInt, "o = 10 + gl_VertexIndex;"}, "location 0", 0, "[10 11 12]"},
 		{stageShader{"vert", outInt, "o = 0; for (int j = 0; (o += 1, j < 3); j++) {}"}, "location 0", 0, "[4 4 4]"},
-		{stageShader{"vert", "layout(location = 1, component = 2) out int o[2];", "o[1] = 7;"}, "location 2", 2, "[7 7 7]"},
+		{stageShader{"vert", "layout(location = 1, component = 2) out int o[2];", "o[1] = 7;"},
+			"location 2", 2, "[7 7 7]"},
 		{stageShader{"vert", "layout(location = 0) out i64vec3 o;", "o.z = 5l << 32;"}, "location 1", 1, "[5 5 5]"},
-		{stageShader{"vert", "layout(location = 0) out i16vec2 o;", "o.y = -1s;"}, "location 0", 1, "[65535 65535 65535]"},
-		{stageShader{"vert", "", "gl_ClipDistance[5] = intBitsToFloat(1 << 30);"}, "ClipDistance[1]", 1, "[1073741824 1073741824 1073741824]"},
+		{stageShader{"vert", "layout(location = 0) out i16vec2 o;", "o.y = -1s;"},
+			"location 0", 1, "[65535 65535 65535]"},
+		{stageShader{"vert", "", "gl_ClipDistance[5] = intBitsToFloat(1 << 30);"},
+			"ClipDistance[1]", 1, "[1073741824 1073741824 1073741824]"},
 		{stageShader{"tesc", patchOf3, "o[I] = I + 1; barrier(); if (I == 0) p = o[1] * o[2];"}, "patch 1", 0, "[6]"},
 		{stageShader{"tesc", patchOf3, "o[I] = 2 * I; p = 4;"}, "location 0", 0, "[0 2 4]"},
-		{stageShader{"tese", "layout(quads) in;" + outInt, "o = int(gl_TessCoord.x * gl_TessLevelOuter[3]);"}, "location 0", 0, "[1 2 0 4]"},
-		{stageShader{"geom", strips, "for (int i = 0; i <= gl_InvocationID; i++) { o = 10 * gl_InvocationID + i; EmitVertex(); }"}, "location 0", 0, "[0 10 11]"},
-		{stageShader{"geom", strips, "EndPrimitive(); EmitVertex(); EndPrimitive(); EndPrimitive(); EmitVertex();"}, shaderio.Emitted, 2, "[0 1 0 1]"},
+		{stageShader{"tese", "layout(quads) in;" + outInt, "o = int(gl_TessCoord.x * gl_TessLevelOuter[3]);"},
+			"location 0", 0, "[1 2 0 4]"},
+		{stageShader{"geom", strips,
+			"for (int i = 0; i <= gl_InvocationID; i++) { o = 10 * gl_InvocationID + i; EmitVertex(); }"},
+			"location 0", 0, "[0 10 11]"},
+		{stageShader{"geom", strips,
+			"EndPrimitive(); EmitVertex(); EndPrimitive(); EndPrimitive(); EmitVertex();"},
+			shaderio.Emitted, 2, "[0 1 0 1]"},
 		{stageShader{"task", taskOf2, "o[I] = 5 + I; EmitMeshTasksEXT(3, 2, 1);"}, shaderio.Payload, 1, "[6]"},
-		{stageShader{"task", taskOf2 + "void launch() { EmitMeshTasksEXT(3, 2, 1); }", "launch(); EmitMeshTasksEXT(9, 9, 9);"}, shaderio.Counts, 1, "[2]"},
+		{stageShader{"task", taskOf2 + "void launch() { EmitMeshTasksEXT(3, 2, 1); }",
+			"launch(); EmitMeshTasksEXT(9, 9, 9);"}, shaderio.Counts, 1, "[2]"},
 		{stageShader{"mesh", meshOf4, "SetMeshOutputsEXT(3, 0); if (I < 3) o[I] = I * I;"}, "location 0", 0, "[0 1 4]"},
 		{stageShader{"rgen", scene + "layout(location = 0) rayPayloadEXT int o;",
 			"if (gl_LaunchIDEXT.x == 3) { o = 7; traceRayEXT(scene, 0, 255, 0, 0, 0, vec3(0), 0, vec3(1), 9, 0); }"}, shaderio.Calls, 0, "[3 7]"},
-		{stageShader{"rint", "hitAttributeEXT int o;", "o = 5; if (gl_LaunchIDEXT.xy == uvec2(0)) reportIntersectionEXT(1, 0);"}, shaderio.CallPayload, 0, "[5]"},
-		{stageShader{"rahit", "", "if (gl_LaunchIDEXT.x > 0) ignoreIntersectionEXT;"}, shaderio.Calls, 1, "[253 4448 4448 4448 253 4448 4448 4448]"},
-		{stageShader{"rcall", "layout(location = 0) callableDataInEXT int o;", "o = o - o + int(gl_LaunchIDEXT.y);"}, shaderio.Payload, 0, "[0 0 0 0 1 1 1 1]"},
-		{stageShader{"vert", scene + outInt, query + "while (rayQueryProceedEXT(q)) {} o = int(rayQueryGetWorldRayOriginEXT(q).y);"}, "location 0", 0, "[0 1 2]"},
-		{stageShader{"frag", "", "if (gl_FragCoord.y > 1) discard;"}, shaderio.Kept, 0, "[1 1 1 1 0 0 0 0 0 0 0 0 0 0 0 0]"},
-		{stageShader{"frag", "", "gl_SampleMask[0] = int(gl_FragCoord.x);"}, shaderio.Kept, 0, "[0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1]"},
+		{stageShader{"rint", "hitAttributeEXT int o;",
+			"o = 5; if (gl_LaunchIDEXT.xy == uvec2(0)) reportIntersectionEXT(1, 0);"},
+			shaderio.CallPayload, 0, "[5]"},
+		{stageShader{"rahit", "", "if (gl_LaunchIDEXT.x > 0) ignoreIntersectionEXT;"},
+			shaderio.Calls, 1, "[253 4448 4448 4448 253 4448 4448 4448]"},
+		{stageShader{"rcall", "layout(location = 0) callableDataInEXT int o;",
+			"o = o - o + int(gl_LaunchIDEXT.y);"}, shaderio.Payload, 0, "[0 0 0 0 1 1 1 1]"},
+		{stageShader{"vert", scene + outInt,
+			query + "while (rayQueryProceedEXT(q)) {} o = int(rayQueryGetWorldRayOriginEXT(q).y);"},
+			"location 0", 0, "[0 1 2]"},
+		{stageShader{"frag", "", "if (gl_FragCoord.y > 1) discard;"},
+			shaderio.Kept, 0, "[1 1 1 1 0 0 0 0 0 0 0 0 0 0 0 0]"},
+		{stageShader{"frag", "", "gl_SampleMask[0] = int(gl_FragCoord.x);"},
+			shaderio.Kept, 0, "[0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1]"},
 	} {
 		t.Run(c.stage+" "+c.body, func(t *testing.T) {
 			t.Parallel()
-			if r := c.run(t); column(r, c.port, c.word) != c.want || !r.Comparable() || r.Uncertain {
-				t.Errorf("got %s, want %s\n%s%s", column(r, c.port, c.word), c.want, r.WhyNotComparable(), r.Uncertainty)
+			r := c.run(t)
+			if got := column(r, c.port, c.word); got != c.want || !r.Comparable() || r.Uncertain {
+				t.Errorf("got %s, want %s\n%s%s", got, c.want, r.WhyNotComparable(), r.Uncertainty)
 			}
 		})
 	}
@@ -116,13 +135,16 @@ func TestWhatEachStageMustNotDo(t *testing.T) {
 		{stageShader{"tesc", patchOf3, "o[I] = I; if (I == 0) p = o[1];"}, "data race"},
 		{stageShader{"tesc", patchOf3, "p = I;"}, "data race"},
 		{stageShader{"geom", strips, "for (int i = 0; i < 4; i++) EmitVertex();"}, "more than the 3 vertices"},
-		{stageShader{"geom", strips, "o = 1; EmitVertex(); if (o > 0) EmitVertex();"}, "branches on an undefined value"},
+		{stageShader{"geom", strips, "o = 1; EmitVertex(); if (o > 0) EmitVertex();"},
+			"branches on an undefined value"},
 		{stageShader{"task", taskOf2, "if (I == 0) EmitMeshTasksEXT(1, 1, 1);"}, "only 1 of 2"},
 		{stageShader{"mesh", meshOf4, "SetMeshOutputsEXT(I + 5, 0);"}, "a count of 5, where the most is 4"},
 		{stageShader{"mesh", meshOf4, "SetMeshOutputsEXT(3, 0); o[I] = 1;"}, "beyond the counts"},
 		{stageShader{"mesh", meshOf4, "o[I] = 1; SetMeshOutputsEXT(4, 0);"}, "before its counts"},
-		{stageShader{"vert", scene + outInt, "rayQueryEXT q; o = int(rayQueryProceedEXT(q));"}, "has not been initialised"},
-		{stageShader{"geom", strips + "layout(push_constant) uniform P { float x; };", "if (x / 3 * 3 < x) EmitVertex();"}, "either way"},
+		{stageShader{"vert", scene + outInt, "rayQueryEXT q; o = int(rayQueryProceedEXT(q));"},
+			"has not been initialised"},
+		{stageShader{"geom", strips + "layout(push_constant) uniform P { float x; };",
+			"if (x / 3 * 3 < x) EmitVertex();"}, "either way"},
 	} {
 		t.Run(c.stage+" "+c.body, func(t *testing.T) {
 			t.Parallel()
@@ -136,11 +158,15 @@ func TestWhatEachStageMustNotDo(t *testing.T) {
 func TestJudge(t *testing.T) {
 	const buffers = "layout(binding = 0) uniform A { float a; }; layout(binding = 1) uniform B { float b; };"
 	const unusedPayload = "layout(location = 0) rayPayloadInEXT vec3 p;"
-	vertex := stageShader{"vert", buffers + "layout(location = 0) in float x; layout(location = 2) out vec2 o;", "o.x = x + a - b;"}
+	vertex := stageShader{"vert", buffers + "layout(location = 0) in float x; layout(location = 2) out vec2 o;",
+		"o.x = x + a - b;"}
 	color := stageShader{"frag", "layout(location = 0) out vec4 c;", "c.rgb = vec3(0.5); gl_FragDepth = 0.25;"}
-	narrow := stageShader{"frag", "layout(location = 0) in f16vec2 h; layout(location = 1) flat in double d; layout(location = 0) out f16vec2 c;",
+	narrow := stageShader{"frag",
+		"layout(location = 0) in f16vec2 h; layout(location = 1) flat in double d; layout(location = 0) out f16vec2 c;",
 		"c = f16vec2(h.y, d);"}
-	corners := stageShader{"frag", "layout(location = 0) pervertexEXT in float x[]; layout(location = 0) out float c;", "c = x[1] * gl_BaryCoordEXT.x;"}
+	corners := stageShader{"frag",
+		"layout(location = 0) pervertexEXT in float x[]; layout(location = 0) out float c;",
+		"c = x[1] * gl_BaryCoordEXT.x;"}
 	rays := stageShader{"vert", scene + outInt,
 		query + "while (rayQueryProceedEXT(q)) {} o = int(rayQueryGetIntersectionTypeEXT(q, true));"}
 	emits := stageShader{"geom", strips, "o = 1; EmitVertex();"}
@@ -155,10 +181,13 @@ func TestJudge(t *testing.T) {
 		{vertex, "o.x =", "o.y =", "got an undefined value"},
 		{vertex, "location = 2", "location = 3", "do not match: they have different outputs at location 3"},
 		{vertex, "location = 0", "location = 1", "location 1, for which there is no input"},
-		{vertex, buffers, "layout(binding = 1) uniform A { float a; }; layout(binding = 0) uniform B { float b; };", "different resources at 0:0"},
-		{vertex, "x + a - b", "sin(x + 100)", "no output of the one can be compared"},
+		{vertex, buffers,
+			"layout(binding = 1) uniform A { float a; }; layout(binding = 0) uniform B { float b; };",
+			"different resources at 0:0"},
+		{vertex, "x + a - b", "sin(x + 100)", "no output is comparable in both"},
 		{color, "c.rgb = vec3(0.5)", "c = vec4(0.5)", ""},
-		{color, "c.rgb = vec3(0.5)", "c.rg = vec2(0.5)", "component 2: expected 0.5 (0x3f000000), got an undefined value"},
+		{color, "c.rgb = vec3(0.5)", "c.rg = vec2(0.5)",
+			"component 2: expected 0.5 (0x3f000000), got an undefined value"},
 		{color, "0.25", "0.75", "output FragDepth, pixel (0,0)"},
 		{color, "location = 0", "location = 1", "different outputs at location 1"},
 		{narrow, "h.y", "h.y + 1.0hf", "component 0: expected"},
@@ -167,7 +196,8 @@ func TestJudge(t *testing.T) {
 		{rays, "vec3(1) / 3", "vec3(1) * (1.0 / 3)", ""},
 		{rays, "binding = 0", "binding = 1", "different resources at 0:1"},
 		// Compilers drop the variables that nothing uses.
-		{stageShader{"frag", "layout(location = 0) out vec4 c;", "discard;"}, "layout(location = 0) out vec4 c;", "", ""},
+		{stageShader{"frag", "layout(location = 0) out vec4 c;", "discard;"},
+			"layout(location = 0) out vec4 c;", "", ""},
 		{stageShader{"rmiss", unusedPayload, ""}, unusedPayload, "", ""},
 		{emits, "o = 1;", "o = 1; EmitVertex(); o = 1;", "output emitted: expected 2 rows, got 4 rows"},
 	} {
@@ -175,7 +205,8 @@ func TestJudge(t *testing.T) {
 			t.Parallel()
 			m := c.compile(t)
 			inputs := inputsFor(t, m, 0)
-			comparison := interp.Run(m, inputs, interp.Options{}).Judge(interp.Run(c.with(c.old, c.text).compile(t), inputs, interp.Options{}))
+			changed := interp.Run(c.with(c.old, c.text).compile(t), inputs, interp.Options{})
+			comparison := interp.Run(m, inputs, interp.Options{}).Judge(changed)
 			got := comparison.Undecided
 			if comparison.Mismatch != nil {
 				got = comparison.Mismatch.String()
@@ -200,8 +231,10 @@ func TestAPortThatADriverLeavesOutIsNotCompared(t *testing.T) {
 }
 
 func TestTheSceneDependsOnItsSeedAndTheRay(t *testing.T) {
-	shader := stageShader{"rgen", scene + "layout(location = 0) rayPayloadEXT vec4 p; layout(binding = 1) buffer B { vec4 o[]; };",
-		"traceRayEXT(scene, 0, 255, 0, 0, 0, vec3(gl_LaunchIDEXT.x), 0, vec3(1), 9, 0); o[gl_LaunchIDEXT.y * 4 + gl_LaunchIDEXT.x] = p;"}
+	shader := stageShader{"rgen",
+		scene + "layout(location = 0) rayPayloadEXT vec4 p; layout(binding = 1) buffer B { vec4 o[]; };",
+		"traceRayEXT(scene, 0, 255, 0, 0, 0, vec3(gl_LaunchIDEXT.x), 0, vec3(1), 9, 0);" +
+			"o[gl_LaunchIDEXT.y * 4 + gl_LaunchIDEXT.x] = p;"}
 	m := shader.compile(t)
 	inputs := inputsFor(t, m, 0)
 	payload := func(ray int) string {

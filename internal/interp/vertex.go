@@ -11,7 +11,12 @@ import (
 // A vertexStage runs once for each vertex.
 type vertexStage struct{ m *machine }
 
-func (v *vertexStage) run(ir.EntryPoint) { v.m.runIndependently(v.m.inputs.Vertices, nil) }
+func (v *vertexStage) run(ir.EntryPoint) {
+	if v.m.inputs.Vertices < 1 {
+		v.m.unsupported("a vertex shader whose inputs give no vertices")
+	}
+	v.m.runIndependently(v.m.inputs.Vertices, nil)
+}
 
 func (v *vertexStage) decode(ir.Inst) bool { return false }
 

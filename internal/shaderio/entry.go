@@ -109,7 +109,8 @@ func Mode(entry ir.EntryPoint, mode spv.ExecutionMode) (operand int, found bool)
 func (f *Interface) HasWorkgroups() bool { return hasWorkgroups(f.Stage) }
 
 func hasWorkgroups(stage spv.ExecutionModel) bool {
-	return stage == spv.ExecutionModelGLCompute || stage == spv.ExecutionModelTaskEXT || stage == spv.ExecutionModelMeshEXT
+	return stage == spv.ExecutionModelGLCompute || stage == spv.ExecutionModelTaskEXT ||
+		stage == spv.ExecutionModelMeshEXT
 }
 
 // IsRayStage reports whether stage belongs to a ray tracing pipeline.

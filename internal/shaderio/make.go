@@ -42,8 +42,8 @@ func (f *Interface) MakeInputs(seed uint64, settings Settings) (*Inputs, error) 
 	// Every fourth seed keeps to small numbers, which suit indices and loop bounds.
 	k := maker{Inputs: in, Rand: rand.New(rand.NewPCG(seed, 0x696e70757473)), tame: seed%4 == 0, room: MaxBytes}
 	k.style, k.growth = settings.Style, settings.GrowthOf
-	k.levels = slices.ContainsFunc(f.Resources, func(r Resource) bool { return r.Kind.HasSampler() || r.Kind == SampledImage }) &&
-		choosesLevels(f.module)
+	isSampled := func(r Resource) bool { return r.Kind.HasSampler() || r.Kind == SampledImage }
+	k.levels = slices.ContainsFunc(f.Resources, isSampled) && choosesLevels(f.module)
 	k.measure(f, settings)
 	for _, r := range f.Resources {
 		if r.Layout != nil {
@@ -143,7 +143,8 @@ func (k *maker) conventions(l *Layout, data Bytes) {
 		if note.User.Op() != spv.OpMemberName || i >= len(l.Members) {
 			continue
 		}
-		values, known := map[string][2]int{"resolution": k.Frame, "injectionSwitch": {0, 1}}[spv.String(note.User.Args()[2:])]
+		name := spv.String(note.User.Args()[2:])
+		values, known := map[string][2]int{"resolution": k.Frame, "injectionSwitch": {0, 1}}[name]
 		if part := l.Members[i]; known && values[1] != 0 && part.Count == 2 && part.Elem.Number == float32Number {
 			for j, value := range values {
 				data.Put(part.Offset+j*part.Stride, float32Number, FloatBits(float64(value), 32))

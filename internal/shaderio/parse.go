@@ -37,7 +37,9 @@ func ParseInputs(text []byte) (in Inputs, err error) {
 		return in, fmt.Errorf("groups takes counts of at most %d, not %v", MaxGroups, in.Groups)
 	case !within(MaxFrame, width, height) || (width|height)&1 != 0:
 		return in, fmt.Errorf("frame takes an even width and height of at most %d, not %v", MaxFrame, in.Frame)
-	case slices.ContainsFunc(in.Quads, func(q [2]int) bool { return !within(width-2, q[0]) || !within(height-2, q[1]) || (q[0]|q[1])&1 != 0 }):
+	case slices.ContainsFunc(in.Quads, func(q [2]int) bool {
+		return !within(width-2, q[0]) || !within(height-2, q[1]) || (q[0]|q[1])&1 != 0
+	}):
 		return in, fmt.Errorf("quads takes even positions within the frame of %v", in.Frame)
 	case !within(MaxGroups, in.FirstGroup[:]...):
 		return in, fmt.Errorf("first_group takes ids of at most %d, not %v", MaxGroups, in.FirstGroup)

@@ -96,3 +96,28 @@ func TestHalvesRoundTrip(t *testing.T) {
 		}
 	}
 }
+
+func TestInputsOfEveryAgeLoad(t *testing.T) {
+	const released = `{"buffers":{"0:1":"01000000"},"frame":[2,2],"varyings":{"0":[[1,2,3,4],[0,0,0,0],[0,0,0,0]]}}`
+	if in, err := shaderio.ParseInputs([]byte(released)); err != nil || in.Varyings[0][0][3] != 4 {
+		t.Errorf("got %+v, %v", in, err)
+	}
+
+	const vertex = "#version 450\nlayout(location = 2) in dvec3 p; void main() { gl_Position = vec4(p, 1); }"
+	face, err := shaderio.Reflect(tooltest.GLSL(t, "vert", vertex))
+	if err != nil {
+		t.Fatal(err)
+	}
+	made, errMake := face.MakeInputs(1, shaderio.Settings{Vertices: 5})
+	text, errWrite := json.Marshal(made)
+	read, errRead := shaderio.ParseInputs(text)
+	if err := cmp.Or(errMake, errWrite, errRead); err != nil {
+		t.Fatal(err)
+	}
+	if len(read.Ports["location 3"]) != 5*shaderio.RowBytes || !reflect.DeepEqual(read.Ports, made.Ports) {
+		t.Errorf("the ports differ from their JSON, or a dvec3 does not take two:\n%s", text)
+	}
+	if _, err := shaderio.ParseInputs([]byte(`{"ports":{"location 0":"00"}}`)); err == nil {
+		t.Error("part of a row was accepted")
+	}
+}

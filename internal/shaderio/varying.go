@@ -77,8 +77,9 @@ func DescribeStageVariable(v ir.Inst, stage spv.ExecutionModel, layouts *Layouts
 	w.index, _ = m.Decoration(v.ID(), ir.NoMember, spv.DecorationIndex)
 	w.walk(l, v.ID(), ir.NoMember, Varying{Name: m.Name(v.ID())})
 	for _, part := range w.found {
-		if part.Kind == ByLocation && (part.Number.Width == 0 || part.Location >= maxLocations || part.Word(part.Count) > 4) {
-			return d, fmt.Errorf("the stage input or output at location %d, which is not numbers that fit it", part.Location)
+		fits := part.Number.Width != 0 && part.Location < maxLocations && part.Word(part.Count) <= 4
+		if part.Kind == ByLocation && !fits {
+			return d, fmt.Errorf("the stage input or output at location %d, which does not fit there", part.Location)
 		}
 	}
 	d.Parts = w.found
@@ -125,7 +126,8 @@ func isArrayed(v ir.Inst, stage spv.ExecutionModel) bool {
 	case spv.ExecutionModelFragment:
 		return m.IsDecorated(v.ID(), spv.DecorationPerVertexKHR)
 	case spv.ExecutionModelTessellationControl, spv.ExecutionModelTessellationEvaluation, spv.ExecutionModelGeometry:
-		if builtIn, ok := m.Decoration(v.ID(), ir.NoMember, spv.DecorationBuiltIn); ok && !IsPerVertex(spv.BuiltIn(builtIn)) {
+		builtIn, isBuiltIn := m.Decoration(v.ID(), ir.NoMember, spv.DecorationBuiltIn)
+		if isBuiltIn && !IsPerVertex(spv.BuiltIn(builtIn)) {
 			return false
 		}
 		isPatch := m.IsDecorated(v.ID(), spv.DecorationPatch) || m.IsDecorated(t.Elem(0).ID(), spv.DecorationPatch)
@@ -198,7 +200,8 @@ func (w *varyingWalk) apply(d ir.Decoration, v *Varying) {
 // place gives a vector the next location, or the next two if it is too wide for one.
 func (w *varyingWalk) place(v Varying, count int) {
 	for ; count > 0; count -= v.Count {
-		v.Location, v.Count, v.Port = w.location, min(count, 4/v.Stored().Words()), LocationPort(w.location).Part(w.index)
+		v.Location, v.Count = w.location, min(count, 4/v.Stored().Words())
+		v.Port = LocationPort(w.location).Part(w.index)
 		if v.Patch {
 			v.Port = PatchPort(w.location)
 		}

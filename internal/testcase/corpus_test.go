@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	corpus     = flag.String("corpus", "", "a folder of .spv files to search inputs for (default: the built-in shaders)")
+	corpus     = flag.String("corpus", "", "a folder of .spv files to search (default: the built-in shaders)")
 	corpusSeed = flag.Uint64("corpus-seed", 0, "the seed of that search")
 )
 

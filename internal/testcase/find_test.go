@@ -38,7 +38,8 @@ func TestFindInputsAvoidsUndefinedBehaviour(t *testing.T) {
 				if err != nil {
 					t.Fatalf("seed %d: %v", seed, err)
 				}
-				if again := result.Judge(interp.Run(c.Module, inputs, interp.Options{})); again != (interp.Comparison{}) {
+				again := result.Judge(interp.Run(c.Module, inputs, interp.Options{}))
+				if again != (interp.Comparison{}) {
 					t.Errorf("seed %d: %+v", seed, again)
 				}
 			}
@@ -62,7 +63,8 @@ func TestFindInputsPrefersMoreBlocks(t *testing.T) {
 
 func TestFindInputsSaysWhyItFoundNone(t *testing.T) {
 	_, _, err := computeCase(t, "o[i] = a[a.length()];").FindInputs(0)
-	if none, ok := errors.AsType[*testcase.NoInputsError](err); !ok || none.Inputs == nil || !strings.Contains(err.Error(), "buffer 0:1") {
+	none, ok := errors.AsType[*testcase.NoInputsError](err)
+	if !ok || none.Inputs == nil || !strings.Contains(err.Error(), "buffer 0:1") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -39,7 +39,8 @@ func (c *Case) fit(first attempt, f *shaderio.Interface, seed uint64, settings s
 	a := first
 	for round := 0; a.result.Overrun != nil; round++ {
 		o := a.result.Overrun
-		growth, isGiven := settings.GrowthOf(o.Slot), c.Given.Buffers[o.Slot] != nil || c.Given.Images[o.Slot].Texels != nil
+		growth := settings.GrowthOf(o.Slot)
+		isGiven := c.Given.Buffers[o.Slot] != nil || c.Given.Images[o.Slot].Texels != nil
 		if isGiven || o.Axis >= len(growth) || round == mostRounds || first.steps > stepsInAll {
 			return first
 		}
