@@ -43,20 +43,24 @@ func readCorpus(t *testing.T) map[string][]byte {
 	return modules
 }
 
-// With -v this prints the table by stage of docs/interpreter.md, and the reason for each module that falls short.
+// With -v this prints the table by stage of docs/stages.md, and the reason for each module that falls short.
 func TestMostOfEachStageIsComparable(t *testing.T) {
 	type row struct{ modules, atOnce, comparable, certain, whole int }
 	rows, modules := map[string]row{}, readCorpus(t)
 	for _, name := range slices.Sorted(maps.Keys(modules)) {
 		m, err := ir.Decode(modules[name])
 		if err != nil {
-			t.Fatalf("%s: %v", name, err)
+			t.Errorf("%s: %v", name, err)
+			continue
 		}
-		stage := slices.Collect(m.EntryPoints())[0].Model().String()
+		stage := "no entry point"
+		if entries := slices.Collect(m.EntryPoints()); len(entries) > 0 {
+			stage = entries[0].Model().String()
+		}
 		r, c := rows[stage], &testcase.Case{Module: m}
 		r.modules++
 		if face, err := shaderio.Reflect(m); err == nil {
-			if inputs, err := c.Inputs(face, *corpusSeed, shaderio.Settings{Quads: 3}); err == nil &&
+			if inputs, err := c.FittedInputs(face, *corpusSeed, shaderio.Settings{Quads: 3}); err == nil &&
 				interp.Run(m, inputs, interp.Options{MaxSteps: 1 << 21}).Comparable() {
 				r.atOnce++
 			}
