@@ -84,7 +84,7 @@ func (f *fragmentStage) input(s scalar) source {
 		return f.interpolate(corners, 32)
 	case spv.BuiltInSamplePosition:
 		return always(single.pack(single.constant(0.5)))
-	case spv.BuiltInFrontFacing, spv.BuiltInSampleMask:
+	case spv.BuiltInFrontFacing, spv.BuiltInSampleMask, spv.BuiltInFragSizeEXT, spv.BuiltInFragInvocationCountEXT:
 		return always(integer(1))
 	case spv.BuiltInHelperInvocation:
 		if m.module.Has(spv.CapabilityDemoteToHelperInvocation) {

@@ -23,8 +23,8 @@ func (a *imageAccess) levelOfDetail(at coordinateSource) func(k *lookup) span {
 	var present []bool
 	implicit := a.level == nil && a.gradientX == nil
 	if implicit {
-		if !a.isFragment() {
-			a.unsupported("%v outside a fragment shader", a.in.Op())
+		if !a.hasQuads() {
+			a.unsupported("%v in a shader without quads", a.in.Op())
 		}
 		a.traceDerivative(a.in)
 		presence := a.presence()

@@ -53,6 +53,7 @@ type cell struct {
 	state     cellState
 	available bool   // the write itself asked to reach other invocations
 	combine   spv.Op // the atomic operation since the last ordered access, or OpNop for several
+	repeats   lane   // of a stage's output: the lanes up to this one have all written value
 
 	reader, writer, updater access
 }
@@ -172,7 +173,9 @@ func (m *machine) read(mem *memory, offset int, n spv.Number, l lane) Value {
 	if c == nil {
 		return m.readPieces(mem, offset, n, l)
 	}
-	m.require(c.writer, "reads", mem, offset, l)
+	if !mem.isOutput || int(c.repeats) < m.lanes-1 { // or else it reads what it has written itself
+		m.require(c.writer, "reads", mem, offset, l)
+	}
 	m.record(&c.reader, mem, l)
 	if c.updater.who != 0 {
 		if m.require(c.updater, "reads", mem, offset, l); !mem.coherent && !m.manner.coherent && c.state == dirty {
@@ -200,7 +203,8 @@ func (m *machine) write(mem *memory, offset int, n spv.Number, v Value, l lane) 
 		m.writePieces(mem, offset, n, v, l)
 		return
 	}
-	if mem.isOutput && c.state == dirty && c.value == v {
+	if mem.isOutput && c.state == dirty && c.value == v && !m.ordered(c.writer, mem, l) {
+		m.repeatWrite(c, l)
 		return
 	}
 	for _, earlier := range [...]access{c.writer, c.updater, c.reader} {

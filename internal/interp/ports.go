@@ -131,6 +131,14 @@ func (m *machine) sharedOutput(v ir.Inst) {
 	m.declare(v, m.addObject(object{memory: mem}))
 }
 
+// repeatWrite notes that a lane writes to a shared output what another has just written.
+func (m *machine) repeatWrite(c *cell, l lane) {
+	if l == c.repeats+1 && (c.repeats > 0 || c.writer.who == m.who(0)) {
+		c.repeats++
+	}
+	c.writer = access{several, m.now}
+}
+
 // peek returns scalar i of a shared output, whoever has written it.
 func (mem *memory) peek(i int) Value {
 	if p := mem.pages[i/pageCells]; p != nil && p[i%pageCells].state == dirty {

@@ -116,7 +116,7 @@ func (g *geometryStage) decode(in ir.Inst) bool {
 func (g *geometryStage) emitVertex(stream int) {
 	m := g.m
 	most, _ := shaderio.Mode(m.entry, spv.ExecutionModeOutputVertices)
-	_, points := shaderio.Mode(m.entry, spv.ExecutionModeOutputPoints)
+	points := m.hasMode(spv.ExecutionModeOutputPoints)
 	m.emit(func() {
 		for _, l := range m.active {
 			if len(g.emitted.records[l]) == most {

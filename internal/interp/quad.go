@@ -5,6 +5,12 @@ import (
 	"github.com/refract/refract/internal/spv"
 )
 
+// hasQuads reports whether each four lanes form a quad, across which derivatives are taken.
+func (m *machine) hasQuads() bool {
+	return m.isFragment() || m.lanes%4 == 0 &&
+		(m.hasMode(spv.ExecutionModeDerivativeGroupQuadsKHR) || m.hasMode(spv.ExecutionModeDerivativeGroupLinearKHR))
+}
+
 // presence returns what tells, for each lane, whether it is active.
 func (m *machine) presence() func() []bool {
 	present := make([]bool, m.lanes)
@@ -31,8 +37,8 @@ func (m *machine) quadNote(l lane, present []bool, fault note) (n note) {
 }
 
 func (m *machine) derivative(in ir.Inst) {
-	if !m.isFragment() {
-		m.unsupported("derivatives outside a fragment shader")
+	if !m.hasQuads() {
+		m.unsupported("derivatives in a shader without quads")
 	}
 	f, presence := formatOf(numberOf(in.Type()).Width, m.isRelaxed(in.ID()), blame(in.ID())), m.presence()
 	fine := in.Is(spv.OpDPdxFine, spv.OpDPdyFine, spv.OpFwidthFine)

@@ -58,6 +58,11 @@ func (m *machine) newStage() stage {
 
 func (m *machine) isFragment() bool { return m.face.Stage == spv.ExecutionModelFragment }
 
+func (m *machine) hasMode(mode spv.ExecutionMode) bool {
+	_, found := shaderio.Mode(m.entry, mode)
+	return found
+}
+
 // hasWorkgroups reports whether the stage's invocations run in workgroups.
 func (m *machine) hasWorkgroups() bool { return m.face.HasWorkgroups() }
 

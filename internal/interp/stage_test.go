@@ -86,7 +86,7 @@ func TestWhatEachStageHandsOn(t *testing.T) {
 		{stageShader{"vert", "", "gl_ClipDistance[5] = intBitsToFloat(1 << 30);"},
 			"ClipDistance[1]", 1, "[1073741824 1073741824 1073741824]"},
 		{stageShader{"tesc", patchOf3, "o[I] = I + 1; barrier(); if (I == 0) p = o[1] * o[2];"}, "patch 1", 0, "[6]"},
-		{stageShader{"tesc", patchOf3, "o[I] = 2 * I; p = 4;"}, "location 0", 0, "[0 2 4]"},
+		{stageShader{"tesc", patchOf3, "p = 2; o[I] = p * I;"}, "location 0", 0, "[0 2 4]"},
 		{stageShader{"tese", "layout(quads) in;" + outInt, "o = int(gl_TessCoord.x * gl_TessLevelOuter[3]);"},
 			"location 0", 0, "[1 2 0 4]"},
 		{stageShader{"geom", strips,
@@ -134,6 +134,8 @@ func TestWhatEachStageMustNotDo(t *testing.T) {
 		{stageShader{"vert", outInt, "int a[2] = {1, 2}; o = a[gl_VertexIndex];"}, "vertex 2 indexes element 2 of 2"},
 		{stageShader{"tesc", patchOf3, "o[I] = I; if (I == 0) p = o[1];"}, "data race"},
 		{stageShader{"tesc", patchOf3, "p = I;"}, "data race"},
+		{stageShader{"tesc", patchOf3, "p = 1; if (I == 0) p = 2;"}, "data race"},
+		{stageShader{"tesc", patchOf3, "if (I < 2) p = 1; o[I] = p;"}, "data race"},
 		{stageShader{"geom", strips, "for (int i = 0; i < 4; i++) EmitVertex();"}, "more than the 3 vertices"},
 		{stageShader{"geom", strips, "o = 1; EmitVertex(); if (o > 0) EmitVertex();"},
 			"branches on an undefined value"},
@@ -215,6 +217,20 @@ func TestJudge(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+func TestDerivativesInAWorkgroup(t *testing.T) {
+	for grouping, want := range map[string][4]int32{"quads": {4, 4, 4, 4}, "linear": {2, 2, 2, 2}} {
+		m := tooltest.GLSL(t, "comp", `#version 450
+#extension GL_NV_compute_shader_derivatives : require
+layout(local_size_x = 4, local_size_y = 2) in;
+layout(derivative_group_`+grouping+`NV) in;
+layout(binding = 1) buffer Out { int o[8]; };
+void main() { o[gl_LocalInvocationIndex] = int(dFdy(float(gl_LocalInvocationIndex))); }`)
+		if r := run(t, m); integersOf(r) != want {
+			t.Errorf("%s: got %v, want %v %s", grouping, integersOf(r), want, r.Reason)
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 type computeStage struct {
 	m                 *machine
 	localSize, groups [3]int
+	inSquares         bool // each four lanes are 2×2 invocations, and not four in a row
 }
 
 func (c *computeStage) run(entry ir.EntryPoint) {
@@ -29,6 +30,10 @@ func (c *computeStage) prepare(entry ir.EntryPoint) {
 		}
 		c.groups[i] = max(m.inputs.Groups[i], 1)
 	}
+	c.inSquares = m.hasMode(spv.ExecutionModeDerivativeGroupQuadsKHR)
+	if c.inSquares && (c.localSize[0]|c.localSize[1])&1 != 0 {
+		m.unsupported("quads in a workgroup of %v invocations", c.localSize)
+	}
 	m.setLanes(lanes)
 }
 
@@ -36,6 +41,15 @@ func (c *computeStage) dispatch(collect func()) {
 	for range c.groups[0] * c.groups[1] * c.groups[2] {
 		c.m.runBatch(c.m.lanes, collect)
 	}
+}
+
+func (c *computeStage) localID(l lane) [3]int {
+	if !c.inSquares {
+		return pointIn(c.localSize, int(l))
+	}
+	quad := pointIn([3]int{c.localSize[0] / 2, c.localSize[1] / 2, c.localSize[2]}, int(l/4))
+	x, y := pixelIn([2]int{2 * quad[0], 2 * quad[1]}, l)
+	return [3]int{x, y, quad[2]}
 }
 
 func (c *computeStage) groupID(serial int) [3]int {
@@ -47,7 +61,7 @@ func (c *computeStage) groupID(serial int) [3]int {
 }
 
 func (c *computeStage) globalID(serial int, l lane) [3]int {
-	id, group := pointIn(c.localSize, int(l)), c.groupID(serial)
+	id, group := c.localID(l), c.groupID(serial)
 	for i := range id {
 		id[i] += group[i] * c.localSize[i]
 	}
@@ -67,11 +81,14 @@ func (c *computeStage) input(s scalar) source {
 	}
 	switch s.BuiltIn {
 	case spv.BuiltInLocalInvocationId:
-		return func(l lane) Value { return integer(pointIn(c.localSize, int(l))[i]) }
+		return func(l lane) Value { return integer(c.localID(l)[i]) }
 	case spv.BuiltInGlobalInvocationId:
 		return func(l lane) Value { return integer(c.globalID(m.serial, l)[i]) }
 	case spv.BuiltInLocalInvocationIndex:
-		return func(l lane) Value { return integer(int(l)) }
+		return func(l lane) Value {
+			id := c.localID(l)
+			return integer((id[2]*c.localSize[1]+id[1])*c.localSize[0] + id[0])
+		}
 	case spv.BuiltInWorkgroupId:
 		return func(lane) Value { return integer(c.groupID(m.serial)[i]) }
 	case spv.BuiltInNumWorkgroups:
