@@ -62,7 +62,7 @@ func wholeRun(t *target.Pipeline, m *ir.Module, inputs *shaderio.Inputs) (*shade
 }
 
 func pictures(m *ir.Module, inputs *shaderio.Inputs, expected, actual *shaderio.Outputs) store.Files {
-	shape, _ := shaderio.Reflect(m) // it has been run
+	shape, _ := shaderio.ReflectNamed(m, inputs.Entry) // it has been run
 	want, errWant := shape.Picture(inputs, expected)
 	got, errGot := shape.Picture(inputs, actual)
 	if errWant != nil || errGot != nil {

@@ -102,11 +102,12 @@ func (h *Hunter) generated(settings generate.Settings, seed uint64) *reference {
 
 func newReference(name string, c *testcase.Case, seed, inputSets uint64) *reference {
 	r := &reference{name: name, module: c.Module.Encode(), plain: c.Module, accepts: map[*lane]bool{}}
-	for i := range inputSets {
+	entries := uint64(len(shaderio.EntryPoints(c.Module))) // successive seeds take them in turn
+	for i := range max(inputSets, entries) {
 		inputs, expected, err := c.FindInputs(seed + i)
 		if failure, failed := errors.AsType[*testcase.NoInputsError](err); !failed {
 			r.trials = append(r.trials, r.newTrial(inputs, expected))
-		} else if i == 0 {
+		} else if len(r.trials) == 0 && i+1 >= entries {
 			r.trials, r.notRun, r.lastTry = []trial{r.newTrial(nil, nil)}, failure.Error(), *failure
 			if failure.Result.IllFormed {
 				r.fault.Store(&failure.Result.Reason)

@@ -15,7 +15,7 @@ type primitiveStage struct{ m *machine }
 func (p primitiveStage) decode(ir.Inst) bool { return false }
 
 func (p primitiveStage) invocation(serial int, l lane) string {
-	return fmt.Sprint("invocation ", serial*p.m.lanes+int(l))
+	return fmt.Sprintf("invocation (%d)", serial*p.m.lanes+int(l))
 }
 
 func (p primitiveStage) input(s scalar) source {

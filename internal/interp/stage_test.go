@@ -131,7 +131,7 @@ func TestWhatEachStageMustNotDo(t *testing.T) {
 		stageShader
 		reason string
 	}{
-		{stageShader{"vert", outInt, "int a[2] = {1, 2}; o = a[gl_VertexIndex];"}, "vertex 2 indexes element 2 of 2"},
+		{stageShader{"vert", outInt, "int a[2] = {1, 2}; o = a[gl_VertexIndex];"}, "vertex (2) indexes element 2 of 2"},
 		{stageShader{"tesc", patchOf3, "o[I] = I; if (I == 0) p = o[1];"}, "data race"},
 		{stageShader{"tesc", patchOf3, "p = I;"}, "data race"},
 		{stageShader{"tesc", patchOf3, "p = 1; if (I == 0) p = 2;"}, "data race"},

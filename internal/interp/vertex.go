@@ -21,7 +21,7 @@ func (v *vertexStage) run(ir.EntryPoint) {
 func (v *vertexStage) decode(ir.Inst) bool { return false }
 
 func (v *vertexStage) invocation(serial int, l lane) string {
-	return fmt.Sprint("vertex ", serial*v.m.lanes+int(l))
+	return fmt.Sprintf("vertex (%d)", serial*v.m.lanes+int(l))
 }
 
 func (v *vertexStage) input(s scalar) source {

@@ -8,6 +8,7 @@ import (
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/testcase"
 )
 
 // A guard keeps candidates as free of undefined behaviour as the input is. A nil
@@ -42,6 +43,11 @@ func newGuard(m *ir.Module, inputs *shaderio.Inputs) (*guard, *interp.Result) {
 	}
 	allowance := func(run *interp.Result) int64 { return 2*run.Steps + 20_000 }
 	run := interp.Run(m, sample(g.inputs), interp.Options{})
+	if g.ownInputs && run.Overrun != nil { // "refract run" would make them larger
+		face, _ := shaderio.Reflect(m) // usualInputs has done both already
+		fitted, _ := (&testcase.Case{Module: m}).FittedInputs(face, 0, shaderio.Settings{})
+		return newGuard(m, fitted)
+	}
 	if g.sampleSteps = allowance(run); run.Status == interp.OK && isWholeFrame(g.inputs) {
 		if run = interp.Run(m, g.inputs, interp.Options{MaxSteps: maxFrameSteps}); run.Status == interp.Limit {
 			return newGuard(m, sample(g.inputs))
@@ -78,7 +84,7 @@ func sample(inputs *shaderio.Inputs) *shaderio.Inputs {
 }
 
 func outgrows(m *ir.Module, inputs *shaderio.Inputs) bool {
-	face, _ := shaderio.Reflect(m)
+	face, _ := shaderio.ReflectNamed(m, inputs.Entry)
 	return face != nil && slices.ContainsFunc(face.Resources, func(r shaderio.Resource) bool { return r.Outgrows(inputs) })
 }
 
@@ -128,7 +134,7 @@ func (g *guard) accepts(run *interp.Result) bool {
 func covers(whole, part *shaderio.Inputs) bool {
 	return within(part.Buffers, whole.Buffers) && within(part.Images, whole.Images) && within(part.Varyings, whole.Varyings) &&
 		within(part.Samplers, whole.Samplers) && slices.Equal(part.Addresses, whole.Addresses) &&
-		bytes.HasPrefix(whole.PushConstants, part.PushConstants)
+		within(part.Ports, whole.Ports) && bytes.HasPrefix(whole.PushConstants, part.PushConstants)
 }
 
 func within[K comparable, V any](part, whole map[K]V) bool {
