@@ -26,3 +26,22 @@ func TestVariantsKeepToTheirProfileAndReplay(t *testing.T) {
 		}
 	}
 }
+
+func TestStepsLeanTowardsTheFocus(t *testing.T) {
+	shifts := profile.Focus{Features: profile.Shifts}
+	splitShifts := func(focus profile.Focus) (n int) {
+		for seed := range uint64(20) {
+			s := transform.NewState(generate.Settings{Profile: profile.Plain}.Program(seed))
+			mutate.Run(s, mutate.Settings{Seed: seed, Steps: 20, Only: []string{"split_block"}, Focus: focus})
+			for in := range s.All() {
+				if shifts.Favours(in) && in == in.Block().First() {
+					n++
+				}
+			}
+		}
+		return n
+	}
+	if with, without := splitShifts(shifts), splitShifts(profile.Focus{}); with < 3*without || with == 0 {
+		t.Errorf("%d blocks start at a shift with the focus, and %d without", with, without)
+	}
+}
