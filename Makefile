@@ -8,7 +8,7 @@ CORPUS ?= internal/shaders/data
 RUNS ?= 480
 BENCH = go run ./bench -peer '$(PEER)' -corpus '$(CORPUS)'
 
-.PHONY: build demo test lint bench bench-yield
+.PHONY: build demo test lint bench bench-yield bench-coverage
 
 build:
 	go build -trimpath -o bin/ ./cmd/refract ./cmd/spirv-fuzz
@@ -37,5 +37,10 @@ bench: build
 bench-yield:
 	scripts/install-tools hunt
 	$(BENCH) -count 3 -targets spirv-opt,spirv-opt=.tools/bin/spirv-opt,spirv-cross yield
+
+# OPT is BUILD/tools/spirv-opt of a build with --coverage. Set GCOV if its reader is not gcov.
+bench-coverage: build
+	scripts/install-tools hunt
+	$(BENCH) -opt '$(OPT)' -budget 150s coverage
 
 -include packaging/packaging.mk

@@ -31,6 +31,7 @@ import (
 
 type bench struct {
 	bin, peer, tools string
+	opt              string
 	sets             [][]string // the modules of each folder given
 	count            int
 	steps            int
@@ -46,11 +47,12 @@ func main() {
 	flag.StringVar(&b.bin, "bin", "bin", "the folder with Refract's programs")
 	flag.StringVar(&b.peer, "peer", "", "the original spirv-fuzz")
 	flag.StringVar(&b.tools, "tools", ".tools/bin", "the folder with the current SPIRV-Tools")
+	flag.StringVar(&b.opt, "opt", "", "for coverage: a spirv-opt that was built with --coverage, in its build folder")
 	corpus := flag.String("corpus", "internal/shaders/data", "folders of .spv files, separated by commas")
 	flag.IntVar(&b.count, "count", 100, "how many variants or runs")
 	flag.IntVar(&b.steps, "steps", 0, "for sound: the steps of each variant, if not the default")
 	flag.Uint64Var(&b.seed, "seed", 0, "the first seed")
-	flag.DurationVar(&b.budget, "budget", 8*time.Minute, "for yield: the CPU time of one campaign")
+	flag.DurationVar(&b.budget, "budget", 8*time.Minute, "for yield: the CPU time of one campaign; for coverage: its time")
 	targets := flag.String("targets", "spirv-opt,spirv-cross", "for yield: the targets, separated by commas")
 	flag.Parse()
 	b.targets = strings.Split(*targets, ",")
@@ -63,12 +65,13 @@ func main() {
 	measures := map[string]func(){
 		"text": b.text, "sound": b.sound, "commands": b.commands,
 		"fuzz": b.fuzz, "replay": b.replay, "agree": b.agree, "shrink": b.shrink, "yield": b.yield, "drivers": b.drivers, "confirm": b.confirm,
+		"coverage": b.coverage,
 	}
 	for _, name := range flag.Args() {
 		switch measure := measures[name]; {
 		case measure == nil:
 			log.Panicf("%q is not one of %v", name, slices.Sorted(maps.Keys(measures)))
-		case b.peer == "" && !slices.Contains([]string{"text", "sound", "commands", "yield", "drivers", "confirm"}, name):
+		case b.peer == "" && !slices.Contains([]string{"text", "sound", "commands", "yield", "drivers", "confirm", "coverage"}, name):
 			fmt.Printf("%s: not measured, as no -peer is given\n", name)
 		default:
 			measure()

@@ -22,11 +22,13 @@ func generateCommand() *cobra.Command {
 		output string
 		count  int
 		focus  []string
+		name   string
+		tools  targetFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "generate -o OUT.spv",
 		Short: "Make a shader that is valid, and defined for every input",
-		Long: "Generate writes a new compute or fragment shader, aimed at an optimiser's rewrite rules.\n" +
+		Long: "Generate writes a new shader of any stage, with what front ends emit and optimisers rewrite.\n" +
 			"With --count it writes DIR/0000.spv and so on; program N is the one of seed+N.",
 		Args: takes(),
 	}
@@ -35,6 +37,14 @@ func generateCommand() *cobra.Command {
 		var settings generate.Settings
 		if settings.Focus, err = profile.ParseFocus(focus); err != nil {
 			return err
+		}
+		if name != "" {
+			defer tools.close()
+			t, err := tools.openTarget(cmd.Context(), name)
+			if err != nil {
+				return err
+			}
+			settings.Profile = t.Profile
 		}
 		if err := settings.Check(); err != nil {
 			return err
@@ -53,6 +63,7 @@ func generateCommand() *cobra.Command {
 	outputFlag(cmd, &output, "the shader to write, or with --count a folder")
 	cmd.Flags().IntVar(&count, "count", 1, "how many shaders to write")
 	cmd.Flags().StringSliceVar(&focus, "focus", nil, "favour these features or opcodes, as `FEATURE,…`")
+	cmd.Flags().StringVar(&name, "for-target", "", "keep to what this `TARGET` takes; see \"refract targets\"")
 	return cmd
 }
 

@@ -123,6 +123,10 @@ func (o Oracle) compare(job target.Job, expected *interp.Result, v *Verdict) {
 		v.Compared, v.Unjudged = expected.Comparable(), expected.WhyNotComparable()
 		return
 	}
+	if v.Unjudged = v.Incomparable; v.Unjudged != "" {
+		return
+	}
+	job.Inputs = cmp.Or(v.Inputs, job.Inputs)
 	output, err := ir.Decode(v.Module())
 	if err != nil {
 		v.Unjudged = "Refract cannot load the output: " + err.Error()
@@ -158,6 +162,8 @@ func (o Oracle) compareOne(job target.Job, expected *interp.Result, output *ir.M
 	case !expected.Uncertain && !actual.Uncertain && actual.Status == interp.Limit && actual.Steps >= limit:
 		detail := fmt.Sprintf("%s within %d steps, and the input takes %d", Endless, limit, expected.Steps)
 		return &Symptom{Kind: WrongResult, Rule: Endless, Detail: detail}, ""
+	case v.Inputs != nil && actual.Comparable() && !actual.Uncertain: // its interface differs, so only its outputs count
+		return difference(expected, &interp.Result{Status: interp.OK, Outputs: actual.Outputs})
 	default:
 		return difference(expected, actual)
 	}

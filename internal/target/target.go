@@ -56,6 +56,10 @@ type Outcome struct {
 	Outputs     *shaderio.Outputs // what running the module left, if it was run
 	NotRun      string            // why a module that came with inputs was only compiled
 	Log         string
+	// Incomparable, if set, says why the options may change what the artifact computes.
+	Incomparable string
+	// Inputs, unless nil, take the place of the job's for the artifact, whose descriptors have moved.
+	Inputs *shaderio.Inputs
 
 	// The rest is filled in by the pipeline.
 

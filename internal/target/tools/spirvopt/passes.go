@@ -10,40 +10,55 @@ import (
 	"github.com/refract/refract/internal/target"
 )
 
-// safePasses keep a module's meaning and its bindings, whatever runs before them.
-var safePasses = []string{
-	"--ccp", "--cfg-cleanup", "--code-sink", "--combine-access-chains", "--compact-ids", "--convert-local-access-chains",
-	"--copy-propagate-arrays", "--eliminate-dead-branches", "--eliminate-dead-code-aggressive", "--eliminate-dead-const",
-	"--eliminate-dead-functions", "--eliminate-dead-inserts", "--eliminate-dead-variables", "--eliminate-local-multi-store",
-	"--eliminate-local-single-block", "--eliminate-local-single-store", "--fold-spec-const-op-composite", "--if-conversion",
-	"--inline-entry-points-exhaustive", "--local-redundancy-elimination", "--loop-invariant-code-motion", "--loop-peeling",
-	"--loop-unroll", "--loop-unswitch", "--merge-blocks", "--merge-return", "--private-to-local", "--reduce-load-size",
-	"--redundancy-elimination", "--remove-duplicates", "--scalar-replacement", "--simplify-instructions", "--ssa-rewrite",
-	"--strength-reduction", "--strip-debug", "--unify-const", "--vector-dce", "--wrap-opkill",
-}
+// envOption names an environment that is later than a job's own, as users who target a newer Vulkan do.
+const envOption = "--target-env="
 
-// components names the code that a pass shares with others, as spirv-opt's source has it.
-var components = map[string]string{
-	"ccp":                          "instruction folder",
-	"simplify-instructions":        "instruction folder",
-	"fold-spec-const-op-composite": "instruction folder",
-	"eliminate-local-multi-store":  "ssa-rewrite",
-	"local-redundancy-elimination": "redundancy-elimination",
+// settings are the options that run no pass.
+var settings = []string{
+	envOption + "vulkan1.1spv1.4", envOption + "vulkan1.2", envOption + "vulkan1.3",
+	"--preserve-bindings", "--preserve-spec-constants", "--preserve-interface",
 }
 
 // passes are the [target.Passes] of one build.
 type passes struct {
-	safe    []string            // those of safePasses that it has
-	recipes map[string][]string // the passes of -O and -Os
+	flags    []flag              // each as often as its weight
+	settings []string            // those that it has
+	recipes  map[string][]string // the passes of -O, -Os and --legalize-hlsl
 }
 
-// readPasses reads what "spirv-opt --help" prints. That lists the passes of a recipe one to a line, after two tabs.
+// --help lists the passes of a recipe one to a line, after two tabs.
+var recipePattern = regexp.MustCompile(`(?m)^  (-Os?|--legalize-hlsl)\n(?:(?: {3}.*)?\n)*?((?: *\t\t\S+\n)+)`)
+
+// optionOf has the passes that a recipe lists under another name than their option's. Those with none
+// only change what HLSL's front ends write, or no option runs them alone.
+var optionOf = map[string]string{
+	"remove-unused-interface-variables-pass": "remove-unused-interface-variables",
+	"interp-fixup":                           "interpolate-fixup",
+	"dedupe-interlock-invocation":            "",
+}
+
+// readPasses reads what "spirv-opt --help" prints.
 func readPasses(help string) passes {
+	words := strings.FieldsFunc(help, func(r rune) bool { return strings.ContainsRune(" \t\r\n=[]{}|", r) })
 	p := passes{recipes: map[string][]string{}}
-	p.safe = slices.DeleteFunc(slices.Clone(safePasses), func(pass string) bool { return !strings.Contains(help, pass) })
-	for _, recipe := range regexp.MustCompile(`(?m)^  (-Os?)\n(?: {3}.*\n)*?((?: *\t\t\S+\n)+)`).FindAllStringSubmatch(help, -1) {
-		for pass := range strings.FieldsSeq(recipe[2]) {
-			p.recipes[recipe[1]] = append(p.recipes[recipe[1]], "--"+pass)
+	for _, f := range catalogue {
+		if slices.Contains(words, "--"+f.name) || f.unlisted && slices.Contains(words, "--fix-func-call-param") {
+			p.flags = append(p.flags, slices.Repeat([]flag{f}, f.weight)...)
+		}
+	}
+	for _, setting := range settings {
+		if slices.Contains(words, strings.TrimPrefix(setting, envOption)) {
+			p.settings = append(p.settings, setting)
+		}
+	}
+	for _, recipe := range recipePattern.FindAllStringSubmatch(help, -1) {
+		for name := range strings.FieldsSeq(recipe[2]) {
+			if option, renamed := optionOf[name]; renamed {
+				name = option
+			}
+			if name != "" {
+				p.recipes[recipe[1]] = append(p.recipes[recipe[1]], "--"+name)
+			}
 		}
 	}
 	return p
@@ -51,33 +66,71 @@ func readPasses(help string) passes {
 
 func (passes) Usual() []string { return []string{"-O"} }
 
-func (p passes) Draw(random *rand.Rand) []string {
-	if n := random.IntN(10); n < 4 || len(p.safe) == 0 {
-		return []string{[]string{"-O", "-O", "-O", "-Os"}[n%4]}
+func oneOf[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
+
+func (p passes) Draw(random *rand.Rand) (drawn []string) {
+	if len(p.settings) > 0 && random.IntN(4) == 0 {
+		drawn = []string{oneOf(random, p.settings...)}
 	}
-	var drawn []string
-	if random.IntN(2) == 0 { // most passes only see values that are out of memory
-		drawn = []string{"--ssa-rewrite"}
+	if random.IntN(10) < 3 || len(p.flags) == 0 {
+		recipe := oneOf(random, "-O", "-O", "-O", "-O", "-Os", "-Os", "--legalize-hlsl")
+		if p.recipes[recipe] == nil {
+			recipe = "-O"
+		}
+		return append(drawn, recipe)
 	}
-	for range 2 + random.IntN(14) {
-		drawn = append(drawn, p.safe[random.IntN(len(p.safe))])
+	// Most passes only see values that are out of memory, and in one function.
+	drawn = append(drawn, oneOf(random, nil, nil, inValues, inValues, slices.Concat(inlined, inValues))...)
+	// A short list reaches its last pass, where in a long one an earlier bug may hide it.
+	for range 1 + random.IntN(oneOf(random, 3, 8, 14)) {
+		f := oneOf(random, p.flags...)
+		if f.after != nil && random.IntN(5) > 0 {
+			drawn = append(drawn, slices.DeleteFunc(slices.Clone(f.after), p.lacks)...)
+		}
+		option := "--" + f.name
+		if f.values != nil {
+			option = strings.TrimSuffix(option+"="+oneOf(random, f.values...), "=")
+		}
+		if drawn = append(drawn, option); f.promise == noCrash {
+			break
+		}
 	}
 	return drawn
 }
 
+func (p passes) lacks(option string) bool {
+	return !slices.ContainsFunc(p.flags, func(f flag) bool { return "--"+f.name == option })
+}
+
+var plainValue = regexp.MustCompile(`^[\w:. -]+$`)
+
 func (p passes) Check(option string) error {
-	return target.CheckAmong(option, slices.Concat([]string{"-O", "-Os"}, p.safe, p.recipes["-O"], p.recipes["-Os"]))
+	known := slices.Clone(p.settings)
+	for recipe, passes := range p.recipes {
+		known = append(append(known, recipe), passes...)
+	}
+	for _, f := range p.flags {
+		known = append(known, "--"+f.name)
+	}
+	if f, value := lookUp(option); f.values != nil && plainValue.MatchString(value) {
+		option = strings.TrimSuffix(option, "="+value)
+	}
+	return target.CheckAmong(option, append(known, "-O", "-Os"))
 }
 
 func (p passes) Expand(options []string) (all []target.Pass) {
 	for _, option := range options {
+		if slices.Contains(settings, option) {
+			all = append(all, target.Pass{Option: option})
+			continue
+		}
 		spelt := p.recipes[option]
 		if spelt == nil {
 			spelt = []string{option}
 		}
 		for _, option := range spelt {
-			name, _, _ := strings.Cut(strings.TrimLeft(option, "-"), "=")
-			all = append(all, target.Pass{Option: option, Name: name, Component: cmp.Or(components[name], name)})
+			f, _ := lookUp(option)
+			all = append(all, target.Pass{Option: option, Name: f.name, Component: cmp.Or(f.component, f.name)})
 		}
 	}
 	return all

@@ -44,12 +44,23 @@ func Open(ctx context.Context, path string, setup target.Setup) (*target.Pipelin
 func (o *optimizer) Close() { o.library.Close() }
 
 func (o *optimizer) Command(job target.Job) []string {
-	return slices.Concat([]string{o.path, "--target-env=" + string(job.Env)}, job.Options, []string{"{in}", "-o", "{out}"})
+	job = inLaterEnv(job)
+	return slices.Concat([]string{o.path, envOption + string(job.Env)}, job.Options, []string{"{in}", "-o", "{out}"})
 }
 
 func (o *optimizer) Run(ctx context.Context, job target.Job, in target.Artifact) (target.Outcome, error) {
+	job = inLaterEnv(job)
+	if reason := unmet(job); reason != "" {
+		return target.Outcome{Unsupported: reason}, nil
+	}
+	outcome, err := o.optimize(ctx, job, in)
+	return asPromised(job, outcome), err
+}
+
+func (o *optimizer) optimize(ctx context.Context, job target.Job, in target.Artifact) (target.Outcome, error) {
 	// Any fault but a hang is had again from the command, which is what a report shows.
-	switch answer, r := o.library.Try(ctx, spirvval.LibraryJob{Module: in.Data, Env: job.Env, Optimize: true, Passes: job.Options}); {
+	call := spirvval.LibraryJob{Module: in.Data, Env: job.Env, Optimize: true, Passes: job.Options}
+	switch answer, r := o.library.Try(ctx, call); {
 	case answer.OK:
 		return target.Outcome{Artifact: target.Artifact{Language: target.SPIRV, Data: answer.Output}}, nil
 	case r.Ending == proc.OutOfTime:
@@ -59,8 +70,8 @@ func (o *optimizer) Run(ctx context.Context, job target.Job, in target.Artifact)
 	if err != nil || len(outcome.Faults) != 1 || outcome.Faults[0].Kind != target.Refusal {
 		return program.Require(outcome), err
 	}
-	if strings.Contains(outcome.Log, "dead branch elimination before merge return") {
-		return target.Outcome{Unsupported: "merge-return needs dead branches to have been removed", Log: outcome.Log}, nil
+	if reason := limitIn(outcome.Log, job.Options); reason != "" {
+		return target.Outcome{Unsupported: reason, Log: outcome.Log}, nil
 	}
 	// With no pass to run, only its own validator can object, and that may be older than the judge.
 	job.Options = nil

@@ -1,0 +1,194 @@
+package spirvopt
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/profile"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target"
+)
+
+// A pass is held to what its documentation promises, and only where its prerequisites are met.
+// Both are settled when a job runs, since reducing a finding changes the module and the passes.
+
+// inLaterEnv returns the job without any option that names an environment. It then has
+// that one, if it is later than its own and the user has not fixed that.
+func inLaterEnv(job target.Job) target.Job {
+	job.Options = slices.DeleteFunc(slices.Clone(job.Options), func(option string) bool {
+		name, isEnv := strings.CutPrefix(option, envOption)
+		switch env := spv.Env(name); {
+		case !isEnv, job.EnvFixed, env.Version() <= job.Env.Version():
+		case job.Env.IsVulkan():
+			job.Env = env
+		case job.Env == job.Env.Version().Universal():
+			job.Env = env.Version().Universal()
+		}
+		return isEnv
+	})
+	return job
+}
+
+// unmet returns a prerequisite of the job's passes that it does not meet, or "".
+func unmet(job target.Job) string {
+	for i, option := range job.Options {
+		f, value := lookUp(option)
+		if f.promise == noCrash && i < len(job.Options)-1 {
+			return f.name + " may leave the later passes an invalid module"
+		}
+		if f.lacks == nil {
+			continue
+		}
+		m, err := ir.Decode(job.Module)
+		if err != nil {
+			return err.Error()
+		}
+		if lacking := f.lacks(m, value); lacking != "" {
+			return f.name + " needs " + lacking
+		}
+	}
+	return ""
+}
+
+// lacksVersion13 is for passes that write what takes SPIR-V 1.3.
+func lacksVersion13(m *ir.Module, _ string) string {
+	if m.Version() < spv.V1_3 {
+		return "SPIR-V 1.3"
+	}
+	return ""
+}
+
+// lacksLogicalPointers is for a pass that takes every access chain in a call for a front end's mistake.
+func lacksLogicalPointers(m *ir.Module, _ string) string {
+	if profile.OfModule(m).Has(profile.VariablePointers | profile.BufferAddresses) {
+		return "logical pointers"
+	}
+	return ""
+}
+
+// lacksTexture requires that any image or sampler that the value names is an image that
+// can be sampled, and that no function takes as a parameter.
+func lacksTexture(m *ir.Module, value string) string {
+	named := strings.Fields(value)
+	for in := range m.Section(ir.Globals) {
+		t := in.Type().Pointee()
+		if !t.Has(ir.HasOpaque) || !slices.Contains(named, shaderio.SlotOf(in).String()) {
+			continue
+		}
+		if t.Op() == spv.OpTypeSampledImage {
+			t = m.Type(t.Arg(0))
+		}
+		const sampled = 1
+		suits := t.Op() == spv.OpTypeImage && t.Word(5) == sampled && spv.Dim(t.Word(1)) != spv.DimBuffer
+		for use := range m.Uses(in.ID()) {
+			suits = suits && use.User.Is(spv.OpLoad, spv.OpEntryPoint)
+		}
+		if !suits {
+			return "a texture at " + value + " that is only loaded"
+		}
+	}
+	return ""
+}
+
+// limits are the messages by which passes say that a module does not meet their prerequisites.
+var limits = regexp.MustCompile(strings.Join([]string{
+	`Run dead branch elimination before merge return`,
+	`Variable cannot be replaced: invalid (index|instruction)`,
+	`graphics-robust-access: +(Can't|Can only|Addressing model must|Clamping index would|Access chain index is wider).*`,
+	`split-combined-image-sampler: unhandled user`,
+	`Failed to find struct with name`,
+	`Variable is a target for Volatile semantics for an entry point`,
+}, "|"))
+
+// limitIn returns the limit that the log of a refusal claims, or "".
+func limitIn(log string, options []string) string {
+	for _, option := range options {
+		if f, _ := lookUp(option); f.refusesSilently && strings.TrimSpace(log) == "" {
+			return f.name + " does not take this use of the image"
+		}
+	}
+	return limits.FindString(log)
+}
+
+func toOwnBinding(slot shaderio.Slot, _ string) shaderio.Slot {
+	return shaderio.Slot{Set: slot.Set, Binding: slot.Binding + slot.Element}
+}
+
+func toOtherSet(slot shaderio.Slot, value string) shaderio.Slot {
+	var from, to uint32
+	if _, err := fmt.Sscanf(value, "%d:%d", &from, &to); err == nil && slot.Set == from {
+		slot.Set = to
+	}
+	return slot
+}
+
+// asPromised returns an outcome with only as much to judge as the job's passes promise.
+func asPromised(job target.Job, o target.Outcome) target.Outcome {
+	inputs := job.Inputs
+	for _, option := range job.Options {
+		switch f, value := lookUp(option); {
+		case f.promise == noCrash:
+			o.Artifact = target.Artifact{}
+		case f.promise == validOutput:
+			o.Incomparable = f.name + " changes the results on purpose"
+		case f.name == "freeze-spec-const" && (inputs == nil || len(inputs.SpecConstants) > 0):
+			o.Incomparable = "freeze-spec-const ignores the values that the inputs may give"
+		case f.moves != nil && o.Incomparable == "":
+			inputs = rebound(job.Module, inputs, func(slot shaderio.Slot) shaderio.Slot { return f.moves(slot, value) })
+			if o.Inputs = inputs; inputs == nil {
+				o.Incomparable = f.name + " moves a descriptor that is written, or onto another"
+			}
+		}
+	}
+	return o
+}
+
+// rebound returns inputs in which each descriptor is also where it may have moved to. It returns
+// nil if there are none, if one moves onto another, or if one moves whose results would be compared.
+func rebound(module []byte, inputs *shaderio.Inputs, move func(shaderio.Slot) shaderio.Slot) *shaderio.Inputs {
+	m, err := ir.Decode(module)
+	if err != nil || inputs == nil {
+		return nil
+	}
+	face, err := shaderio.ReflectNamed(m, inputs.Entry)
+	if err != nil {
+		return nil
+	}
+	for _, r := range face.Resources {
+		if r.Kind.IsStorage() && move(r.Slot) != r.Slot {
+			return nil
+		}
+	}
+	moved := *inputs
+	if !alsoMove(&moved.Buffers, move) || !alsoMove(&moved.Images, move) || !alsoMove(&moved.Samplers, move) {
+		return nil
+	}
+	moved.Addresses = slices.Clone(inputs.Addresses)
+	for _, a := range inputs.Addresses {
+		if to := move(a.In); to != a.In {
+			a.In = to
+			moved.Addresses = append(moved.Addresses, a)
+		}
+	}
+	return &moved
+}
+
+// alsoMove replaces a map with one that also has each entry where it moves to.
+// It reports whether those places were free.
+func alsoMove[T any](bound *map[shaderio.Slot]T, move func(shaderio.Slot) shaderio.Slot) bool {
+	all := maps.Clone(*bound)
+	for slot, content := range *bound {
+		if other, taken := all[move(slot)]; taken && !reflect.DeepEqual(other, content) {
+			return false
+		}
+		all[move(slot)] = content
+	}
+	*bound = all
+	return true
+}

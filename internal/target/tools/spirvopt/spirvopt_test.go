@@ -1,0 +1,132 @@
+package spirvopt_test
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/refract/refract/internal/generate"
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/oracle"
+	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/profile"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools/spirvopt"
+	"github.com/refract/refract/internal/tooltest"
+)
+
+// builds returns the spirv-opt on PATH, and the newest.
+func builds(t *testing.T) (installed, newest *target.Pipeline) {
+	tooltest.UseProjectTools()
+	tool, found := proc.Newest(t.Context(), spirvopt.Name)
+	if !found {
+		t.Fatal("spirv-opt is not installed")
+	}
+	open := func(path string) *target.Pipeline {
+		p, err := spirvopt.Open(t.Context(), path, target.Setup{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(p.Close)
+		return p
+	}
+	return open(""), open(tool.Path)
+}
+
+func judge(t *testing.T, p *target.Pipeline, m *ir.Module, options ...string) oracle.Verdict {
+	t.Helper()
+	inputs, expected := oracle.ChooseInputs(m, 1)
+	job := target.Job{Module: m.Encode(), Env: m.Version().Vulkan(), Options: options, Inputs: inputs}
+	v, err := oracle.Oracle{Target: p, Validator: tooltest.Validator(t)}.Judge(t.Context(), job, expected)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
+
+const textured = `#version 450
+	layout(set = 1, binding = 0) uniform U { uint x; } u[2];
+	layout(set = 1, binding = 4) uniform sampler2D t;
+	layout(binding = 0) buffer B { uint n; vec4 v; };
+	layout(constant_id = 0) const uint c = 5;
+	void main() { n = u[1].x * 3 + u[0].x + c; v = textureLod(t, vec2(0.375), 0) + v; }`
+
+func TestEveryDrawnOptionIsOneThatTheBuildTakes(t *testing.T) {
+	installed, newest := builds(t)
+	m := tooltest.GLSL(t, "comp", textured)
+	for _, p := range []*target.Pipeline{installed, newest} {
+		random, names := rand.New(rand.NewPCG(1, 2)), map[string]bool{}
+		for range 3000 {
+			for _, pass := range p.Passes(p.Options.Draw(random)) {
+				if name := cmp.Or(pass.Name, pass.Option); !names[name] {
+					names[name] = true
+					if err := p.Options.Check(pass.Option); err != nil {
+						t.Error(err)
+					}
+					if v := judge(t, p, m, pass.Option); v.Symptoms != nil {
+						t.Errorf("%s %s: %s", p.Version, pass.Option, v.Symptoms[0].Detail)
+					}
+				}
+			}
+		}
+		if len(names) < 65 {
+			t.Errorf("%s: only %d options are drawn", p.Version, len(names))
+		}
+	}
+	for _, option := range []string{"-o", "--ccp=1", "-Oconfig=file", "--loop-fusion=$(x)", "--target-env=opencl1.2"} {
+		if newest.Options.Check(option) == nil {
+			t.Errorf("%s is taken", option)
+		}
+	}
+}
+
+func TestPassesAreHeldToWhatTheyPromise(t *testing.T) {
+	_, p := builds(t)
+	plain := tooltest.GLSL(t, "comp", textured)
+	crowded := tooltest.GLSL(t, "comp", strings.NewReplacer("binding = 4) uniform sampler2D t;",
+		"binding = 1) uniform T { vec4 t; };", "textureLod(t, vec2(0.375), 0)", "t").Replace(textured))
+	indexed := tooltest.GLSL(t, "comp", strings.Replace(textured, "u[1]", "u[n & 1]", 1))
+	old := generate.Settings{Profile: profile.Profile{MaxVersion: spv.V1_0}}.Program(0)
+	for _, c := range []struct {
+		m       *ir.Module
+		options string
+		want    string // why it is not compared, if it is not
+	}{
+		{plain, "--descriptor-scalar-replacement", ""},
+		{plain, "--switch-descriptorset=1:2 --descriptor-scalar-replacement --split-combined-image-sampler", ""},
+		{plain, "--freeze-spec-const", ""},
+		{plain, "--switch-descriptorset=0:3", "moves a descriptor"},
+		{crowded, "--descriptor-scalar-replacement", "moves a descriptor"},
+		{plain, "--set-spec-const-default-value=0:1", "on purpose"},
+		{plain, "--relax-float-ops --convert-relaxed-to-half", "on purpose"},
+		{plain, "--modify-maximal-reconvergence=add", "nothing to run"},
+		{plain, "--modify-maximal-reconvergence=add --ccp", "may leave the later passes"},
+		{indexed, "--descriptor-scalar-replacement", "invalid index"},
+		{old, "--upgrade-memory-model", "needs SPIR-V 1.3"},
+	} {
+		v := judge(t, p, c.m, strings.Fields(c.options)...)
+		if why := v.Unsupported + v.Unjudged; v.Symptoms != nil || v.Compared != (c.want == "") || !strings.Contains(why, c.want) {
+			t.Errorf("%s: symptoms %v, compared %v, %q; want %q", c.options, v.Symptoms, v.Compared, why, c.want)
+		}
+	}
+}
+
+func TestOnlyALaterEnvironmentReplacesTheJobs(t *testing.T) {
+	_, p := builds(t)
+	for _, c := range []struct {
+		env   spv.Env
+		fixed bool
+		want  string
+	}{
+		{"vulkan1.1", false, "vulkan1.2"}, {"vulkan1.3", false, "vulkan1.3"}, {"vulkan1.1", true, "vulkan1.1"},
+		{"spv1.3", false, "spv1.5"}, {"opencl1.2", false, "opencl1.2"},
+	} {
+		job := target.Job{Env: c.env, EnvFixed: c.fixed, Options: []string{"--target-env=vulkan1.2", "-O"}}
+		if got := p.Compiler().Command(job)[1:3]; !slices.Equal(got, []string{"--target-env=" + c.want, "-O"}) {
+			t.Errorf("%+v: %v", c, got)
+		}
+	}
+}
