@@ -113,7 +113,7 @@ func (r *reader) buffer() {
 	if !std140 {
 		r.accept("STD430")
 	}
-	b.typ, _ = r.dataType(typeName, std140, 0)
+	b.typ = r.dataType(typeName, std140, 0)
 	items := 0
 	for r.more() && !slices.Contains([]string{"DATA", "FILL", "SERIES_FROM", "FILE"}, r.peek()) {
 		switch word := r.word(""); word {

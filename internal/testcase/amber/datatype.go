@@ -113,7 +113,7 @@ type member struct {
 	offset, arrayStride, matrixStride int // zero where the rules decide
 }
 
-// mostScalars limits an item, as nested arrays could otherwise take any amount of memory.
+// mostScalars limits an item, as nested structs could otherwise take any amount of memory.
 const mostScalars = 1 << 16
 
 func (r *reader) structure() {
@@ -144,21 +144,20 @@ func (r *reader) layOutStruct(name string, members []member, stride int, std140 
 		t.alignment = 16
 	}
 	for _, m := range members {
-		part, length := r.dataType(m.typeName, std140, m.matrixStride)
-		offset, step := cmp.Or(m.offset, alignUp(end, part.alignment)), cmp.Or(m.arrayStride, part.size)
-		if offset < end || step < part.size {
+		part := r.dataType(m.typeName, std140, m.matrixStride)
+		offset, size := cmp.Or(m.offset, alignUp(end, part.alignment)), max(m.arrayStride, part.size)
+		if offset < end {
 			r.fail("in %.40q, a member of type %.40q overlaps what comes before it", name, m.typeName)
 		}
-		if len(t.scalars)+length*len(part.scalars) > mostScalars || offset+length*step > mostCount {
+		if len(t.scalars)+len(part.scalars) > mostScalars || offset+size > mostCount {
 			r.fail("%.40q has more than %d scalars or %d bytes", name, mostScalars, mostCount)
+			break
 		}
-		for i := 0; i < length && r.err == nil; i++ {
-			for _, f := range part.scalars {
-				f.at += 8 * (offset + i*step)
-				t.scalars = append(t.scalars, f)
-			}
+		for _, f := range part.scalars {
+			f.at += 8 * offset
+			t.scalars = append(t.scalars, f)
 		}
-		if end = offset + length*step; part.isTexel && length == 1 && !strings.HasSuffix(m.typeName, "]") {
+		if end = offset + size; part.isTexel && !strings.HasSuffix(m.typeName, "[]") {
 			end = offset + len(part.scalars)*part.scalars[0].width/8 // a scalar may follow a vector of three
 		}
 		t.alignment = max(t.alignment, part.alignment)
@@ -175,13 +174,10 @@ func alignUp(n, alignment int) int { return (n + alignment - 1) / alignment * al
 
 func byteType() *dataType { return shape{amberScalars["int8"], 1, 1, 0}.layOut("int8", false, false) }
 
-// dataType returns the type that AmberScript has a name for. If the name ends in
-// brackets it returns the element, and the length in them or one.
-func (r *reader) dataType(name string, std140 bool, matrixStride int) (t *dataType, length int) {
-	element, brackets, isArray := strings.Cut(name, "[")
-	length, err := strconv.Atoi(cmp.Or(strings.TrimSuffix(brackets, "]"), "1"))
+// dataType returns the type that AmberScript has a name for, or the element if the name ends in [].
+func (r *reader) dataType(name string, std140 bool, matrixStride int) (t *dataType) {
+	element, isArray := strings.CutSuffix(name, "[]")
 	switch s, isShape := amberShape(element); {
-	case err != nil || length < 1 || length > mostScalars:
 	case isShape && (matrixStride == 0 || matrixStride >= s.rows*s.scalar.width/8):
 		s.matrixStride = matrixStride
 		t = s.layOut(name, std140, isArray)
@@ -194,14 +190,14 @@ func (r *reader) dataType(name string, std140 bool, matrixStride int) (t *dataTy
 	}
 	if t == nil {
 		r.fail("%.40q is not a scalar, a vector, a matrix, a struct or a format", name)
-		return byteType(), 1
+		return byteType()
 	}
-	return t, length
+	return t
 }
 
 // format takes the name of a type that a texel can have.
 func (r *reader) format() *dataType {
-	t, _ := r.dataType(r.word("a format"), false, 0)
+	t := r.dataType(r.word("a format"), false, 0)
 	if !t.isTexel {
 		r.fail("%.40q is not a format", t.name)
 	}

@@ -8,6 +8,7 @@ package amber
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -149,6 +150,9 @@ func Read(ctx context.Context, path string) (*Script, error) {
 	}
 	if r.err != nil {
 		return nil, files.Named(path, r.err)
+	}
+	if !slices.ContainsFunc(r.commands, func(c command) bool { return c.run != nil || c.expect != nil }) {
+		return nil, files.Named(path, errors.New("the script runs no shader, and expects nothing"))
 	}
 	for _, c := range r.commands {
 		if c.run != nil && slices.Contains(r.needs, "VK_EXT_depth_range_unrestricted") {
