@@ -78,6 +78,8 @@ func (f *runFlags) readOutcome(cmd *cobra.Command, o target.Outcome) (*ir.Module
 		return nil, &interp.Result{Status: targetFault, Reason: o.Reason()}
 	case o.Outputs != nil:
 		return nil, &interp.Result{Status: interp.OK, Outputs: *o.Outputs}
+	case o.NotRun != "":
+		return nil, &interp.Result{Status: interp.Unsupported, Reason: f.on + " only compiled it, as " + o.NotRun}
 	case o.Module() == nil:
 		return nil, &interp.Result{Status: interp.Unsupported, Reason: f.on + " compiled it, but gives nothing to run"}
 	}

@@ -79,6 +79,8 @@ type Answer struct {
 	Unsupported string // why the device cannot be given the plan, if it cannot
 	Lost        bool   // the device was lost, as it is when a GPU faults or hangs
 	Outputs     shaderio.Outputs
+	// Offers answers a plan without shaders: the needs that the device meets.
+	Offers Offers
 }
 
 // NewPlan returns the plan that runs m on inputs. Without inputs it only compiles,

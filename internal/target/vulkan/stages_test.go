@@ -15,6 +15,9 @@ import (
 	"github.com/refract/refract/internal/generate"
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
+"github.com/refract/refract/internal/profile"
+"github.com/refract/refract/internal/shaderio"
+"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/target/vulkan"
 	"github.com/refract/refract/internal/target/vulkan/device"
 	"github.com/refract/refract/internal/target/worker"
@@ -204,6 +207,36 @@ func TestTheDeviceIsBlamedOnlyForWhatItLacks(t *testing.T) {
 	}
 }
 
+func TestTheProfileLeavesOutWhatTheDeviceLacks(t *testing.T) {
+	answer, _, err := open(t, installed(t, "lvp"), "").Do(t.Context(), &vulkan.Plan{})
+	if err != nil || !answer.Offers.Profile().Takes(profile.Geometry|profile.Int64) {
+		t.Fatalf("got %v and %v", answer.Offers, err)
+	}
+	answer.Offers["geometryShader"], answer.Offers["Vulkan 1.3"] = false, false
+	if p := answer.Offers.Profile(); p.Takes(profile.Geometry) || p.TakesVersion(spv.V1_6) {
+		t.Errorf("got %+v", p)
+	}
+}
+
+func TestSubgroupsOfThePromisedSize(t *testing.T) {
+	driver := open(t, installed(t, "lvp"), "", validation, "LP_NATIVE_VECTOR_WIDTH=256")
+	m := compile(t, "a.comp", `#extension GL_KHR_shader_subgroup_arithmetic : require
+		layout(local_size_x = 16) in; layout(binding = 0) buffer B { uint n[16]; };
+		void main() { n[gl_LocalInvocationIndex] = subgroupAdd(gl_LocalInvocationIndex); }`)
+	inputs := &shaderio.Inputs{Groups: [3]int{1, 1, 1}, Buffers: map[shaderio.Slot]shaderio.Bytes{{}: make([]byte, 64)}}
+	for size, want := range map[int]string{8: "", 128: "the inputs are for subgroups of 128, and the device's are of 8"} {
+		inputs.SubgroupSize = size
+		plan, err := vulkan.NewPlan(m, inputs)
+		if err != nil {
+			t.Fatal(err)
+		}
+		answer, r, err := driver.Do(t.Context(), plan)
+		if err != nil || r.Log() != "" || answer.Unsupported != want || want == "" && answer.Outputs.Buffers[shaderio.Slot{}][0] != 28 {
+			t.Errorf("got %+v, %v %s", answer, err, r.Log())
+		}
+	}
+}
+
 func TestOpening(t *testing.T) {
 	lavapipe, err := os.ReadFile(installed(t, "lvp"))
 	if err != nil {
@@ -282,7 +315,7 @@ func compare(t *testing.T, driver *pool, m *ir.Module) (outcome, detail string) 
 	case err != nil:
 		t.Fatal(err)
 	case !r.OK() || answer.Lost:
-		return "fails", r.Log()
+		return "fails", fmt.Sprintf("ending %v %s %s", r.Ending, r.Signal, r.Log())
 	case answer.Unsupported != "":
 		return "unsupported", answer.Unsupported
 	case plan.Depth != vulkan.Execute:

@@ -56,7 +56,8 @@ func OpenRADV(ctx context.Context, family string, setup target.Setup) (*target.P
 		return nil, errors.New("RADV is not installed; on Debian it is in the package mesa-vulkan-drivers")
 	}
 	d := &driver{compileOnly: true}
-	p, err := d.open(ctx, manifests[i], "", setup, "RADV_FORCE_FAMILY="+cmp.Or(family, "navi21"), "RADV_DEBUG=nocache")
+	p, err := d.open(ctx, manifests[i], "", setup, "RADV_FORCE_FAMILY="+cmp.Or(family, "navi21"), "RADV_DEBUG=nocache",
+"RADV_PERFTEST=rt") // before version 23.2, ray tracing pipelines must be asked for
 	if err != nil && family != "" {
 		err = fmt.Errorf("%w; try a family such as %s", err, radvFamilies)
 	}
@@ -79,7 +80,14 @@ func (d *driver) open(ctx context.Context, manifest, device string, setup target
 	if !d.compileOnly {
 		p.Product = target.Buffers
 	}
-	p.Version, err = d.workers.Describe(ctx)
+	if p.Version, err = d.workers.Describe(ctx); err != nil {
+		return p, err
+	}
+	answer, r, err := d.workers.Do(ctx, &vulkan.Plan{})
+	if err == nil && !r.OK() {
+		err = fmt.Errorf("its worker failed when asked what the device offers: %s", r.Log())
+	}
+	p.Profile, p.Environment = answer.Offers.Profile(), answer.Offers.Environment()
 	return p, err
 }
 

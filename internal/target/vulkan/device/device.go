@@ -23,8 +23,8 @@ type device struct {
 	memory       vk.MemoryProperties
 	matrices     []vulkan.MatrixProduct
 	subgroupSize uint32
-	// offers holds each need that Refract can ask about, with whether the device meets it.
-	offers map[string]bool
+	sizeControl vk.SizeControlProperties
+	offers vulkan.Offers
 
 	handle, queue, commandPool, commands vk.Handle
 }
@@ -72,7 +72,7 @@ func listOf[T any](blank T, call func(string, ...any), command string, args ...a
 
 // Open creates a device. An argument picks it, by index or by part of its name.
 func Open(args []string) (worker.Handler[*vulkan.Plan, vulkan.Answer], error) {
-	d := &device{offers: map[string]bool{}}
+	d := &device{offers: vulkan.Offers{}}
 	devices, err := d.openInstance()
 	if err != nil {
 		return nil, err

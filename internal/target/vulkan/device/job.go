@@ -42,6 +42,9 @@ func (d *device) Handle(p *vulkan.Plan) (answer vulkan.Answer, err error) {
 	if d.err != nil { // a lost device could not be replaced
 		return answer, d.err
 	}
+	if p.Shaders == nil {
+return vulkan.Answer{Offers: d.offers}, nil
+}
 	if answer.Unsupported = d.refusal(p); answer.Unsupported != "" {
 		return answer, nil
 	}

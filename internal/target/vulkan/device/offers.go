@@ -43,7 +43,7 @@ var featureStructures = []struct {
 		shaderSubgroupExtendedTypes - - - bufferDeviceAddress - - vulkanMemoryModel vulkanMemoryModelDeviceScope
 		vulkanMemoryModelAvailabilityVisibilityChains shaderOutputViewportIndex shaderOutputLayer subgroupBroadcastDynamicId`},
 	{"Vulkan 1.3", vk.TypeVulkan13Features, `- - - - - shaderDemoteToHelperInvocation shaderTerminateInvocation
-		- - - - shaderZeroInitializeWorkgroupMemory - shaderIntegerDotProduct maintenance4`},
+		subgroupSizeControl computeFullSubgroups - - shaderZeroInitializeWorkgroupMemory - shaderIntegerDotProduct maintenance4`},
 	{"VK_EXT_shader_atomic_float", 1000260000, `shaderBufferFloat32Atomics shaderBufferFloat32AtomicAdd
 		shaderBufferFloat64Atomics shaderBufferFloat64AtomicAdd shaderSharedFloat32Atomics shaderSharedFloat32AtomicAdd
 		shaderSharedFloat64Atomics shaderSharedFloat64AtomicAdd shaderImageFloat32Atomics shaderImageFloat32AtomicAdd`},
@@ -60,6 +60,7 @@ var featureStructures = []struct {
 	{"VK_KHR_cooperative_matrix", 1000506000, "cooperativeMatrix"},
 	{"VK_KHR_fragment_shader_barycentric", 1000203000, "fragmentShaderBarycentric"},
 	{"VK_KHR_fragment_shading_rate", 1000226003, "pipelineFragmentShadingRate primitiveFragmentShadingRate"},
+	{"VK_KHR_maintenance8", 1000574000, "maintenance8"},
 	{"VK_KHR_ray_query", 1000348013, "rayQuery"},
 	{"VK_KHR_ray_tracing_maintenance1", 1000386000, "rayTracingMaintenance1"},
 	{"VK_KHR_ray_tracing_pipeline", 1000347000, "rayTracingPipeline - - - rayTraversalPrimitiveCulling"},
@@ -215,6 +216,10 @@ func (d *device) learnProperties(version vk.Version) {
 	if version >= vk.V1_2 {
 		properties.Chain(&driver.Header)
 		properties.Chain(&floats.Header)
+	}
+	if version >= vk.V1_3 {
+		d.sizeControl.Type = vk.TypeSizeControlProperties
+		properties.Chain(&d.sizeControl.Header)
 	}
 	d.do("vkGetPhysicalDeviceProperties2", d.physical, &properties)
 

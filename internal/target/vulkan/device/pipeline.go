@@ -17,6 +17,13 @@ func (j *job) createPipeline() {
 	for _, s := range j.Shaders {
 		stages = append(stages, j.stage(s))
 	}
+	if j.canRequireSize(j.Plan) {
+		size := &vk.RequiredSubgroupSize{Header: vk.Of(vk.TypeRequiredSubgroupSize), Size: uint32(j.SubgroupSize)}
+		stages[0].Chain(&size.Header)
+		if j.offers["computeFullSubgroups"] && j.LocalSize[0] > 0 && j.LocalSize[0]%j.SubgroupSize == 0 {
+			stages[0].Flags = vk.StageFullSubgroups
+		}
+	}
 	switch bindPoint(j.Plan) {
 	case vk.BindCompute:
 		info := vk.ComputePipelineCreateInfo{Header: vk.Of(vk.TypeComputePipeline), Stage: stages[0], Layout: j.layout}

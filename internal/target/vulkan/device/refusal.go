@@ -29,11 +29,15 @@ func (d *device) refusal(p *vulkan.Plan) string {
 			return fmt.Sprintf("Refract asks for %s only where there is %s, which the device lacks", need, askedThrough(need))
 		}
 	}
-	if size := int(d.subgroupSize); p.SubgroupSize != 0 && p.SubgroupSize != size {
-		return fmt.Sprintf("Refract leaves the device its own subgroups, which are of %d and not of %d", size, p.SubgroupSize)
+	size := int(d.subgroupSize)
+	if d.canRequireSize(p) {
+		size = p.SubgroupSize
 	}
-	if p.Matrices != nil && p.LocalSize[0]%int(d.subgroupSize) != 0 {
-		return fmt.Sprintf("cooperative matrices need whole subgroups, and the device's are of %d", d.subgroupSize)
+	if p.SubgroupSize != 0 && p.SubgroupSize != size {
+		return fmt.Sprintf("the inputs are for subgroups of %d, and the device's are of %d", p.SubgroupSize, size)
+	}
+	if p.Matrices != nil && p.LocalSize[0]%size != 0 {
+		return fmt.Sprintf("cooperative matrices need whole subgroups, and the device's are of %d", size)
 	}
 	for _, r := range p.Resources {
 		if r.Slot.Binding >= mostBindings || r.Kind == vulkan.AccelerationStructure && r.Slot.Element >= mostScenes {
@@ -49,6 +53,14 @@ func (d *device) refusal(p *vulkan.Plan) string {
 		}
 	}
 	return ""
+}
+
+// canRequireSize reports whether the device can be told to keep to the subgroups that p's inputs promise.
+func (d *device) canRequireSize(p *vulkan.Plan) bool {
+	c, size := &d.sizeControl, p.SubgroupSize
+	return d.offers["subgroupSizeControl"] && c.Stages&p.Shaders[0].Stage != 0 && size&(size-1) == 0 &&
+		int(c.Least) <= size && size <= int(c.Most) &&
+		p.LocalSize[0]*p.LocalSize[1]*p.LocalSize[2] <= size*int(c.PerWorkgroup)
 }
 
 // lacksFeature returns something that p needs and that d has denied, or "".

@@ -119,6 +119,13 @@ type SubgroupProperties struct {
 	QuadInAllStages uint32
 }
 
+// SizeControlProperties is VkPhysicalDeviceSubgroupSizeControlProperties.
+type SizeControlProperties struct {
+	Header
+	Least, Most, PerWorkgroup uint32
+	Stages Stage
+}
+
 // DriverProperties is VkPhysicalDeviceDriverProperties.
 type DriverProperties struct {
 	Header

@@ -25,11 +25,17 @@ type SpecializationInfo struct {
 // ShaderStage is VkPipelineShaderStageCreateInfo.
 type ShaderStage struct {
 	Header
-	_              uint32
+	Flags uint32
 	Stage          Stage
 	Module         Handle
 	Name           *byte
 	Specialization *SpecializationInfo
+}
+
+// RequiredSubgroupSize is VkPipelineShaderStageRequiredSubgroupSizeCreateInfo.
+type RequiredSubgroupSize struct {
+	Header
+	Size uint32
 }
 
 // PushConstantRange is VkPushConstantRange.
