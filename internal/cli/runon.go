@@ -25,8 +25,9 @@ const targetFault interp.Status = "fault"
 type pass func(m *ir.Module, inputs *shaderio.Inputs) (*ir.Module, *interp.Result, error)
 
 // runOn runs m where --on says.
-func (f *runFlags) runOn(cmd *cobra.Command, path string, m *ir.Module, inputs *shaderio.Inputs) (report runReport, err error) {
-	err = f.withTarget(cmd, path, func(_ context.Context, pass pass) error {
+func (f *runFlags) runOn(cmd *cobra.Command, path string, m *ir.Module, inputs *shaderio.Inputs) (runReport, error) {
+	var report runReport
+	err := f.withTarget(cmd, path, func(_ context.Context, pass pass) error {
 		output, result, err := pass(m, inputs)
 		if output != nil {
 			report = f.interpret(output, inputs)
@@ -41,7 +42,9 @@ func (f *runFlags) runOn(cmd *cobra.Command, path string, m *ir.Module, inputs *
 // withTarget opens what --on names, for as long as use takes.
 func (f *runFlags) withTarget(cmd *cobra.Command, path string, use func(context.Context, pass) error) error {
 	if f.on == onInterpreter {
-		return use(cmd.Context(), func(m *ir.Module, _ *shaderio.Inputs) (*ir.Module, *interp.Result, error) { return m, nil, nil })
+		return use(cmd.Context(), func(m *ir.Module, _ *shaderio.Inputs) (*ir.Module, *interp.Result, error) {
+			return m, nil, nil
+		})
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()

@@ -46,7 +46,8 @@ func noteCase(cmd *cobra.Command, path string, c *testcase.Case) {
 	if c.Label == "" {
 		return
 	}
-	note(cmd, "%s: with these flags only the first shader is run (%s), and no EXPECT is checked", path, files.Printable(c.Label))
+	note(cmd, "%s: with these flags only the first shader is run (%s), and no EXPECT is checked", path,
+		files.Printable(c.Label))
 	for _, text := range c.Notes {
 		note(cmd, "%s: %s", path, files.Printable(text))
 	}
@@ -97,12 +98,13 @@ func (r *scriptReport) conclude() {
 	if last := r.Last; last != nil && last.Status == interp.OK {
 		r.Outputs = last.Outputs
 		if tally := last.Tally(); tally != (interp.Tally{}) { // a driver's has none
-			r.Scalars, r.Incomparable, r.certainty = &tally, last.Incomparable, &certainty{last.Uncertain, last.Comparable()}
-			r.Reason = last.Uncertainty
+			r.Scalars, r.Incomparable = &tally, last.Incomparable
+			r.certainty, r.Reason = &certainty{last.Uncertain, last.Comparable()}, last.Uncertainty
 		}
 	}
 	order := []interp.Status{
-		interp.OK, expectationUnjudged, interp.Unsupported, interp.Limit, expectationFails, interp.Undefined, targetFault,
+		interp.OK, expectationUnjudged, interp.Unsupported, interp.Limit, expectationFails, interp.Undefined,
+		targetFault,
 	}
 	consider := func(line int, status interp.Status, reason string) {
 		if slices.Index(order, status) > slices.Index(order, r.Status) {

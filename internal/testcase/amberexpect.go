@@ -63,10 +63,11 @@ func (w *amberWriter) expect(b amberBuffer, p interp.Place) {
 		return
 	}
 	if m := w.want.CompareOutputs(w.wrong); m != nil && m.Place == p {
-		if offset := m.Offset - m.Offset%size; loose[offset].Number.Width != 0 && loose[offset].Number.Width <= unit.Width &&
-			offset+size <= len(p.In(w.wrong)) {
+		offset := m.Offset - m.Offset%size
+		if width := loose[offset].Number.Width; width != 0 && width <= unit.Width && offset+size <= len(p.In(w.wrong)) {
 			w.expectations.line("# %s", m)
-			w.expectations.line("EXPECT %s IDX %d NE%s", name, b.start+offset, formatValues(p.In(w.wrong)[offset:offset+size], unit))
+			w.expectations.line("EXPECT %s IDX %d NE%s", name, b.start+offset,
+				formatValues(p.In(w.wrong)[offset:offset+size], unit))
 		}
 	}
 }

@@ -26,7 +26,8 @@ func Amber(m *ir.Module, inputs *shaderio.Inputs, wrong *shaderio.Outputs) ([]by
 	if inputs != nil {
 		inputs = new(*inputs)
 		inputs.Quads = nil // Amber has no scissors
-		if w.want = interp.Run(m, inputs, interp.Options{MaxSteps: 16 * interp.DefaultMaxSteps}); w.want.Status != interp.OK {
+		w.want = interp.Run(m, inputs, interp.Options{MaxSteps: 16 * interp.DefaultMaxSteps})
+		if w.want.Status != interp.OK {
 			return nil, fmt.Errorf("a run that is not defined throughout (%s: %s)", w.want.Status, w.want.Reason)
 		}
 		if w.want.Uncertain {
@@ -116,7 +117,8 @@ func (w *amberWriter) shader(name string, s Companion, options string) error {
 	if bytes.Contains(text, []byte("\nEND")) || strings.ContainsAny(s.Entry, " \t\r\n#") {
 		return errors.New("a string that Amber would read as a command")
 	}
-	w.declarations.line("SHADER %s %s SPIRV-ASM TARGET_ENV %s\n%sEND\n", amber.StageName(s.Stage), name, s.Module.Version.Universal(), text)
+	w.declarations.line("SHADER %s %s SPIRV-ASM TARGET_ENV %s\n%sEND\n", amber.StageName(s.Stage), name,
+		s.Module.Version.Universal(), text)
 	w.pipeline.line("  ATTACH %s ENTRY_POINT %s%s", name, s.Entry, options)
 	return nil
 }
@@ -142,15 +144,16 @@ func amberRequest(need string) string {
 		return feature("shader_float16_int8", "Float16Int8Features")
 	case has("variablePointers"):
 		return feature("variable_pointers", "VariablePointerFeatures")
-	case has("shaderFloat64", "shaderInt64", "shaderInt16", "StoresAndAtomics", "shaderImageGather", "WithoutFormat", "sampleRate",
-		"geometryShader", "tessellationShader", "PointSize", "Distance"):
+	case has("shaderFloat64", "shaderInt64", "shaderInt16", "StoresAndAtomics", "shaderImageGather", "WithoutFormat",
+		"sampleRate", "geometryShader", "tessellationShader", "PointSize", "Distance"):
 		return "DEVICE_FEATURE " + need
 	}
 	return "# It also needs " + need + "."
 }
 
 var amberRoles = [...]string{
-	shaderio.CombinedImageSampler: "combined_image_sampler", shaderio.SampledImage: "sampled_image", shaderio.StorageImage: "storage_image",
+	shaderio.CombinedImageSampler: "combined_image_sampler", shaderio.SampledImage: "sampled_image",
+	shaderio.StorageImage:       "storage_image",
 	shaderio.UniformTexelBuffer: "uniform_texel_buffer", shaderio.StorageTexelBuffer: "storage_texel_buffer",
 	shaderio.UniformBuffer: "uniform", shaderio.StorageBuffer: "storage", shaderio.InputAttachment: "",
 }
@@ -182,7 +185,8 @@ func (w *amberWriter) resources() error {
 		if len(names) > 1 {
 			kind += "_ARRAY"
 		}
-		w.pipeline.line("  BIND %s %s%s DESCRIPTOR_SET %d BINDING %d", kind, strings.Join(names, " "), role, r.Slot.Set, r.Slot.Binding)
+		w.pipeline.line("  BIND %s %s%s DESCRIPTOR_SET %d BINDING %d", kind, strings.Join(names, " "), role, r.Slot.Set,
+			r.Slot.Binding)
 		names = nil
 	}
 	return nil
@@ -219,7 +223,8 @@ func (w *amberWriter) resource(name string, r shaderio.Resource) error {
 		image.Texels, image.Levels = image.Texels[:image.Planes()[0].Bytes], 1
 	}
 	if shape == "" || image.Arrayed || len(image.Planes()) > 1 || len(image.Texels) == 0 {
-		return fmt.Errorf("the image at %v: Amber cannot fill cubes, layers, levels, samples or input attachments", r.Slot)
+		return fmt.Errorf("the image at %v: Amber cannot fill cubes, layers, levels, samples or input attachments",
+			r.Slot)
 	}
 	w.data(fmt.Sprintf(shape, name, format, image.Size[0], image.Size[1], image.Size[2]), image.Texels, texel.Number)
 	w.expect(amberBuffer{name, texel.Number, texel.Channels, 0}, interp.Place{Kind: interp.Image, Slot: r.Slot})
@@ -304,7 +309,8 @@ func (w *amberWriter) drawFrame() {
 		corners = "0 2 1" // Amber's front face is counter-clockwise
 	}
 	w.declarations.line("BUFFER corners DATA_TYPE uint32 DATA %s END", corners)
-	w.pipeline.line("  VERTEX_DATA corners LOCATION 0\n  INDEX_DATA corners\n  FRAMEBUFFER_SIZE %d %d", w.Inputs.Frame[0], w.Inputs.Frame[1])
+	w.pipeline.line("  VERTEX_DATA corners LOCATION 0\n  INDEX_DATA corners\n  FRAMEBUFFER_SIZE %d %d",
+		w.Inputs.Frame[0], w.Inputs.Frame[1])
 	numbers := map[uint32]spv.Number{0: float32Number}
 	for _, v := range w.Face.Outputs {
 		numbers[v.Location] = spv.Number{Encoding: v.Number.Encoding, Width: 32}
@@ -345,5 +351,6 @@ func (w *amberWriter) drawVertices() {
 	if !w.Runs {
 		count = 1 // the fewest that Amber takes
 	}
-	w.commands.line("RUN pipeline DRAW_ARRAY AS %s START_IDX %d COUNT %d START_INSTANCE %d", amberTopologies[w.Topology], first, count, instance)
+	w.commands.line("RUN pipeline DRAW_ARRAY AS %s START_IDX %d COUNT %d START_INSTANCE %d",
+		amberTopologies[w.Topology], first, count, instance)
 }

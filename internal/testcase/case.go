@@ -69,7 +69,8 @@ func load(ctx context.Context, path string, most int) ([]*Case, error) {
 		cases = append(cases, &Case{use.Module, use.Inputs, use.Label, use.Notes})
 		if len(cases) == most {
 			if most > 1 {
-				cases[0].Notes = append(cases[0].Notes, fmt.Sprintf("only the first %d shaders that it runs are taken", most))
+				cases[0].Notes = append(cases[0].Notes,
+					fmt.Sprintf("only the first %d shaders that it runs are taken", most))
 			}
 			break
 		}
@@ -112,7 +113,8 @@ func (c *Case) Inputs(f *shaderio.Interface, seed uint64, settings shaderio.Sett
 		return nil, err
 	}
 	inputs.Entry, inputs.SubgroupSize = c.Given.Entry, c.Given.SubgroupSize
-	inputs.Addresses = slices.DeleteFunc(inputs.Addresses, func(a shaderio.Address) bool { // given bytes stay as they are
+	// Given bytes stay as they are, so no made address may lie in them.
+	inputs.Addresses = slices.DeleteFunc(inputs.Addresses, func(a shaderio.Address) bool {
 		return c.Given.Buffers[a.In] != nil || a.In == shaderio.PushSlot && c.Given.PushConstants != nil
 	})
 	maps.Copy(inputs.Buffers, c.Given.Buffers)

@@ -137,7 +137,8 @@ func TestWrittenAmberReadsBack(t *testing.T) {
 			t.Errorf("%s: the inputs differ", name)
 		}
 		result := interp.Run(c.Module, again, interp.Options{})
-		if mismatch := interp.Run(m, inputs, interp.Options{}).Compare(result); mismatch != nil || result.Status != interp.OK {
+		if mismatch := interp.Run(m, inputs, interp.Options{}).Compare(result); mismatch != nil ||
+			result.Status != interp.OK {
 			t.Errorf("%s: %s, %v", name, result.Status, mismatch)
 		}
 	}
@@ -155,12 +156,15 @@ func TestWrittenAmberIsPlayed(t *testing.T) {
 		m := tooltest.GLSL(t, stage, text)
 		inputs := must(must(shaderio.Reflect(m)).MakeInputs(1, shaderio.Settings{Frame: [2]int{2, 2}}))
 		right := string(must(testcase.Amber(m, inputs, nil)))
-		for script, want := range map[string]amber.Outcome{right: amber.Holds, strings.Replace(right, " 12345\n", " 12344\n", 1): amber.Fails} {
+		for script, want := range map[string]amber.Outcome{
+			right: amber.Holds, strings.Replace(right, " 12345\n", " 12344\n", 1): amber.Fails,
+		} {
 			path := filepath.Join(t.TempDir(), "a.amber")
 			if err := os.WriteFile(path, []byte(script), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			report, worst := must(must(amber.Read(t.Context(), path)).Play(amber.Interpreter(t.Context(), 1e6))), amber.Holds
+			report := must(must(amber.Read(t.Context(), path)).Play(amber.Interpreter(t.Context(), 1e6)))
+			worst := amber.Holds
 			for _, v := range report.Expectations {
 				worst = max(worst, v.Outcome)
 			}
@@ -175,7 +179,9 @@ func TestAmberExpectsWhatIsAllowed(t *testing.T) {
 	m := tooltest.GLSL(t, "comp", `#version 450
 		layout(binding = 0) buffer B { uint n; float root, zero; };
 		void main() { n = 7; root = sqrt(root); zero *= root; }`)
-	inputs := &shaderio.Inputs{Groups: [3]int{1, 1, 1}, Buffers: map[shaderio.Slot]shaderio.Bytes{{}: {0, 0, 0, 0, 0, 0, 0, 0x40, 0, 0, 0, 0}}}
+	inputs := &shaderio.Inputs{
+		Groups: [3]int{1, 1, 1}, Buffers: map[shaderio.Slot]shaderio.Bytes{{}: {0, 0, 0, 0, 0, 0, 0, 0x40, 0, 0, 0, 0}},
+	}
 	wrong := interp.Run(m, inputs, interp.Options{}).Outputs
 	wrong.Buffers = maps.Clone(wrong.Buffers)
 	wrong.Buffers[shaderio.Slot{}][11] = 0x40
@@ -228,7 +234,8 @@ func TestShaderJobErrors(t *testing.T) {
 		"{\n\"turn\": {\"func\" 1":                       "a.json: line 2: invalid character",
 		`{"turn": {"func": "f", "args": 1}}`:             "a.json: line 1: this number does not belong there",
 	} {
-		if _, err := load(t, "a.frag", looseUniforms, "a.json", job); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := load(t, "a.frag", looseUniforms, "a.json", job); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

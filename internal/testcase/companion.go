@@ -105,7 +105,8 @@ func (s *stageText) declare(name, format string, args ...any) string {
 }
 
 func (s *stageText) numberType(n spv.Number, count int) string {
-	name := fmt.Sprint(map[spv.Encoding]string{spv.Float: "%f", spv.Signed: "%i", spv.Unsigned: "%u"}[n.Encoding], n.Width)
+	name := fmt.Sprint(map[spv.Encoding]string{spv.Float: "%f", spv.Signed: "%i", spv.Unsigned: "%u"}[n.Encoding],
+		n.Width)
 	switch {
 	case count > 1:
 		return s.declare(fmt.Sprint(name, "x", count), "OpTypeVector %s %d", s.numberType(n, 1), count)
@@ -180,11 +181,14 @@ func (s *stageText) located(v shaderio.Varying, bits words) {
 	scalars, typ := s.scalars(v, bits), s.numberType(v.Number, v.Count)
 	value := scalars[0]
 	if v.Count > 1 {
-		value = s.emit("OpCompositeConstruct", s.numberType(spv.Number{Encoding: v.Number.Encoding, Width: 32}, v.Count), scalars...)
+		value = s.emit("OpCompositeConstruct",
+			s.numberType(spv.Number{Encoding: v.Number.Encoding, Width: 32}, v.Count), scalars...)
 	}
 	if v.Number.Width == 16 {
 		s.require("StorageInputOutput16", "SPV_KHR_16bit_storage")
-		convert := map[spv.Encoding]string{spv.Float: "OpFConvert", spv.Signed: "OpSConvert", spv.Unsigned: "OpUConvert"}
+		convert := map[spv.Encoding]string{
+			spv.Float: "OpFConvert", spv.Signed: "OpSConvert", spv.Unsigned: "OpUConvert",
+		}
 		value = s.emit(convert[v.Number.Encoding], typ, value)
 	}
 	output := s.output(typ, value, v.Patch)
@@ -232,7 +236,8 @@ func (s *stageText) finish(modes string) Companion {
 	for _, extension := range s.extensions {
 		text.line("OpExtension %q", extension)
 	}
-	text.line("OpMemoryModel Logical GLSL450\nOpEntryPoint %v %%main \"main\" %s", s.stage, strings.Join(s.variables, " "))
+	text.line("OpMemoryModel Logical GLSL450\nOpEntryPoint %v %%main \"main\" %s", s.stage,
+		strings.Join(s.variables, " "))
 	text.line("%s%s%%void = OpTypeVoid\n%%function = OpTypeFunction %%void\n%s", modes, &s.notes, &s.globals)
 	text.line("%%main = OpFunction %%void None %%function\n%%entry = OpLabel\n%sOpReturn\nOpFunctionEnd", &s.body)
 	version := spv.V1_0

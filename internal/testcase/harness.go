@@ -66,7 +66,7 @@ func NewHarness(m *ir.Module, inputs *shaderio.Inputs) (*Harness, error) {
 	}
 	for _, v := range h.Face.Inputs {
 		if v.Number.Width > 32 || v.PerPrimitive {
-			return nil, fmt.Errorf("Refract cannot feed a driver the 64-bit or per-primitive input at %s", v.Port) //nolint:staticcheck // a name
+			return nil, fmt.Errorf("the input at %s: Refract cannot feed one of 64 bits, or one per primitive", v.Port)
 		}
 	}
 	if inputs != nil {
@@ -202,9 +202,12 @@ func (h *Harness) feed(stage spv.ExecutionModel, modes string) {
 	} else {
 		counts[spv.BuiltInPosition], counts[spv.BuiltInPointSize] = 4, 1
 	}
-	for _, b := range []spv.BuiltIn{spv.BuiltInPosition, spv.BuiltInPointSize, spv.BuiltInClipDistance, spv.BuiltInCullDistance} {
+	for _, b := range []spv.BuiltIn{
+		spv.BuiltInPosition, spv.BuiltInPointSize, spv.BuiltInClipDistance, spv.BuiltInCullDistance,
+	} {
 		if counts[b] > 0 && (mayAccess(h.Entry, b) || b == spv.BuiltInPointSize && stage == spv.ExecutionModelVertex) {
-			s.builtIn(b, counts[b], wordsOf(func(word int) shaderio.Port { return shaderio.BuiltInPort(b, uint32(word/4)) }))
+			portOf := func(word int) shaderio.Port { return shaderio.BuiltInPort(b, uint32(word/4)) }
+			s.builtIn(b, counts[b], wordsOf(portOf))
 		}
 	}
 	h.add(s.finish(modes))
@@ -246,7 +249,8 @@ func (h *Harness) Attribute(location uint32) (rows shaderio.Bytes, n spv.Number)
 		for i := 0; v.Location == location && i < in.Vertices*v.Count; i++ {
 			row, word := i/v.Count, v.Word(i%v.Count)
 			n = spv.Number{Encoding: v.Number.Encoding, Width: 32}
-			rows.Put((in.FirstVertex+row)*shaderio.RowBytes+4*word, n, uint64(widen(v.Number, wordAt(in.Ports[v.Port], row, word))))
+			rows.Put((in.FirstVertex+row)*shaderio.RowBytes+4*word, n,
+				uint64(widen(v.Number, wordAt(in.Ports[v.Port], row, word))))
 		}
 	}
 	return rows, n
@@ -267,16 +271,18 @@ func (h *Harness) Locations() (all []uint32) {
 // declared alike in both. So it is another entry point in a copy of the same module.
 func (h *Harness) launchMesh() {
 	for v := range h.Subject.Section(ir.Globals) {
-		if v.Op() != spv.OpVariable || v.Type().Storage() != spv.StorageClassTaskPayloadWorkgroupEXT || !h.Entry.Lists(v.ID()) {
+		if v.Op() != spv.OpVariable || v.Type().Storage() != spv.StorageClassTaskPayloadWorkgroupEXT ||
+			!h.Entry.Lists(v.ID()) {
 			continue
 		}
 		c := newCoder(h.Subject.Clone())
 		one := c.Index(1)
 		c.do(spv.OpEmitMeshTasksEXT, one, one, one, v.ID())
 		main, name := c.endFunction(), h.Face.Entry+"_task"
-		args := append(spv.AppendString([]uint32{uint32(spv.ExecutionModelTaskEXT), uint32(main)}, name), uint32(v.ID()))
-		c.Counterpart(h.Entry.Inst).After().Add(ir.Raw(spv.OpEntryPoint, 0, 0, args...))
-		c.End(ir.Modes).Add(ir.Raw(spv.OpExecutionMode, 0, 0, uint32(main), uint32(spv.ExecutionModeLocalSize), 1, 1, 1))
+		args := spv.AppendString([]uint32{uint32(spv.ExecutionModelTaskEXT), uint32(main)}, name)
+		c.Counterpart(h.Entry.Inst).After().Add(ir.Raw(spv.OpEntryPoint, 0, 0, args...)).AppendArgs(v.ID())
+		size := ir.Raw(spv.OpExecutionMode, 0, 0, uint32(main), uint32(spv.ExecutionModeLocalSize), 1, 1, 1)
+		c.End(ir.Modes).Add(size)
 		h.add(Companion{spv.ExecutionModelTaskEXT, c.Flat(), name})
 		return
 	}

@@ -57,7 +57,9 @@ func (h *Harness) planCapture() (*Capture, error) {
 		_, points := shaderio.Mode(h.Entry, spv.ExecutionModeOutputPoints)
 		c.PerInvocation, c.MakesStrips, c.Records = vertices, !points, min(vertices*max(invocations, 1), math.MaxInt32)
 	case spv.ExecutionModelFragment:
-		masks := slices.ContainsFunc(outputs, func(v shaderio.Varying) bool { return v.BuiltIn == spv.BuiltInSampleMask })
+		masks := slices.ContainsFunc(outputs, func(v shaderio.Varying) bool {
+			return v.BuiltIn == spv.BuiltInSampleMask
+		})
 		outputs = slices.DeleteFunc(outputs, func(v shaderio.Varying) bool { return v.Port != fragDepthPort })
 		c.Records, c.ShowsKept = in.Frame[0]*in.Frame[1], len(f.Outputs) == 0 && !masks
 		if len(outputs) == 0 && !c.ShowsKept {
@@ -199,7 +201,8 @@ func (w *instrumenter) copyOutputs() error {
 	record := w.value(spv.OpSelect, w.word, w.isBelow(loaded, w.Records), loaded, w.Index(w.Records-1))
 	first := w.value(spv.OpIMul, w.word, record, w.Index(shaderio.RowBytes/4))
 	put := func(word int, value ir.ID) {
-		pointer, index := w.Pointer(w.TypeOf(w.buffer).Storage(), w.word), w.value(spv.OpIAdd, w.word, first, w.Index(word))
+		pointer, index := w.Pointer(w.TypeOf(w.buffer).Storage(), w.word),
+			w.value(spv.OpIAdd, w.word, first, w.Index(word))
 		w.do(spv.OpStore, w.value(spv.OpAccessChain, pointer, w.buffer, w.Index(0), index), value)
 	}
 	put(0, w.Index(1))
@@ -235,7 +238,8 @@ func (w *instrumenter) copyVariable(v ir.Inst, record ir.ID, put func(word int, 
 		if port := slices.Index(w.Ports, part.Port); port >= 0 {
 			typ := w.NumberType(part.Number).ID()
 			for i, path := range paths[:part.Count] {
-				scalar := w.value(spv.OpLoad, typ, w.value(spv.OpAccessChain, w.Pointer(spv.StorageClassOutput, typ), path...))
+				scalar := w.value(spv.OpLoad, typ,
+					w.value(spv.OpAccessChain, w.Pointer(spv.StorageClassOutput, typ), path...))
 				put(w.Offset(port)/4+part.Word(i), w.asWord(typ, scalar))
 			}
 		}
@@ -260,7 +264,8 @@ func (w *instrumenter) scalarPaths(l *shaderio.Layout, path []ir.ID) (paths [][]
 func (w *instrumenter) input(b spv.BuiltIn, floats int) (components []ir.ID) {
 	var variable ir.ID
 	for v := range w.Section(ir.Globals) {
-		if found, is := w.Decoration(v.ID(), ir.NoMember, spv.DecorationBuiltIn); is && spv.BuiltIn(found) == b && w.entry.Lists(v.ID()) {
+		if found, is := w.Decoration(v.ID(), ir.NoMember, spv.DecorationBuiltIn); is && spv.BuiltIn(found) == b &&
+			w.entry.Lists(v.ID()) {
 			variable = v.ID()
 		}
 	}
@@ -344,7 +349,8 @@ func (w *instrumenter) copyAtEachVertex(main ir.Function, copier ir.ID) {
 			w.Emit(in.Before(), spv.OpFunctionCall, w.void, copier)
 		case spv.OpEndPrimitive:
 			ends := w.Emit(in.Before(), spv.OpLoad, w.word, w.ends)
-			in.Before().Add(ir.Make(spv.OpStore, 0, 0, w.ends, w.Emit(in.Before(), spv.OpIAdd, w.word, ends, w.Index(1))))
+			in.Before().Add(ir.Make(spv.OpStore, 0, 0, w.ends,
+				w.Emit(in.Before(), spv.OpIAdd, w.word, ends, w.Index(1))))
 		}
 	}
 }
@@ -356,7 +362,8 @@ func (w *instrumenter) enterAt(function ir.ID) {
 			continue
 		}
 		in.SetArg(0, function)
-		if mode := spv.ExecutionMode(in.Word(1)); mode == spv.ExecutionModeSpacingFractionalEven || mode == spv.ExecutionModeSpacingFractionalOdd {
+		if mode := spv.ExecutionMode(in.Word(1)); mode == spv.ExecutionModeSpacingFractionalEven ||
+			mode == spv.ExecutionModeSpacingFractionalOdd {
 			in.Rewrite(ir.Raw(spv.OpExecutionMode, 0, 0, uint32(function), uint32(spv.ExecutionModeSpacingEqual)))
 		}
 	}

@@ -55,7 +55,8 @@ func instructionNeeds(in ir.Inst, stage spv.ExecutionModel) []string {
 			return []string{"shaderSubgroupUniformControlFlow"}
 		case spv.ExecutionModeMaximallyReconvergesKHR:
 			return []string{"shaderMaximalReconvergence"}
-		case spv.ExecutionModeSignedZeroInfNanPreserve, spv.ExecutionModeDenormPreserve, spv.ExecutionModeDenormFlushToZero,
+		case spv.ExecutionModeSignedZeroInfNanPreserve, spv.ExecutionModeDenormPreserve,
+			spv.ExecutionModeDenormFlushToZero,
 			spv.ExecutionModeRoundingModeRTE, spv.ExecutionModeRoundingModeRTZ:
 			return []string{fmt.Sprintf("shader%vFloat%d", mode, in.Word(2))}
 		}
@@ -76,7 +77,8 @@ func instructionNeeds(in ir.Inst, stage spv.ExecutionModel) []string {
 	}
 	needs := []string{SubgroupsIn(stage)}
 	isExtended := func(n spv.Number) bool { return n.Width != 0 && n.Width != 32 && (n.Width != 64 || n.IsInteger()) }
-	if isExtended(in.Type().Scalar().Number()) || in.Op() == spv.OpGroupNonUniformAllEqual && isExtended(in.ArgDef(1).Type().Scalar().Number()) {
+	if isExtended(in.Type().Scalar().Number()) ||
+		in.Op() == spv.OpGroupNonUniformAllEqual && isExtended(in.ArgDef(1).Type().Scalar().Number()) {
 		needs = append(needs, "shaderSubgroupExtendedTypes")
 	}
 	if in.Is(spv.OpGroupNonUniformBroadcast, spv.OpGroupNonUniformQuadBroadcast) && !in.ArgDef(2).IsConstant() {
@@ -125,11 +127,14 @@ func capabilityNeeds(c spv.Capability) []string {
 		"ReplicatedCompositesEXT", "BFloat16TypeKHR", "BFloat16DotProductKHR":
 		return []string{"shader" + withoutVendor(name)}
 	case "ImageCubeArray", "SampleRateShading", "MultiViewport", "VariablePointers", "VariablePointersStorageBuffer",
-		"StorageBuffer16BitAccess", "UniformAndStorageBuffer16BitAccess", "StoragePushConstant16", "StorageInputOutput16",
-		"StorageBuffer8BitAccess", "UniformAndStorageBuffer8BitAccess", "StoragePushConstant8", "RuntimeDescriptorArray",
+		"StorageBuffer16BitAccess", "UniformAndStorageBuffer16BitAccess", "StoragePushConstant16",
+		"StorageInputOutput16",
+		"StorageBuffer8BitAccess", "UniformAndStorageBuffer8BitAccess", "StoragePushConstant8",
+		"RuntimeDescriptorArray",
 		"VulkanMemoryModel", "VulkanMemoryModelDeviceScope", "RayTracingPositionFetchKHR",
 		"WorkgroupMemoryExplicitLayoutKHR", "WorkgroupMemoryExplicitLayout8BitAccessKHR",
-		"WorkgroupMemoryExplicitLayout16BitAccessKHR", "ComputeDerivativeGroupQuadsKHR", "ComputeDerivativeGroupLinearKHR",
+		"WorkgroupMemoryExplicitLayout16BitAccessKHR", "ComputeDerivativeGroupQuadsKHR",
+		"ComputeDerivativeGroupLinearKHR",
 		"FragmentShaderSampleInterlockEXT", "FragmentShaderPixelInterlockEXT", "CooperativeMatrixKHR":
 		return []string{strings.ToLower(name[:1]) + withoutVendor(name[1:])}
 	}

@@ -72,7 +72,8 @@ func (c *Case) setUniform(f *shaderio.Interface, made *shaderio.Inputs, name str
 		if r.Kind != shaderio.UniformBuffer {
 			continue
 		}
-		if member, found := memberOf(r.Layout, name, u.Binding != nil && r.Slot == shaderio.Slot{Binding: *u.Binding}); found {
+		if member, found := memberOf(r.Layout, name, u.Binding != nil &&
+			r.Slot == shaderio.Slot{Binding: *u.Binding}); found {
 			c.Given.Buffers[r.Slot] = made.Buffers[r.Slot]
 			return fill(made.Buffers[r.Slot], member, u.Args)
 		}
@@ -90,7 +91,8 @@ func memberOf(block *shaderio.Layout, name string, isRight bool) (member shaderi
 		return member, false
 	}
 	for note := range block.Type.Module().Notes(block.Type.ID()) {
-		if i := int(note.User.Word(1)); note.User.Op() == spv.OpMemberName && i < len(block.Members) && spv.String(note.User.Args()[2:]) == name {
+		if i := int(note.User.Word(1)); note.User.Op() == spv.OpMemberName && i < len(block.Members) &&
+			spv.String(note.User.Args()[2:]) == name {
 			return block.Members[i], true
 		}
 	}
@@ -105,7 +107,9 @@ func (c *Case) setCompute(f *shaderio.Interface, made *shaderio.Inputs, job jobE
 		return err
 	}
 	slot := shaderio.Slot{Binding: job.Buffer.Binding}
-	i := slices.IndexFunc(f.Resources, func(r shaderio.Resource) bool { return r.Slot == slot && r.Kind == shaderio.StorageBuffer })
+	i := slices.IndexFunc(f.Resources, func(r shaderio.Resource) bool {
+		return r.Slot == slot && r.Kind == shaderio.StorageBuffer
+	})
 	if i < 0 || len(f.Resources[i].Layout.Members) != len(job.Buffer.Fields) {
 		return fmt.Errorf("the shader has no buffer of %d fields at binding %d", len(job.Buffer.Fields), slot.Binding)
 	}

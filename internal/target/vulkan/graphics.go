@@ -92,8 +92,8 @@ func Format(format spv.ImageFormat) vk.Format {
 	// Each run of formats goes UNORM, SNORM, USCALED, SSCALED, UINT, SINT, SFLOAT.
 	// Those of 32 and 64 bits have only the last three.
 	uintFormat := map[[2]int]vk.Format{
-		{1, 8}: 13, {2, 8}: 20, {4, 8}: 41, {1, 16}: 74, {2, 16}: 81, {4, 16}: 95, {1, 32}: 98, {2, 32}: 101, {4, 32}: 107,
-		{1, 64}: 110,
+		{1, 8}: 13, {2, 8}: 20, {4, 8}: 41, {1, 16}: 74, {2, 16}: 81, {4, 16}: 95,
+		{1, 32}: 98, {2, 32}: 101, {4, 32}: 107, {1, 64}: 110,
 	}[[2]int{texel.Channels, int(texel.Number.Width)}]
 	if uintFormat == 0 {
 		return 0

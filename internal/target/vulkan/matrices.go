@@ -24,7 +24,8 @@ func (p MatrixProduct) Admits(wanted MatrixProduct) bool {
 	size := func(has, wants int) bool { return wants == 0 || has == wants }
 	number := func(has, wants spv.Number) bool { return wants.Width == 0 || has == wants }
 	isProduct := wanted.Result.Width != 0
-	return size(p.M, wanted.M) && size(p.N, wanted.N) && size(p.K, wanted.K) && number(p.A, wanted.A) && number(p.B, wanted.B) &&
+	return size(p.M, wanted.M) && size(p.N, wanted.N) && size(p.K, wanted.K) &&
+		number(p.A, wanted.A) && number(p.B, wanted.B) &&
 		(number(p.C, wanted.C) || !isProduct && p.Result == wanted.C) &&
 		(!isProduct || p.Result == wanted.Result && p.Saturating == wanted.Saturating)
 }
@@ -49,13 +50,20 @@ func (p *Plan) listMatrices(entry ir.EntryPoint, inputs *shaderio.Inputs) error 
 				return errors.New("cooperative matrices outside the subgroups of a compute shader")
 			}
 			rows, columns, n := value(in.ArgDef(2)), value(in.ArgDef(3)), component(in)
-			wanted = [...]MatrixProduct{{M: rows, K: columns, A: n}, {K: rows, N: columns, B: n}, {M: rows, N: columns, C: n}}[value(in.ArgDef(4))%3]
+			switch spv.CooperativeMatrixUse(value(in.ArgDef(4))) {
+			case spv.CooperativeMatrixUseMatrixAKHR:
+				wanted = MatrixProduct{M: rows, K: columns, A: n}
+			case spv.CooperativeMatrixUseMatrixBKHR:
+				wanted = MatrixProduct{K: rows, N: columns, B: n}
+			default:
+				wanted = MatrixProduct{M: rows, N: columns, C: n}
+			}
 		case spv.OpCooperativeMatrixMulAddKHR:
 			a, b, c := in.ArgDef(0).Type().Inst, in.ArgDef(1).Type().Inst, in.ArgDef(2).Type().Inst
 			wanted = MatrixProduct{
 				M: value(a.ArgDef(2)), N: value(b.ArgDef(3)), K: value(a.ArgDef(3)),
 				A: component(a), B: component(b), C: component(c), Result: component(in.Type().Inst),
-				Saturating: spv.CooperativeMatrixOperands(in.Word(3))&spv.CooperativeMatrixOperandsSaturatingAccumulationKHR != 0,
+				Saturating: in.Word(3)&uint32(spv.CooperativeMatrixOperandsSaturatingAccumulationKHR) != 0,
 			}
 		default:
 			continue

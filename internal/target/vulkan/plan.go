@@ -77,6 +77,7 @@ const AccelerationStructure shaderio.Kind = 1000150000
 // An Answer is what came of a plan.
 type Answer struct {
 	Unsupported string // why the device cannot be given the plan, if it cannot
+	NotRun      string // why it only compiled the shader, though the plan was to execute it
 	Lost        bool   // the device was lost, as it is when a GPU faults or hangs
 	Outputs     shaderio.Outputs
 	// Offers answers a plan without shaders: the needs that the device meets.
@@ -199,7 +200,9 @@ func (p *Plan) bind(f *shaderio.Interface, inputs *shaderio.Inputs) error {
 		p.Resources = append(p.Resources, given)
 	}
 	if c := p.Capture; c != nil {
-		p.Resources = append(p.Resources, Resource{Slot: c.Slot, Kind: shaderio.StorageBuffer, Buffer: make([]byte, c.Bytes())})
+		p.Resources = append(p.Resources, Resource{
+			Slot: c.Slot, Kind: shaderio.StorageBuffer, Buffer: make([]byte, c.Bytes()),
+		})
 	}
 	p.Addressed, p.Addresses = map[shaderio.Slot]shaderio.Bytes{}, inputs.Addresses
 	for _, slot := range inputs.AddressedSlots() {
@@ -227,7 +230,8 @@ func (p *Plan) needSampler(s shaderio.SamplerState) {
 	}
 }
 
-func (p *Plan) checkResource(r shaderio.Resource, given Resource, f *shaderio.Interface, inputs *shaderio.Inputs) error {
+func (p *Plan) checkResource(r shaderio.Resource, given Resource, f *shaderio.Interface,
+	inputs *shaderio.Inputs) error {
 	isAttachment := r.Kind == shaderio.InputAttachment
 	switch {
 	case isAttachment && f.Stage != spv.ExecutionModelFragment:
@@ -250,8 +254,8 @@ func (p *Plan) checkResource(r shaderio.Resource, given Resource, f *shaderio.In
 }
 
 func fits(given, declared shaderio.Image) bool {
-	return given.Dim == declared.Dim && given.Arrayed == declared.Arrayed && given.Multisampled == declared.Multisampled &&
-		slices.Min(given.Size[:]) > 0
+	return given.Dim == declared.Dim && given.Arrayed == declared.Arrayed &&
+		given.Multisampled == declared.Multisampled && slices.Min(given.Size[:]) > 0
 }
 
 func constants(f *shaderio.Interface, inputs *shaderio.Inputs) map[uint32][]byte {

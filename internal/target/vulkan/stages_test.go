@@ -15,9 +15,9 @@ import (
 	"github.com/refract/refract/internal/generate"
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
-"github.com/refract/refract/internal/profile"
-"github.com/refract/refract/internal/shaderio"
-"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/profile"
+	"github.com/refract/refract/internal/shaderio"
+	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/target/vulkan"
 	"github.com/refract/refract/internal/target/vulkan/device"
 	"github.com/refract/refract/internal/target/worker"
@@ -55,7 +55,7 @@ const validation = "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation"
 func carryOut(t *testing.T, driver *pool, plan *vulkan.Plan) vulkan.Answer {
 	t.Helper()
 	answer, r, err := driver.Do(t.Context(), plan)
-	if err != nil || !r.OK() || r.Log() != "" || answer.Unsupported != "" {
+	if err != nil || !r.OK() || r.Log() != "" || answer.Unsupported != "" || answer.NotRun != "" {
 		t.Fatalf("%v %s\n%s", err, answer.Unsupported, r.Log())
 	}
 	return answer
@@ -87,17 +87,21 @@ var stageShaders = map[string]struct{ text, ports string }{
 		void main() {
 			gl_Position = vec4(m[1], n.xy & 255) + u; a = m[0]; b = gl_VertexIndex; gl_ClipDistance[0] = m[0].y;
 			block.c = uvec2[](uvec2(n.zy), uvec2(gl_InstanceIndex));
-		}`, "ClipDistance, Position, location 0, location 1, location 2"},
+		}`, "ClipDistance Position location 0 location 1 location 2"},
 	"patch.tesc": {`layout(vertices = 4) out; layout(location = 0) in vec2 a[]; layout(location = 1) in int b[];
 		layout(location = 0) out vec2 c[]; layout(location = 1) patch out int d;
 		void main() {
 			c[gl_InvocationID] = a[3 - gl_InvocationID] + gl_in[1].gl_Position.zw;
 			if (gl_InvocationID == 2) { d = b[1] ^ gl_PatchVerticesIn; gl_TessLevelOuter[1] = a[0].x; }
-		}`, "TessLevelOuter, location 0, patch 1"},
+		}`, "TessLevelOuter location 0 patch 1"},
 	"quads.tese": {`layout(quads, fractional_odd_spacing) in; layout(location = 0) in vec2 a[];
 		layout(location = 1) patch in vec2 b;
-		void main() { gl_Position = vec4(a[2], b) * gl_TessCoord.x + gl_in[0].gl_Position * gl_TessLevelInner[0]; }`, "Position"},
-	"triangles.tese": {`layout(triangles) in; layout(location = 0) out vec3 at; void main() { at = gl_TessCoord; }`, "location 0"},
+		void main() {
+			gl_Position = vec4(a[2], b) * gl_TessCoord.x + gl_in[0].gl_Position * gl_TessLevelInner[0];
+		}`, "Position"},
+	"triangles.tese": {
+		`layout(triangles) in; layout(location = 0) out vec3 at; void main() { at = gl_TessCoord; }`, "location 0",
+	},
 	"strips.geom": {`layout(lines, invocations = 2) in; layout(line_strip, max_vertices = 6) out;
 		layout(location = 0) in vec2 a[]; layout(location = 0) out vec2 b;
 		void main() {
@@ -106,9 +110,12 @@ var stageShaders = map[string]struct{ text, ports string }{
 				b = a[i & 1] * i; gl_Position = gl_in[1].gl_Position; EmitVertex();
 				if (i == 1) { EndPrimitive(); EndPrimitive(); }
 			}
-		}`, "Position, emitted, location 0"},
+		}`, "Position emitted location 0"},
 	"depth.frag": {`layout(location = 0) in float a;
-		void main() { if (int(gl_FragCoord.x) % 2 == 0) discard; gl_FragDepth = gl_FragCoord.y / 64; }`, "FragDepth, kept"},
+		void main() {
+			if (int(gl_FragCoord.x) % 2 == 0) discard;
+			gl_FragDepth = gl_FragCoord.y / 64;
+		}`, "FragDepth kept"},
 }
 
 func TestStagesAgree(t *testing.T) {
@@ -125,7 +132,7 @@ func TestStagesAgree(t *testing.T) {
 				if c := want.JudgeOutputs(&got); c != (interp.Comparison{}) {
 					t.Errorf("%v %s", c.Mismatch, c.Undecided)
 				}
-				if ports := strings.Trim(strings.ReplaceAll(fmt.Sprintf("%q", slices.Sorted(maps.Keys(got.Ports))), `" "`, ", "), `["]`); ports != shader.ports {
+				if ports := slices.Sorted(maps.Keys(got.Ports)); fmt.Sprint(ports) != "["+shader.ports+"]" {
 					t.Errorf("captured %s", ports)
 				}
 			}
@@ -137,8 +144,9 @@ func TestStagesAgree(t *testing.T) {
 func TestAWrongOutputIsSeenInEachStage(t *testing.T) {
 	driver := open(t, installed(t, "lvp"), "")
 	for name, change := range map[string][2]string{
-		"plain.vert": {"n.zy", "n.zz + 1"}, "patch.tesc": {"b[1] ^", "~b[1] ^"}, "triangles.tese": {"gl_TessCoord", "gl_TessCoord.yxz"},
-		"strips.geom": {"i == 1", "i == 2"}, "depth.frag": {"/ 64", "/ 65"},
+		"plain.vert": {"n.zy", "n.zz + 1"}, "patch.tesc": {"b[1] ^", "~b[1] ^"},
+		"triangles.tese": {"gl_TessCoord", "gl_TessCoord.yxz"},
+		"strips.geom":    {"i == 1", "i == 2"}, "depth.frag": {"/ 64", "/ 65"},
 	} {
 		text := stageShaders[name].text
 		inputs, want, err := (&testcase.Case{Module: compile(t, name, text)}).FindInputs(0)
@@ -157,7 +165,8 @@ func TestAWrongOutputIsSeenInEachStage(t *testing.T) {
 
 func TestMeshAndRayStagesAreCompiledAndNeverRun(t *testing.T) {
 	const (
-		mesh  = "#extension GL_EXT_mesh_shader : require\nlayout(local_size_x = 2) in; taskPayloadSharedEXT struct { vec2 v; } p;\n"
+		mesh = "#extension GL_EXT_mesh_shader : require\nlayout(local_size_x = 2) in;\n" +
+			"taskPayloadSharedEXT struct { vec2 v; } p;\n"
 		rays  = "#extension GL_EXT_ray_tracing : require\n"
 		scene = "layout(binding = 1) uniform accelerationStructureEXT scene;\n"
 	)
@@ -166,15 +175,18 @@ func TestMeshAndRayStagesAreCompiledAndNeverRun(t *testing.T) {
 		"a.task": mesh + "void main() { if (gl_LocalInvocationIndex == 0) p.v = vec2(1); EmitMeshTasksEXT(1, 1, 1); }",
 		"a.mesh": mesh + `layout(points, max_vertices = 2, max_primitives = 2) out;
 			void main() { uint i = gl_LocalInvocationIndex; SetMeshOutputsEXT(2, 2);
-				gl_MeshVerticesEXT[i].gl_Position = p.v.xyxy; gl_MeshVerticesEXT[i].gl_PointSize = 1; gl_PrimitivePointIndicesEXT[i] = i; }`,
+				gl_MeshVerticesEXT[i].gl_Position = p.v.xyxy; gl_MeshVerticesEXT[i].gl_PointSize = 1;
+				gl_PrimitivePointIndicesEXT[i] = i; }`,
 		"a.rgen": rays + scene + `layout(location = 0) rayPayloadEXT vec3 p;
 			void main() { p = vec3(0); traceRayEXT(scene, 0, 255, 0, 0, 0, vec3(0), 0, vec3(1), 9, 0); }`,
-		"a.rchit": rays + "layout(location = 0) rayPayloadInEXT vec2 p; hitAttributeEXT vec2 at; void main() { p = at; }",
+		"a.rchit": rays + `layout(location = 0) rayPayloadInEXT vec2 p; hitAttributeEXT vec2 at;
+			void main() { p = at; }`,
 		"a.rahit": rays + "layout(location = 0) rayPayloadInEXT float p; void main() { p = gl_HitTEXT; }",
 		"a.rint":  rays + "void main() { reportIntersectionEXT(1, 0); }",
 		"a.rmiss": rays + "layout(location = 0) rayPayloadInEXT float p; void main() { p = 1; }",
 		"a.comp": "#extension GL_EXT_ray_query : require\n" + scene + `layout(binding = 0) buffer B { bool b; };
-			void main() { rayQueryEXT q; rayQueryInitializeEXT(q, scene, 0, 255, vec3(0), 0, vec3(1), 9); b = rayQueryProceedEXT(q); }`,
+			void main() { rayQueryEXT q; rayQueryInitializeEXT(q, scene, 0, 255, vec3(0), 0, vec3(1), 9);
+				b = rayQueryProceedEXT(q); }`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan, _ := planFor(t, compile(t, name, text), 0)
@@ -224,14 +236,17 @@ func TestSubgroupsOfThePromisedSize(t *testing.T) {
 		layout(local_size_x = 16) in; layout(binding = 0) buffer B { uint n[16]; };
 		void main() { n[gl_LocalInvocationIndex] = subgroupAdd(gl_LocalInvocationIndex); }`)
 	inputs := &shaderio.Inputs{Groups: [3]int{1, 1, 1}, Buffers: map[shaderio.Slot]shaderio.Bytes{{}: make([]byte, 64)}}
-	for size, want := range map[int]string{8: "", 128: "the inputs are for subgroups of 128, and the device's are of 8"} {
+	for size, want := range map[int]string{
+		8: "", 128: "the inputs are for subgroups of 128, and the device's are of 8",
+	} {
 		inputs.SubgroupSize = size
 		plan, err := vulkan.NewPlan(m, inputs)
 		if err != nil {
 			t.Fatal(err)
 		}
 		answer, r, err := driver.Do(t.Context(), plan)
-		if err != nil || r.Log() != "" || answer.Unsupported != want || want == "" && answer.Outputs.Buffers[shaderio.Slot{}][0] != 28 {
+		if err != nil || r.Log() != "" || answer.NotRun != want ||
+			want == "" && answer.Outputs.Buffers[shaderio.Slot{}][0] != 28 {
 			t.Errorf("got %+v, %v %s", answer, err, r.Log())
 		}
 	}
@@ -318,8 +333,8 @@ func compare(t *testing.T, driver *pool, m *ir.Module) (outcome, detail string) 
 		return "fails", fmt.Sprintf("ending %v %s %s", r.Ending, r.Signal, r.Log())
 	case answer.Unsupported != "":
 		return "unsupported", answer.Unsupported
-	case plan.Depth != vulkan.Execute:
-		return "only compiled", plan.NotRun
+	case plan.Depth != vulkan.Execute || answer.NotRun != "":
+		return "only compiled", cmp.Or(plan.NotRun, answer.NotRun)
 	}
 	switch c := want.JudgeOutputs(&answer.Outputs); {
 	case c.Mismatch != nil && want.Uncertain:

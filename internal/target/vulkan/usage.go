@@ -61,7 +61,8 @@ func (p *Plan) need(feature string) {
 // indexingFeature returns what it takes for a chain to pick a descriptor by a computed index, or "".
 func indexingFeature(chain ir.Inst, f *shaderio.Interface) string {
 	v := chain.ArgDef(0)
-	if v.Op() != spv.OpVariable || chain.NumArgs() < 2 || chain.ArgDef(1).IsConstant() || !v.Module().IsDecorated(v.ID(), spv.DecorationBinding) {
+	if v.Op() != spv.OpVariable || chain.NumArgs() < 2 || chain.ArgDef(1).IsConstant() ||
+		!v.Module().IsDecorated(v.ID(), spv.DecorationBinding) {
 		return ""
 	}
 	i := slices.IndexFunc(f.Resources, func(r shaderio.Resource) bool { return r.Slot == shaderio.SlotOf(v) })
@@ -69,7 +70,8 @@ func indexingFeature(chain ir.Inst, f *shaderio.Interface) string {
 		return ""
 	}
 	return "shader" + [...]string{
-		shaderio.Sampler: "SampledImage", shaderio.CombinedImageSampler: "SampledImage", shaderio.SampledImage: "SampledImage",
+		shaderio.Sampler: "SampledImage", shaderio.CombinedImageSampler: "SampledImage",
+		shaderio.SampledImage: "SampledImage",
 		shaderio.StorageImage: "StorageImage", shaderio.InputAttachment: "InputAttachment",
 		shaderio.UniformTexelBuffer: "UniformTexelBuffer", shaderio.StorageTexelBuffer: "StorageTexelBuffer",
 		shaderio.UniformBuffer: "UniformBuffer", shaderio.StorageBuffer: "StorageBuffer",
@@ -116,7 +118,9 @@ func checkImageAccess(in ir.Inst) error {
 	if operands&(spv.ImageOperandsConstOffset|spv.ImageOperandsConstOffsets) == 0 {
 		return nil
 	}
-	for operand, words := range map[spv.ImageOperands]int{spv.ImageOperandsBias: 1, spv.ImageOperandsLod: 1, spv.ImageOperandsGrad: 2} {
+	for operand, words := range map[spv.ImageOperands]int{
+		spv.ImageOperandsBias: 1, spv.ImageOperandsLod: 1, spv.ImageOperandsGrad: 2,
+	} {
 		if operands&operand != 0 {
 			next += words
 		}

@@ -96,7 +96,8 @@ func (s specializer) evaluate(constant ir.Inst) specialized {
 }
 
 func (s specializer) operation(op spv.Op, constant ir.Inst) (c specialized) {
-	if whole := constant.ArgDef(1); op == spv.OpCompositeExtract && whole.Op() == spv.OpSpecConstantComposite && constant.NumArgs() == 3 {
+	if whole := constant.ArgDef(1); op == spv.OpCompositeExtract && whole.Op() == spv.OpSpecConstantComposite &&
+		constant.NumArgs() == 3 {
 		return s.evaluate(whole.ArgDef(int(constant.Word(2))))
 	}
 	var args []uint64

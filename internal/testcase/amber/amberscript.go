@@ -193,7 +193,8 @@ func (r *reader) drawArray(p *pipeline) *draw {
 	}
 	for r.more() {
 		option := choose(r.scanner, map[string]*int{
-			"START_IDX": &d.first, "COUNT": &d.count, "START_INSTANCE": &d.firstInstance, "INSTANCE_COUNT": &d.instances,
+			"START_IDX": &d.first, "COUNT": &d.count, "START_INSTANCE": &d.firstInstance,
+			"INSTANCE_COUNT": &d.instances,
 		})
 		if option != nil {
 			*option = r.count()

@@ -68,7 +68,9 @@ func (c *call) shareBindings() {
 			first[b] = slot
 			continue
 		}
-		moved := map[spv.Decoration]uint32{spv.DecorationDescriptorSet: shared.Set, spv.DecorationBinding: shared.Binding}
+		moved := map[spv.Decoration]uint32{
+			spv.DecorationDescriptorSet: shared.Set, spv.DecorationBinding: shared.Binding,
+		}
 		for _, note := range slices.Collect(c.module.Notes(v.ID())) {
 			kind := note.User.Word(1)
 			if number, moves := moved[spv.Decoration(kind)]; moves && note.User.Op() == spv.OpDecorate {
@@ -164,7 +166,8 @@ func (c *call) store(result *interp.Result) error {
 			b.buffer.loosen(from, to-from, anything)
 		}
 		if other, isSeen := c.seenElsewhere(r.Slot, before); isSeen {
-			return unsupported("a write to %s at %v that may be read at %v, in another range or role", b.buffer.name, r.Slot, other)
+			return unsupported("a write to %s at %v that may be read at %v, in another range or role", b.buffer.name,
+				r.Slot, other)
 		}
 	}
 	return nil

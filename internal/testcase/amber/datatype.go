@@ -95,7 +95,8 @@ func glslShape(name string) (s shape, known bool) {
 		if match[2] != "" {
 			s.columns, _ = strconv.Atoi(cmp.Or(match[3], match[4]))
 		}
-		name = cmp.Or(strings.NewReplacer("d", "double", "i", "int", "u", "uint", "f", "float").Replace(match[1]), "float")
+		prefixes := strings.NewReplacer("d", "double", "i", "int", "u", "uint", "f", "float")
+		name = cmp.Or(prefixes.Replace(match[1]), "float")
 	}
 	if name == "int" || name == "uint" {
 		name += "32"

@@ -89,7 +89,9 @@ func (r *reader) drawGrid(area [4]float64, columns, rows int) *draw {
 	}
 	for i := range d.count {
 		cell, corner := i/len(corners), corners[i%len(corners)]
-		along := [2]float64{(float64(cell%columns) + corner[0]) / float64(columns), (float64(cell/columns) + corner[1]) / float64(rows)}
+		along := [2]float64{
+			(float64(cell%columns) + corner[0]) / float64(columns), (float64(cell/columns) + corner[1]) / float64(rows),
+		}
 		for axis, f := range positions.typ.fields {
 			f.put(positions.data, i*positions.typ.size, f.encode(area[axis]+along[axis]*area[2+axis]))
 		}
@@ -177,7 +179,8 @@ func checkDraw(p *pipeline, d *draw) error {
 	case !strings.HasPrefix(d.topology, "TRIANGLE") || strings.HasSuffix(d.topology, "ADJACENCY"):
 		return unsupported("the topology %s", d.topology)
 	case min(p.frame[0], p.frame[1]) < 1 || max(p.frame[0], p.frame[1]) > shaderio.MaxFrame:
-		return unsupported("a frame of %d by %d pixels; a side may have from 1 to %d", p.frame[0], p.frame[1], shaderio.MaxFrame)
+		return unsupported("a frame of %d by %d pixels; a side may have from 1 to %d", p.frame[0], p.frame[1],
+			shaderio.MaxFrame)
 	}
 	return nil
 }
@@ -218,7 +221,8 @@ func (p *player) vertices(pipe *pipeline, d *draw, count, instance int) (out sha
 		if v.Number.Width != 32 {
 			return out, unsupported("a vertex input of %d bits", v.Number.Width)
 		}
-		if c.inputs.Ports[v.Port], err = d.fetch(v.Location, shaderio.WideFormat(v.Number), count, instance); err != nil {
+		c.inputs.Ports[v.Port], err = d.fetch(v.Location, shaderio.WideFormat(v.Number), count, instance)
+		if err != nil {
 			return out, err
 		}
 	}

@@ -58,10 +58,11 @@ func (b *buffer) whyUnknown() string {
 // miss returns the verdict on a value that is not as expected. It is no failure if
 // another implementation may give the expected one.
 func miss(isOpen bool, format string, args ...any) Verdict {
+	reason := fmt.Sprintf(format, args...)
 	if isOpen {
-		return Verdict{Outcome: NotJudged, Reason: fmt.Sprintf(format, args...) + ", but that is the implementation's choice"}
+		return Verdict{Outcome: NotJudged, Reason: reason + ", but that is the implementation's choice"}
 	}
-	return Verdict{Outcome: Fails, Reason: fmt.Sprintf(format, args...)}
+	return Verdict{Outcome: Fails, Reason: reason}
 }
 
 // worse returns the first verdict, unless the second is worse.

@@ -165,7 +165,10 @@ func parseFormat(name string) *dataType {
 			return nil
 		}
 		for _, c := range formatChannel().FindAllStringSubmatch(run[1], -1) {
-			f := field{at: width, encoding: encoding(run[2]), channel: strings.Index("RGBA", strings.ReplaceAll(c[1], "D", "R"))}
+			f := field{
+				at: width, encoding: encoding(run[2]),
+				channel: strings.Index("RGBA", strings.ReplaceAll(c[1], "D", "R")),
+			}
 			if f.width, _ = strconv.Atoi(c[2]); !f.exists(isPacked) {
 				return nil
 			}

@@ -42,7 +42,9 @@ func (p *player) newShading(pipe *pipeline) (*shading, error) {
 		return nil, err
 	}
 	s := &shading{player: p, call: c, reads: findBuiltIns(c.module), covered: make([]bool, pipe.frame[0]*pipe.frame[1])}
-	s.viewport = *cmp.Or(pipe.viewport, &viewport{size: [2]float64{float64(pipe.frame[0]), float64(pipe.frame[1])}, maxDepth: 1})
+	s.viewport = *cmp.Or(pipe.viewport, &viewport{
+		size: [2]float64{float64(pipe.frame[0]), float64(pipe.frame[1])}, maxDepth: 1,
+	})
 	if s.reads.primitive {
 		return nil, unsupported("a fragment shader that reads which primitive, layer or viewport it is in")
 	}
@@ -210,7 +212,8 @@ func (s *shading) testDepth(f fragment) bool {
 	if v := s.viewport; state.clamps {
 		f.depth = min(max(f.depth, min(v.minDepth, v.maxDepth)), max(v.minDepth, v.maxDepth))
 	}
-	texel, depth := f.y*b.size[0]+f.x, b.typ.fields[max(0, slices.IndexFunc(b.typ.fields, func(f field) bool { return f.channel == 0 }))]
+	texel := f.y*b.size[0] + f.x
+	depth := b.typ.fields[max(0, slices.IndexFunc(b.typ.fields, func(f field) bool { return f.channel == 0 }))]
 	if !state.isUnrestricted {
 		f.depth = min(max(f.depth, 0), 1)
 	}
@@ -225,7 +228,8 @@ func (s *shading) testDepth(f fragment) bool {
 }
 
 // paint writes the output at a location to an attachment.
-func (s *shading) paint(b *buffer, location uint32, result *interp.Result, fragments []fragment, rowOf func(fragment) int) {
+func (s *shading) paint(b *buffer, location uint32, result *interp.Result, fragments []fragment,
+	rowOf func(fragment) int) {
 	i := slices.IndexFunc(s.face.Outputs, func(v shaderio.Varying) bool { return v.Location == location })
 	rows := result.Outputs.Colors[location]
 	if i < 0 || rows == nil { // Vulkan leaves the attachment undefined

@@ -34,11 +34,9 @@ func (r *reader) derivePipeline() {
 }
 
 func (p *pipeline) clone() *pipeline {
-	q, fresh := *p, newPipeline(p.isGraphics)
-	q.stages, q.bindings, q.colors, q.attributes = slices.Clone(p.stages), fresh.bindings, fresh.colors, fresh.attributes
-	maps.Copy(q.bindings, p.bindings)
-	maps.Copy(q.colors, p.colors)
-	maps.Copy(q.attributes, p.attributes)
+	q := *p
+	q.stages, q.bindings = slices.Clone(p.stages), maps.Clone(p.bindings)
+	q.colors, q.attributes = maps.Clone(p.colors), maps.Clone(p.attributes)
 	return &q
 }
 
@@ -145,7 +143,9 @@ func (r *reader) bind(p *pipeline) {
 	switch word := r.word("BUFFER or SAMPLER"); word {
 	case "SAMPLER", "SAMPLER_ARRAY":
 		for len(elements) == 0 || r.more() && r.peek() != "DESCRIPTOR_SET" {
-			elements = append(elements, binding{kind: shaderio.Sampler, sampler: lookUp(r.scanner, "sampler", r.samplers)})
+			elements = append(elements, binding{
+				kind: shaderio.Sampler, sampler: lookUp(r.scanner, "sampler", r.samplers),
+			})
 		}
 	case "BUFFER", "BUFFER_ARRAY":
 		for len(elements) == 0 || r.more() && r.peek() != "AS" {

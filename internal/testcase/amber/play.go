@@ -23,7 +23,9 @@ func Interpreter(ctx context.Context, maxSteps int64) Runner {
 	return func(m *ir.Module, inputs *shaderio.Inputs) (*interp.Result, error) {
 		result := interp.Run(m, inputs, interp.Options{MaxSteps: max(left, 1), Done: ctx.Done()})
 		if left -= result.Steps; left < 0 {
-			result = &interp.Result{Status: interp.Limit, Reason: fmt.Sprintf("the script takes more than %d steps", maxSteps)}
+			result = &interp.Result{
+				Status: interp.Limit, Reason: fmt.Sprintf("the script takes more than %d steps", maxSteps),
+			}
 		}
 		return result, ctx.Err()
 	}

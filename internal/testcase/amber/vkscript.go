@@ -300,7 +300,9 @@ func (v *vkReader) probe(isRelative bool) {
 		v.probeValues()
 		return
 	}
-	v.words = strings.FieldsFunc(strings.Join(v.words, " "), func(c rune) bool { return strings.ContainsRune("(), ", c) })
+	v.words = strings.FieldsFunc(strings.Join(v.words, " "), func(c rune) bool {
+		return strings.ContainsRune("(), ", c)
+	})
 	p := v.snapshot(true)
 	e := expectPixels{image: p.colors[0], area: [4]int{0, 0, p.frame[0], p.frame[1]}, tolerances: v.tolerances}
 	numbers := 2
@@ -344,7 +346,8 @@ func (v *vkReader) probeValues() {
 var unmodelledState = strings.Fields(`primitiveRestartEnable rasterizerDiscardEnable depthBiasEnable logicOpEnable
 	blendEnable depthBoundsTestEnable stencilTestEnable topology polygonMode logicOp frontFace cullMode lineWidth
 	depthBiasConstantFactor depthBiasClamp depthBiasSlopeFactor minDepthBounds maxDepthBounds colorWriteMask
-	srcColorBlendFactor dstColorBlendFactor srcAlphaBlendFactor dstAlphaBlendFactor colorBlendOp alphaBlendOp front back`)
+	srcColorBlendFactor dstColorBlendFactor srcAlphaBlendFactor dstAlphaBlendFactor colorBlendOp alphaBlendOp
+	front back`)
 
 func (v *vkReader) state(name string) {
 	depth := &v.pipeline.depthState

@@ -28,7 +28,8 @@ type driver struct {
 
 // driverEnv keeps caches and layers from standing between a shader and the compiler.
 var driverEnv = []string{
-	"MESA_SHADER_CACHE_DISABLE=true", "__GL_SHADER_DISK_CACHE=0", "NODEVICE_SELECT=1", "VK_LOADER_LAYERS_DISABLE=~implicit~",
+	"MESA_SHADER_CACHE_DISABLE=true", "__GL_SHADER_DISK_CACHE=0", "NODEVICE_SELECT=1",
+	"VK_LOADER_LAYERS_DISABLE=~implicit~",
 }
 
 // Split returns the parts of "[ICD.json][@DEVICE]".
@@ -51,20 +52,23 @@ const radvFamilies = "pitcairn, hawaii, polaris10, vega10, navi10, navi21 or gfx
 // OpenRADV returns the pipeline that compiles for a family of AMD's chips, without one.
 func OpenRADV(ctx context.Context, family string, setup target.Setup) (*target.Pipeline, error) {
 	manifests := Manifests()
-	i := slices.IndexFunc(manifests, func(path string) bool { return strings.HasPrefix(filepath.Base(path), "radeon_icd") })
+	i := slices.IndexFunc(manifests, func(path string) bool {
+		return strings.HasPrefix(filepath.Base(path), "radeon_icd")
+	})
 	if i < 0 {
 		return nil, errors.New("RADV is not installed; on Debian it is in the package mesa-vulkan-drivers")
 	}
 	d := &driver{compileOnly: true}
 	p, err := d.open(ctx, manifests[i], "", setup, "RADV_FORCE_FAMILY="+cmp.Or(family, "navi21"), "RADV_DEBUG=nocache",
-"RADV_PERFTEST=rt") // before version 23.2, ray tracing pipelines must be asked for
+		"RADV_PERFTEST=rt") // older versions offer ray tracing pipelines only when asked
 	if err != nil && family != "" {
 		err = fmt.Errorf("%w; try a family such as %s", err, radvFamilies)
 	}
 	return p, err
 }
 
-func (d *driver) open(ctx context.Context, manifest, device string, setup target.Setup, env ...string) (p *target.Pipeline, err error) {
+func (d *driver) open(ctx context.Context, manifest, device string, setup target.Setup,
+	env ...string) (p *target.Pipeline, err error) {
 	if manifest != "" {
 		if manifest, err = checkManifest(manifest); err != nil {
 			return nil, err
@@ -154,10 +158,10 @@ func (d *driver) Run(ctx context.Context, job target.Job, in target.Artifact) (t
 		o = target.Outcome{Faults: []target.Fault{target.DeviceLost(o.Log)}, Log: o.Log}
 	case o.OK() && answer.Unsupported != "":
 		o.Unsupported = answer.Unsupported
-	case o.OK() && plan.Depth == vulkan.Execute:
+	case o.OK() && plan.Depth == vulkan.Execute && answer.NotRun == "":
 		o.Outputs = &answer.Outputs
 	case o.OK():
-		o.NotRun = plan.NotRun
+		o.NotRun = cmp.Or(plan.NotRun, answer.NotRun)
 	}
 	return o, err
 }

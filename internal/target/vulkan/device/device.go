@@ -23,8 +23,8 @@ type device struct {
 	memory       vk.MemoryProperties
 	matrices     []vulkan.MatrixProduct
 	subgroupSize uint32
-	sizeControl vk.SizeControlProperties
-	offers vulkan.Offers
+	sizeControl  vk.SizeControlProperties
+	offers       vulkan.Offers
 
 	handle, queue, commandPool, commands vk.Handle
 }
@@ -129,7 +129,8 @@ func (d *device) create() {
 	d.do("vkGetPhysicalDeviceMemoryProperties", d.physical, &d.memory)
 	d.do("vkGetDeviceQueue", d.handle, family, 0, &d.queue)
 	d.try("vkCreateCommandPool", d.handle,
-		&vk.CommandPoolCreateInfo{Header: vk.Of(vk.TypeCommandPoolCreateInfo), Family: uint32(family)}, nil, &d.commandPool)
+		&vk.CommandPoolCreateInfo{Header: vk.Of(vk.TypeCommandPoolCreateInfo), Family: uint32(family)}, nil,
+		&d.commandPool)
 }
 
 // replace makes a new device in place of one that was lost.

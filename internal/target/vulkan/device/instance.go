@@ -51,13 +51,16 @@ func (d *device) openInstance() ([]vk.Handle, error) {
 // errors that the loader meets, of which its result tells nothing.
 func (d *device) instanceInfo(complaints *[]string) *vk.InstanceCreateInfo {
 	info := &vk.InstanceCreateInfo{
-		Header:      vk.Of(vk.TypeInstanceCreateInfo),
-		Application: &vk.ApplicationInfo{Header: vk.Of(vk.TypeApplicationInfo), Name: native.CString("refract"), APIVersion: vk.V1_3},
+		Header: vk.Of(vk.TypeInstanceCreateInfo),
+		Application: &vk.ApplicationInfo{
+			Header: vk.Of(vk.TypeApplicationInfo), Name: native.CString("refract"), APIVersion: vk.V1_3,
+		},
 	}
 	messenger := &vk.DebugMessenger{
 		Header: vk.Of(vk.TypeDebugMessenger), Severities: vk.MessageErrors, Kinds: vk.MessageGeneral,
 		Callback: native.Callback(func(_, _, message, _ uintptr) uintptr {
-			*complaints = append(*complaints, strings.TrimSpace(native.GoString(native.Pointer[vk.DebugMessage](message).Text)))
+			text := native.GoString(native.Pointer[vk.DebugMessage](message).Text)
+			*complaints = append(*complaints, strings.TrimSpace(text))
 			return 0
 		}),
 	}

@@ -2,6 +2,7 @@ package device
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/refract/refract/internal/shaderio"
@@ -43,10 +44,14 @@ func (d *device) Handle(p *vulkan.Plan) (answer vulkan.Answer, err error) {
 		return answer, d.err
 	}
 	if p.Shaders == nil {
-return vulkan.Answer{Offers: d.offers}, nil
-}
+		return vulkan.Answer{Offers: d.offers}, nil
+	}
 	if answer.Unsupported = d.refusal(p); answer.Unsupported != "" {
 		return answer, nil
+	}
+	if size := d.subgroupsFor(p); p.Depth == vulkan.Execute && p.SubgroupSize != 0 && p.SubgroupSize != size {
+		p.Depth = vulkan.Create
+		answer.NotRun = fmt.Sprintf("the inputs are for subgroups of %d, and the device's are of %d", p.SubgroupSize, size)
 	}
 	j := &job{device: d, Plan: p}
 	j.createPipeline()
@@ -62,7 +67,7 @@ return vulkan.Answer{Offers: d.offers}, nil
 		return answer, d.err
 	case p.Depth == vulkan.Execute:
 		if answer.Outputs, err = j.outputs(); err != nil {
-			answer.Unsupported = err.Error()
+			answer.NotRun = err.Error()
 		}
 	}
 	for _, o := range slices.Backward(j.objects) {
@@ -91,10 +96,13 @@ func (j *job) own(destroy string, handle vk.Handle) vk.Handle {
 func (j *job) submit() {
 	if j.commands == 0 { // a device that only compiles cannot make one
 		j.try("vkAllocateCommandBuffers", j.handle,
-			&vk.CommandBufferAllocateInfo{Header: vk.Of(vk.TypeCommandBufferAllocate), Pool: j.commandPool, Count: 1}, &j.commands)
+			&vk.CommandBufferAllocateInfo{Header: vk.Of(vk.TypeCommandBufferAllocate), Pool: j.commandPool, Count: 1},
+			&j.commands)
 	}
 	j.try("vkResetCommandPool", j.handle, j.commandPool, 0)
-	j.try("vkBeginCommandBuffer", j.commands, &vk.CommandBufferBeginInfo{Header: vk.Of(vk.TypeCommandBufferBeginInfo), Flags: vk.CommandBufferOneTime})
+	j.try("vkBeginCommandBuffer", j.commands, &vk.CommandBufferBeginInfo{
+		Header: vk.Of(vk.TypeCommandBufferBeginInfo), Flags: vk.CommandBufferOneTime,
+	})
 	j.upload()
 	j.barrier(vk.PipelineStageAll, vk.AccessAllMemory)
 	j.bind()
@@ -102,7 +110,8 @@ func (j *job) submit() {
 	case bindPoint(j.Plan) == vk.BindGraphics:
 		j.draw()
 	case j.FirstGroup != [3]int{}:
-		j.do("vkCmdDispatchBase", j.commands, j.FirstGroup[0], j.FirstGroup[1], j.FirstGroup[2], j.Groups[0], j.Groups[1], j.Groups[2])
+		j.do("vkCmdDispatchBase", j.commands, j.FirstGroup[0], j.FirstGroup[1], j.FirstGroup[2], j.Groups[0],
+			j.Groups[1], j.Groups[2])
 	case j.Depth == vulkan.Execute:
 		j.do("vkCmdDispatch", j.commands, j.Groups[0], j.Groups[1], j.Groups[2])
 	default:
@@ -112,14 +121,17 @@ func (j *job) submit() {
 	j.download()
 	j.barrier(vk.PipelineStageHost, vk.AccessHostRead)
 	j.try("vkEndCommandBuffer", j.commands)
-	j.try("vkQueueSubmit", j.queue, 1, &vk.SubmitInfo{Header: vk.Of(vk.TypeSubmitInfo), CommandCount: 1, Commands: &j.commands}, nil)
+	j.try("vkQueueSubmit", j.queue, 1, &vk.SubmitInfo{
+		Header: vk.Of(vk.TypeSubmitInfo), CommandCount: 1, Commands: &j.commands,
+	}, nil)
 	j.try("vkQueueWaitIdle", j.queue)
 }
 
 // barrier makes all earlier writes visible to later accesses.
 func (j *job) barrier(stages, access uint32) {
 	j.do("vkCmdPipelineBarrier", j.commands, vk.PipelineStageAll, stages, 0,
-		1, &vk.MemoryBarrier{Header: vk.Of(vk.TypeMemoryBarrier), SrcAccess: vk.AccessAllMemory, DstAccess: access}, 0, nil, 0, nil)
+		1, &vk.MemoryBarrier{Header: vk.Of(vk.TypeMemoryBarrier), SrcAccess: vk.AccessAllMemory, DstAccess: access}, 0,
+		nil, 0, nil)
 }
 
 func (j *job) draw() {
@@ -137,13 +149,16 @@ func (j *job) draw() {
 	area := vk.Rect{Width: uint32(j.Frame[0]), Height: uint32(j.Frame[1])}
 	framebuffer := j.create("Framebuffer", &vk.FramebufferCreateInfo{
 		Header: vk.Of(vk.TypeFramebufferCreateInfo), RenderPass: j.renderPass,
-		AttachmentCount: vk.Count(views), Attachments: vk.First(views), Width: area.Width, Height: area.Height, Layers: 1,
+		AttachmentCount: vk.Count(views), Attachments: vk.First(views), Width: area.Width, Height: area.Height,
+		Layers: 1,
 	})
 	for i, a := range j.Attributes {
 		j.do("vkCmdBindVertexBuffers", j.commands, i, 1, new(j.buffer(a.Rows, vk.BufferVertex).buffer), new(uint64(0)))
 	}
 	j.do("vkCmdBeginRenderPass", j.commands,
-		&vk.RenderPassBeginInfo{Header: vk.Of(vk.TypeRenderPassBeginInfo), RenderPass: j.renderPass, Framebuffer: framebuffer, Area: area}, 0)
+		&vk.RenderPassBeginInfo{
+			Header: vk.Of(vk.TypeRenderPassBeginInfo), RenderPass: j.renderPass, Framebuffer: framebuffer, Area: area,
+		}, 0)
 	for _, scissor := range j.Scissors {
 		j.do("vkCmdSetScissor", j.commands, 0, 1, &scissor)
 		j.do("vkCmdDraw", j.commands, j.Vertices, 1, j.FirstVertex, j.Instance)
@@ -153,7 +168,8 @@ func (j *job) draw() {
 
 func (j *job) outputs() (out shaderio.Outputs, err error) {
 	out = shaderio.Outputs{
-		Buffers: map[shaderio.Slot]shaderio.Bytes{}, Images: map[shaderio.Slot]shaderio.Bytes{}, Colors: map[uint32]shaderio.Bytes{},
+		Buffers: map[shaderio.Slot]shaderio.Bytes{}, Images: map[shaderio.Slot]shaderio.Bytes{},
+		Colors: map[uint32]shaderio.Bytes{},
 	}
 	for i, r := range j.Resources {
 		switch r.Kind {

@@ -32,8 +32,9 @@ var featureStructures = []struct {
 	{"Vulkan 1.2", vk.TypeVulkan11Features, `storageBuffer16BitAccess uniformAndStorageBuffer16BitAccess
 		storagePushConstant16 storageInputOutput16 multiview - - variablePointersStorageBuffer variablePointers
 		- - shaderDrawParameters`},
-	{"Vulkan 1.2", vk.TypeVulkan12Features, `samplerMirrorClampToEdge - storageBuffer8BitAccess uniformAndStorageBuffer8BitAccess
-		storagePushConstant8 shaderBufferInt64Atomics shaderSharedInt64Atomics shaderFloat16 shaderInt8 -
+	{"Vulkan 1.2", vk.TypeVulkan12Features, `samplerMirrorClampToEdge - storageBuffer8BitAccess
+		uniformAndStorageBuffer8BitAccess storagePushConstant8 shaderBufferInt64Atomics shaderSharedInt64Atomics
+		shaderFloat16 shaderInt8 -
 		shaderInputAttachmentArrayDynamicIndexing shaderUniformTexelBufferArrayDynamicIndexing
 		shaderStorageTexelBufferArrayDynamicIndexing shaderUniformBufferArrayNonUniformIndexing
 		shaderSampledImageArrayNonUniformIndexing shaderStorageBufferArrayNonUniformIndexing
@@ -41,9 +42,11 @@ var featureStructures = []struct {
 		shaderUniformTexelBufferArrayNonUniformIndexing shaderStorageTexelBufferArrayNonUniformIndexing
 		- - - - - - - - - runtimeDescriptorArray - scalarBlockLayout - uniformBufferStandardLayout
 		shaderSubgroupExtendedTypes - - - bufferDeviceAddress - - vulkanMemoryModel vulkanMemoryModelDeviceScope
-		vulkanMemoryModelAvailabilityVisibilityChains shaderOutputViewportIndex shaderOutputLayer subgroupBroadcastDynamicId`},
+		vulkanMemoryModelAvailabilityVisibilityChains shaderOutputViewportIndex shaderOutputLayer
+		subgroupBroadcastDynamicId`},
 	{"Vulkan 1.3", vk.TypeVulkan13Features, `- - - - - shaderDemoteToHelperInvocation shaderTerminateInvocation
-		subgroupSizeControl computeFullSubgroups - - shaderZeroInitializeWorkgroupMemory - shaderIntegerDotProduct maintenance4`},
+		subgroupSizeControl computeFullSubgroups - - shaderZeroInitializeWorkgroupMemory -
+		shaderIntegerDotProduct maintenance4`},
 	{"VK_EXT_shader_atomic_float", 1000260000, `shaderBufferFloat32Atomics shaderBufferFloat32AtomicAdd
 		shaderBufferFloat64Atomics shaderBufferFloat64AtomicAdd shaderSharedFloat32Atomics shaderSharedFloat32AtomicAdd
 		shaderSharedFloat64Atomics shaderSharedFloat64AtomicAdd shaderImageFloat32Atomics shaderImageFloat32AtomicAdd`},
@@ -89,8 +92,9 @@ const (
 
 // plainExtensions have no features. They and those of [featureStructures] are enabled wherever they are listed.
 var plainExtensions = strings.Fields(`VK_EXT_post_depth_coverage VK_EXT_shader_stencil_export
-	VK_EXT_shader_subgroup_ballot VK_EXT_shader_subgroup_vote VK_EXT_shader_viewport_index_layer VK_GOOGLE_decorate_string
-	VK_GOOGLE_hlsl_functionality1 VK_GOOGLE_user_type VK_KHR_deferred_host_operations VK_KHR_shader_non_semantic_info`)
+	VK_EXT_shader_subgroup_ballot VK_EXT_shader_subgroup_vote VK_EXT_shader_viewport_index_layer
+	VK_GOOGLE_decorate_string VK_GOOGLE_hlsl_functionality1 VK_GOOGLE_user_type
+	VK_KHR_deferred_host_operations VK_KHR_shader_non_semantic_info`)
 
 // promoted holds the extensions that are part of a version.
 var promoted = map[string]string{
@@ -228,7 +232,9 @@ func (d *device) learnProperties(version vk.Version) {
 	}
 	d.subgroupSize = subgroups.Size
 	d.offers[vulkan.QuadsInAllStages] = subgroups.QuadInAllStages != 0
-	for bit, name := range []string{"", "Vote", "Arithmetic", "Ballot", "Shuffle", "ShuffleRelative", "Clustered", "Quad"} {
+	for bit, name := range []string{
+		"", "Vote", "Arithmetic", "Ballot", "Shuffle", "ShuffleRelative", "Clustered", "Quad",
+	} {
 		d.offers["GroupNonUniform"+name] = subgroups.Operations>>bit&1 != 0
 	}
 	for stage := range spv.ExecutionModelMeshEXT + 1 {
@@ -236,7 +242,9 @@ func (d *device) learnProperties(version vk.Version) {
 			d.offers[testcase.SubgroupsIn(stage)] = subgroups.Stages&bit != 0
 		}
 	}
-	for row, mode := range []string{"SignedZeroInfNanPreserve", "DenormPreserve", "DenormFlushToZero", "RoundingModeRTE", "RoundingModeRTZ"} {
+	for row, mode := range []string{
+		"SignedZeroInfNanPreserve", "DenormPreserve", "DenormFlushToZero", "RoundingModeRTE", "RoundingModeRTZ",
+	} {
 		for column, has := range floats.Modes[row] {
 			d.offers[fmt.Sprintf("shader%sFloat%d", mode, 16<<column)] = has != 0
 		}

@@ -43,15 +43,21 @@ func (j *job) createPipeline() {
 func (j *job) stage(s vulkan.Shader) vk.ShaderStage {
 	stage := vk.ShaderStage{Header: vk.Of(vk.TypeShaderStage), Stage: s.Stage, Name: native.CString(s.Entry)}
 	stage.Module = j.create("ShaderModule",
-		&vk.ShaderModuleCreateInfo{Header: vk.Of(vk.TypeShaderModuleCreateInfo), Size: uint64(len(s.Code)), Code: &s.Code[0]})
+		&vk.ShaderModuleCreateInfo{
+			Header: vk.Of(vk.TypeShaderModuleCreateInfo), Size: uint64(len(s.Code)), Code: &s.Code[0],
+		})
 	var entries []vk.SpecializationMapEntry
 	var data []byte
 	for _, id := range slices.Sorted(maps.Keys(s.Constants)) {
-		entries = append(entries, vk.SpecializationMapEntry{ID: id, Offset: vk.Count(data), Size: uint64(len(s.Constants[id]))})
+		entries = append(entries, vk.SpecializationMapEntry{
+			ID: id, Offset: vk.Count(data), Size: uint64(len(s.Constants[id])),
+		})
 		data = append(data, s.Constants[id]...)
 	}
 	if entries != nil {
-		stage.Specialization = &vk.SpecializationInfo{Count: vk.Count(entries), Entries: &entries[0], Size: uint64(len(data)), Data: &data[0]}
+		stage.Specialization = &vk.SpecializationInfo{
+			Count: vk.Count(entries), Entries: &entries[0], Size: uint64(len(data)), Data: &data[0],
+		}
 	}
 	return stage
 }
@@ -66,17 +72,22 @@ func (j *job) createLayout() {
 		}
 		set := &sets[r.Slot.Set]
 		if r.Slot.Element == 0 {
-			*set = append(*set, vk.DescriptorSetLayoutBinding{Binding: r.Slot.Binding, Type: uint32(r.Kind), Stages: stage})
+			*set = append(*set, vk.DescriptorSetLayoutBinding{
+				Binding: r.Slot.Binding, Type: uint32(r.Kind), Stages: stage,
+			})
 		}
 		(*set)[len(*set)-1].Count++
 	}
 	for _, set := range sets {
 		j.setLayouts = append(j.setLayouts, j.create("DescriptorSetLayout",
-			&vk.DescriptorSetLayoutCreateInfo{Header: vk.Of(vk.TypeDescriptorSetLayout), Count: vk.Count(set), Bindings: vk.First(set)}))
+			&vk.DescriptorSetLayoutCreateInfo{
+				Header: vk.Of(vk.TypeDescriptorSetLayout), Count: vk.Count(set), Bindings: vk.First(set),
+			}))
 	}
 	j.layout = j.create("PipelineLayout", &vk.PipelineLayoutCreateInfo{
 		Header: vk.Of(vk.TypePipelineLayout), SetCount: vk.Count(j.setLayouts), Sets: vk.First(j.setLayouts),
-		PushCount: min(vk.Count(j.PushConstants), 1), Push: &vk.PushConstantRange{Stages: stage, Size: vk.Count(j.PushConstants)},
+		PushCount: min(vk.Count(j.PushConstants), 1),
+		Push:      &vk.PushConstantRange{Stages: stage, Size: vk.Count(j.PushConstants)},
 	})
 }
 
@@ -90,7 +101,8 @@ func (j *job) createRenderPass() {
 		if format != spv.ImageFormatUnknown {
 			(*references)[index] = vk.AttachmentReference{Attachment: vk.Count(attachments), Layout: vk.LayoutGeneral}
 			attachments = append(attachments, vk.AttachmentDescription{
-				Format: vulkan.Format(format), Samples: 1, InitialLayout: vk.LayoutGeneral, FinalLayout: vk.LayoutGeneral,
+				Format: vulkan.Format(format), Samples: 1, InitialLayout: vk.LayoutGeneral,
+				FinalLayout: vk.LayoutGeneral,
 			})
 		}
 	}
@@ -104,9 +116,11 @@ func (j *job) createRenderPass() {
 		}
 	}
 	j.renderPass = j.create("RenderPass", &vk.RenderPassCreateInfo{
-		Header: vk.Of(vk.TypeRenderPassCreateInfo), AttachmentCount: vk.Count(attachments), Attachments: vk.First(attachments),
+		Header: vk.Of(vk.TypeRenderPassCreateInfo), AttachmentCount: vk.Count(attachments),
+		Attachments:  vk.First(attachments),
 		SubpassCount: 1, Subpasses: &vk.SubpassDescription{
-			InputCount: vk.Count(inputs), Inputs: vk.First(inputs), ColorCount: vk.Count(colors), Colors: vk.First(colors),
+			InputCount: vk.Count(inputs), Inputs: vk.First(inputs), ColorCount: vk.Count(colors),
+			Colors: vk.First(colors),
 		},
 	})
 }
@@ -117,7 +131,8 @@ func (j *job) rayTracingState(stages []vk.ShaderStage) *vk.RayTracingPipelineCre
 	for i, s := range stages {
 		g := &groups[i]
 		*g = vk.RayTracingGroup{
-			Header: vk.Of(vk.TypeRayTracingGroup), General: vk.Unused, ClosestHit: vk.Unused, AnyHit: vk.Unused, Intersection: vk.Unused,
+			Header: vk.Of(vk.TypeRayTracingGroup), General: vk.Unused, ClosestHit: vk.Unused, AnyHit: vk.Unused,
+			Intersection: vk.Unused,
 		}
 		switch s.Stage {
 		case vk.StageClosestHit:
@@ -141,7 +156,9 @@ func (j *job) vertexInput() *vk.VertexInputState {
 	var attributes []vk.VertexAttribute
 	for i, a := range j.Attributes {
 		bindings = append(bindings, vk.VertexBinding{Binding: uint32(i), Stride: shaderio.RowBytes})
-		attributes = append(attributes, vk.VertexAttribute{Location: a.Location, Binding: uint32(i), Format: vulkan.Format(a.Format)})
+		attributes = append(attributes, vk.VertexAttribute{
+			Location: a.Location, Binding: uint32(i), Format: vulkan.Format(a.Format),
+		})
 	}
 	return &vk.VertexInputState{
 		Header: vk.Of(vk.TypeVertexInputState), BindingCount: vk.Count(bindings), Bindings: vk.First(bindings),
@@ -156,17 +173,24 @@ func (j *job) graphicsState(stages []vk.ShaderStage) *vk.GraphicsPipelineCreateI
 		Header: vk.Of(vk.TypeGraphicsPipeline), StageCount: vk.Count(stages), Stages: &stages[0],
 		VertexInput:   j.vertexInput(),
 		InputAssembly: &vk.InputAssemblyState{Header: vk.Of(vk.TypeInputAssemblyState), Topology: uint32(j.Topology)},
-		Tessellation:  &vk.TessellationState{Header: vk.Of(vk.TypeTessellationState), ControlPoints: uint32(j.Vertices)},
+		Tessellation: &vk.TessellationState{
+			Header: vk.Of(vk.TypeTessellationState), ControlPoints: uint32(j.Vertices),
+		},
 		Viewport: &vk.ViewportState{
 			Header: vk.Of(vk.TypeViewportState), ViewportCount: 1, Viewports: &viewport, ScissorCount: 1,
 		},
 		Rasterization: &vk.RasterizationState{
-			Header: vk.Of(vk.TypeRasterizationState), Discard: vk.Bool(j.Discards), FrontFace: vk.Clockwise, LineWidth: 1,
+			Header: vk.Of(vk.TypeRasterizationState), Discard: vk.Bool(j.Discards), FrontFace: vk.Clockwise,
+			LineWidth: 1,
 		},
 		Multisample: &vk.MultisampleState{Header: vk.Of(vk.TypeMultisampleState), Samples: 1},
-		ColorBlend:  &vk.ColorBlendState{Header: vk.Of(vk.TypeColorBlendState), Count: vk.Count(blends), Attachments: vk.First(blends)},
-		Dynamic:     &vk.DynamicState{Header: vk.Of(vk.TypeDynamicState), Count: 1, States: new(uint32(vk.DynamicScissor))},
-		Layout:      j.layout, RenderPass: j.renderPass,
+		ColorBlend: &vk.ColorBlendState{
+			Header: vk.Of(vk.TypeColorBlendState), Count: vk.Count(blends), Attachments: vk.First(blends),
+		},
+		Dynamic: &vk.DynamicState{
+			Header: vk.Of(vk.TypeDynamicState), Count: 1, States: new(uint32(vk.DynamicScissor)),
+		},
+		Layout: j.layout, RenderPass: j.renderPass,
 	}
 }
 
@@ -188,15 +212,20 @@ func (j *job) bind() {
 	}
 	sets := make([]vk.Handle, len(j.setLayouts))
 	pool := j.create("DescriptorPool",
-		&vk.DescriptorPoolCreateInfo{Header: vk.Of(vk.TypeDescriptorPool), MaxSets: vk.Count(sets), SizeCount: vk.Count(sizes), Sizes: &sizes[0]})
+		&vk.DescriptorPoolCreateInfo{
+			Header: vk.Of(vk.TypeDescriptorPool), MaxSets: vk.Count(sets), SizeCount: vk.Count(sizes), Sizes: &sizes[0],
+		})
 	j.try("vkAllocateDescriptorSets", j.handle,
-		&vk.DescriptorSetAllocateInfo{Header: vk.Of(vk.TypeDescriptorSetAllocate), Pool: pool, Count: vk.Count(sets), Layouts: &j.setLayouts[0]}, sets)
+		&vk.DescriptorSetAllocateInfo{
+			Header: vk.Of(vk.TypeDescriptorSetAllocate), Pool: pool, Count: vk.Count(sets), Layouts: &j.setLayouts[0],
+		}, sets)
 	writes := make([]vk.WriteDescriptorSet, len(j.Resources))
 	for i, r := range j.Resources {
 		s := &j.resources[i]
 		writes[i] = vk.WriteDescriptorSet{ // the type says which of the three is read
-			Header: vk.Of(vk.TypeWriteDescriptorSet), Set: sets[r.Slot.Set], Binding: r.Slot.Binding, Element: r.Slot.Element,
-			Count: 1, DescriptorType: uint32(r.Kind),
+			Header: vk.Of(vk.TypeWriteDescriptorSet), Set: sets[r.Slot.Set], Binding: r.Slot.Binding,
+			Element: r.Slot.Element,
+			Count:   1, DescriptorType: uint32(r.Kind),
 			Image:     &vk.DescriptorImageInfo{Sampler: s.sampler, View: s.view, Layout: vk.LayoutGeneral},
 			Buffer:    &vk.DescriptorBufferInfo{Buffer: s.buffer, Range: vk.WholeSize},
 			TexelView: &s.view,

@@ -26,17 +26,11 @@ func (d *device) refusal(p *vulkan.Plan) string {
 		if _, isKnown := d.offers[need]; !isKnown {
 			return "Refract cannot yet ask a device for " + need
 		} else if !d.offers[need] {
-			return fmt.Sprintf("Refract asks for %s only where there is %s, which the device lacks", need, askedThrough(need))
+			return fmt.Sprintf("Refract asks for %s only where there is %s, which the device lacks", need,
+				askedThrough(need))
 		}
 	}
-	size := int(d.subgroupSize)
-	if d.canRequireSize(p) {
-		size = p.SubgroupSize
-	}
-	if p.SubgroupSize != 0 && p.SubgroupSize != size {
-		return fmt.Sprintf("the inputs are for subgroups of %d, and the device's are of %d", p.SubgroupSize, size)
-	}
-	if p.Matrices != nil && p.LocalSize[0]%size != 0 {
+	if size := d.subgroupsFor(p); p.Matrices != nil && p.LocalSize[0]%size != 0 {
 		return fmt.Sprintf("cooperative matrices need whole subgroups, and the device's are of %d", size)
 	}
 	for _, r := range p.Resources {
@@ -53,6 +47,14 @@ func (d *device) refusal(p *vulkan.Plan) string {
 		}
 	}
 	return ""
+}
+
+// subgroupsFor returns the size of the subgroups that p would run in.
+func (d *device) subgroupsFor(p *vulkan.Plan) int {
+	if d.canRequireSize(p) {
+		return p.SubgroupSize
+	}
+	return int(d.subgroupSize)
 }
 
 // canRequireSize reports whether the device can be told to keep to the subgroups that p's inputs promise.
@@ -97,14 +99,18 @@ func (d *device) takesImage(r vulkan.Resource, p *vulkan.Plan) bool {
 	}
 	info := imageInfo(r.Image, imageUsages[r.Kind])
 	var most vk.ImageFormatProperties
-	result := d.api.Call("vkGetPhysicalDeviceImageFormatProperties", d.physical, info.Format, info.ImageType, 0, info.Usage, info.Flags, &most)
+	result := d.api.Call("vkGetPhysicalDeviceImageFormatProperties", d.physical, info.Format, info.ImageType, 0,
+		info.Usage, info.Flags, &most)
 	return vk.Result(result) == vk.Success && info.Levels <= most.Levels && info.Layers <= most.Layers
 }
 
 // mayBeFiltered reports whether an image of floats has a linear sampler, or may meet one.
 func mayBeFiltered(r vulkan.Resource, p *vulkan.Plan) bool {
 	texel := shaderio.TexelOf(r.Image.Format)
-	return (texel.Normalized || !texel.Number.IsInteger()) && slices.ContainsFunc(p.Resources, func(other vulkan.Resource) bool {
+	if !texel.Normalized && texel.Number.IsInteger() {
+		return false
+	}
+	return slices.ContainsFunc(p.Resources, func(other vulkan.Resource) bool {
 		s := other.Sampler
 		meets := other.Slot == r.Slot || r.Kind == shaderio.SampledImage && other.Kind == shaderio.Sampler
 		return meets && s.Compare == shaderio.NoComparison && s.IsLinear()
@@ -133,7 +139,8 @@ func (d *device) uses(p *vulkan.Plan) []use {
 		case shaderio.InputAttachment:
 			uses = append(uses, use{int(r.Attachment) + 1, l.StageInputAttachments, "input attachments"})
 		default:
-			uses = append(uses, use{max(size[0], size[1]), l.ImageSide[viewOf(shaderio.Image{Dim: r.Image.Dim})], "texels along an image"},
+			side := l.ImageSide[viewOf(shaderio.Image{Dim: r.Image.Dim})]
+			uses = append(uses, use{max(size[0], size[1]), side, "texels along an image"},
 				use{size[2], min(l.ImageSide[vk.View3D], l.ImageLayers), "layers in an image"})
 		}
 	}
@@ -151,7 +158,10 @@ func (d *device) uses(p *vulkan.Plan) []use {
 	combined := count[shaderio.CombinedImageSampler]
 	return append(uses,
 		use{combined + count[shaderio.Sampler], l.StageSamplers, "samplers"},
-		use{combined + count[shaderio.SampledImage] + count[shaderio.UniformTexelBuffer], l.StageSampledImages, "sampled images"},
+		use{
+			combined + count[shaderio.SampledImage] + count[shaderio.UniformTexelBuffer], l.StageSampledImages,
+			"sampled images",
+		},
 		use{count[shaderio.StorageImage] + count[shaderio.StorageTexelBuffer], l.StageStorageImages, "storage images"},
 		use{count[shaderio.UniformBuffer], l.StageUniformBuffers, "uniform buffers"},
 		use{count[shaderio.StorageBuffer], l.StageStorageBuffers, "storage buffers"},

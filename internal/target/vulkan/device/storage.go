@@ -46,7 +46,8 @@ func (j *job) uploadAddressed() {
 		if j.err != nil {
 			return
 		}
-		start := uint64(j.api.Call("vkGetBufferDeviceAddress", j.handle, &vk.BufferAddressInfo{Header: vk.Of(vk.TypeBufferAddressInfo), Buffer: s.buffer}))
+		start := uint64(j.api.Call("vkGetBufferDeviceAddress", j.handle,
+			&vk.BufferAddressInfo{Header: vk.Of(vk.TypeBufferAddressInfo), Buffer: s.buffer}))
 		padding := -start % shaderio.AddressAlignment
 		s.address, s.mapped = start+padding, s.mapped[padding:][:len(data)]
 		copy(s.mapped, data)
@@ -68,7 +69,9 @@ func (j *job) addressOf(slot shaderio.Slot) uint64 { return j.addressed[slot].ad
 
 // linked returns the part of the inputs that holds addresses.
 func (j *job) linked() *shaderio.Inputs {
-	inputs := &shaderio.Inputs{Addresses: j.Addresses, PushConstants: j.PushConstants, Buffers: map[shaderio.Slot]shaderio.Bytes{}}
+	inputs := &shaderio.Inputs{
+		Addresses: j.Addresses, PushConstants: j.PushConstants, Buffers: map[shaderio.Slot]shaderio.Bytes{},
+	}
 	maps.Copy(inputs.Buffers, j.Addressed)
 	for _, r := range j.Resources {
 		inputs.Buffers[r.Slot] = r.Buffer
@@ -113,8 +116,9 @@ func samplerInfo(s shaderio.SamplerState) *vk.SamplerCreateInfo {
 		Header:    vk.Of(vk.TypeSamplerCreateInfo),
 		MagFilter: enumerant(shaderio.Filters, s.Mag), MinFilter: enumerant(shaderio.Filters, s.Min),
 		MipmapMode: enumerant(shaderio.Filters, s.Mipmap), LodBias: s.LodBias, MinLod: s.MinLod, MaxLod: s.MaxLod,
-		CompareEnable: vk.Bool(s.Compare != shaderio.NoComparison), CompareOp: enumerant(shaderio.Comparisons, s.Compare),
-		Border: enumerant(shaderio.Borders, s.Border), Unnormalized: vk.Bool(s.Unnormalized),
+		CompareEnable: vk.Bool(s.Compare != shaderio.NoComparison),
+		CompareOp:     enumerant(shaderio.Comparisons, s.Compare),
+		Border:        enumerant(shaderio.Borders, s.Border), Unnormalized: vk.Bool(s.Unnormalized),
 	}
 	for axis, wrap := range s.Wrap {
 		info.AddressModes[axis] = enumerant(shaderio.Wraps, wrap)
@@ -133,7 +137,9 @@ func (j *job) allocate(kind string, object vk.Handle, flags uint32, isAddressed 
 	j.do("vkGet"+kind+"MemoryRequirements", j.handle, object, &needs)
 	info := vk.MemoryAllocateInfo{Header: vk.Of(vk.TypeMemoryAllocateInfo), Size: needs.Size}
 	if isAddressed {
-		info.Chain(&(&vk.MemoryAllocateFlags{Header: vk.Of(vk.TypeMemoryAllocateFlags), Flags: vk.AllocateAddressed}).Header)
+		info.Chain(&(&vk.MemoryAllocateFlags{
+			Header: vk.Of(vk.TypeMemoryAllocateFlags), Flags: vk.AllocateAddressed,
+		}).Header)
 	}
 	for i, t := range slices.Backward(j.memory.Types[:j.memory.TypeCount]) {
 		if needs.TypeBits>>i&1 != 0 && t.Flags&flags == flags {
@@ -147,7 +153,9 @@ func (j *job) allocate(kind string, object vk.Handle, flags uint32, isAddressed 
 }
 
 func (j *job) buffer(data []byte, usage uint32) (s storage) {
-	s.buffer = j.create("Buffer", &vk.BufferCreateInfo{Header: vk.Of(vk.TypeBufferCreateInfo), Size: uint64(len(data)), Usage: usage})
+	s.buffer = j.create("Buffer", &vk.BufferCreateInfo{
+		Header: vk.Of(vk.TypeBufferCreateInfo), Size: uint64(len(data)), Usage: usage,
+	})
 	var start *byte
 	memory := j.allocate("Buffer", s.buffer, vk.MemoryHostCoherent, usage&vk.BufferAddressed != 0)
 	j.try("vkMapMemory", j.handle, memory, 0, vk.WholeSize, 0, &start)
@@ -161,7 +169,9 @@ func (j *job) buffer(data []byte, usage uint32) (s storage) {
 func (j *job) texelBuffer(image shaderio.Image, usage uint32) storage {
 	s := j.buffer(image.Texels, usage)
 	s.view = j.create("BufferView",
-		&vk.BufferViewCreateInfo{Header: vk.Of(vk.TypeBufferViewCreateInfo), Buffer: s.buffer, Format: formatOf(image), Range: vk.WholeSize})
+		&vk.BufferViewCreateInfo{
+			Header: vk.Of(vk.TypeBufferViewCreateInfo), Buffer: s.buffer, Format: formatOf(image), Range: vk.WholeSize,
+		})
 	return s
 }
 
@@ -190,7 +200,8 @@ func viewOf(image shaderio.Image) vk.ViewType {
 
 func imageInfo(image shaderio.Image, usage uint32) *vk.ImageCreateInfo {
 	info := &vk.ImageCreateInfo{
-		Header: vk.Of(vk.TypeImageCreateInfo), ImageType: vk.View2D, Format: formatOf(image), Usage: usage | vk.ImageTransfer,
+		Header: vk.Of(vk.TypeImageCreateInfo), ImageType: vk.View2D, Format: formatOf(image),
+		Usage:  usage | vk.ImageTransfer,
 		Extent: [3]uint32{uint32(image.Size[0]), uint32(image.Size[1]), 1}, Layers: uint32(image.Size[2]),
 		Levels: uint32(max(image.Levels, 1)), Samples: 1,
 	}
@@ -222,11 +233,15 @@ func (j *job) image(image shaderio.Image, usage uint32) storage {
 	s.image = j.create("Image", info)
 	j.allocate("Image", s.image, vk.MemoryDeviceLocal, false)
 	s.view = j.create("ImageView",
-		&vk.ImageViewCreateInfo{Header: vk.Of(vk.TypeImageViewCreateInfo), Image: s.image, View: viewOf(image), Format: info.Format, Range: whole})
-	j.do("vkCmdPipelineBarrier", j.commands, vk.PipelineStageAll, vk.PipelineStageAll, 0, 0, nil, 0, nil, 1, &vk.ImageMemoryBarrier{
-		Header: vk.Of(vk.TypeImageMemoryBarrier), DstAccess: vk.AccessAllMemory, NewLayout: vk.LayoutGeneral,
-		SrcFamily: vk.QueueFamilyIgnored, DstFamily: vk.QueueFamilyIgnored, Image: s.image, Range: whole,
-	})
+		&vk.ImageViewCreateInfo{
+			Header: vk.Of(vk.TypeImageViewCreateInfo), Image: s.image, View: viewOf(image), Format: info.Format,
+			Range: whole,
+		})
+	j.do("vkCmdPipelineBarrier", j.commands, vk.PipelineStageAll, vk.PipelineStageAll, 0, 0, nil, 0, nil, 1,
+		&vk.ImageMemoryBarrier{
+			Header: vk.Of(vk.TypeImageMemoryBarrier), DstAccess: vk.AccessAllMemory, NewLayout: vk.LayoutGeneral,
+			SrcFamily: vk.QueueFamilyIgnored, DstFamily: vk.QueueFamilyIgnored, Image: s.image, Range: whole,
+		})
 	j.do("vkCmdCopyBufferToImage", j.commands, s.buffer, s.image, vk.LayoutGeneral, len(s.regions), s.regions)
 	return s
 }

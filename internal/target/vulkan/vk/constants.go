@@ -53,8 +53,8 @@ const (
 	TypeDebugMessenger          StructureType = 1000128004
 	TypeRayTracingPipeline      StructureType = 1000150015
 	TypeRayTracingGroup         StructureType = 1000150016
-	TypeSizeControlProperties StructureType = 1000225000
-TypeRequiredSubgroupSize StructureType = 1000225001
+	TypeSizeControlProperties   StructureType = 1000225000
+	TypeRequiredSubgroupSize    StructureType = 1000225001
 	TypeBufferAddressInfo       StructureType = 1000244001
 	TypeMeshProperties          StructureType = 1000328001
 	TypeMatrixProperties        StructureType = 1000506001
@@ -154,7 +154,7 @@ const (
 	PipelineStageHost    = 0x4000
 	QueueFamilyIgnored   = ^uint32(0)
 	QueueGraphicsCompute = 0x3
-	StageFullSubgroups = 0x2
+	StageFullSubgroups   = 0x2
 	Unused               = ^uint32(0)
 	WholeSize            = ^uint64(0)
 )

@@ -123,7 +123,7 @@ type SubgroupProperties struct {
 type SizeControlProperties struct {
 	Header
 	Least, Most, PerWorkgroup uint32
-	Stages Stage
+	Stages                    Stage
 }
 
 // DriverProperties is VkPhysicalDeviceDriverProperties.

@@ -25,7 +25,7 @@ type SpecializationInfo struct {
 // ShaderStage is VkPipelineShaderStageCreateInfo.
 type ShaderStage struct {
 	Header
-	Flags uint32
+	Flags          uint32
 	Stage          Stage
 	Module         Handle
 	Name           *byte
