@@ -217,10 +217,10 @@ func (k *lookup) compare(depth float) Value {
 	// Bit 0 of a VkCompareOp passes what is less, bit 1 what is equal, and bit 2 what is greater.
 	passing := max(slices.Index(shaderio.Comparisons, k.sampler.Compare), 0)
 	passes := passing >> (cmp.Compare(k.reference.v, depth.v) + 1) & 1
-	switch n := ordering(k.reference, depth); {
-	case n == exact:
+	switch n := ordering(k.reference, depth); n {
+	case exact:
 		return k.whole(passes)
-	case n == unknown:
+	case unknown:
 		return k.cover(k.whole(passes), k.whole(1-passes))
 	default:
 		return k.whole(passes).tainted(n)

@@ -65,9 +65,10 @@ func knobsOf(m *ir.Module, face *shaderio.Interface) (knobs []knob, defaults []u
 		addParameters(shaderio.PushSlot, face.PushConstants)
 	}
 	for _, r := range face.Resources {
-		if r.Kind == shaderio.UniformBuffer {
+		switch r.Kind {
+		case shaderio.UniformBuffer:
 			addParameters(r.Slot, r.Layout)
-		} else if r.Kind == shaderio.StorageBuffer {
+		case shaderio.StorageBuffer:
 			knobs = append(knobs, knob{kind: contentsKnob, slot: r.Slot, number: elementNumber(r)})
 		}
 	}
