@@ -116,7 +116,10 @@ func (q *inquiry) explain(r ranges.Range) (e Explanation) {
 		e.Evidence, e.Example = KnownRange, q.describe(w)
 		return e
 	}
-	w, overflows := q.search(false)
+	w, overflows := q.varyOne()
+	if !overflows {
+		w, overflows = q.search(false)
+	}
 	if overflows {
 		e.Example = q.describe(w)
 	} else if w, found := q.search(true); found {
@@ -125,8 +128,8 @@ func (q *inquiry) explain(r ranges.Range) (e Explanation) {
 	switch {
 	case (overflows || isChoiceOfConstants(q.visit.operand)) && q.hasOwnBound(r):
 		e.Evidence = KnownRange
-	case !overflows || q.site.Rule != form.FloatToInt:
-	case q.hasRoundedScale():
+	case q.site.Rule != form.FloatToInt:
+	case overflows && q.hasRoundedScale():
 		e.Evidence = RoundedScale
 	case q.isUnbounded(r) && q.flowOf(q.in).testsConversionOf(q.value):
 		e.Evidence = TestedAfter

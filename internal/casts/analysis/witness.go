@@ -44,6 +44,25 @@ func (q *inquiry) firstThread() witness {
 	return w
 }
 
+// varyOne looks for one input that makes the operand too large while all the others are 1.
+func (q *inquiry) varyOne() (witness, bool) {
+	for _, odd := range q.leaves {
+		w := witness{facts: q.facts}
+		for _, leaf := range q.leaves {
+			if values := candidates(q.bounds(leaf, w.facts, shallow), false); leaf != odd && values != nil {
+				w = q.with(w, leaf, values[0])
+			}
+		}
+		for _, value := range candidates(q.bounds(odd, w.facts, shallow), false) {
+			next := q.with(w, odd, value)
+			if r := q.operandOn(next.facts); !r.NaN && q.site.Rejects(r) {
+				return next, true
+			}
+		}
+	}
+	return witness{}, false
+}
+
 // search gives each input in turn the plainest value that still lets the conversion fail. It looks
 // for an operand that is NaN if nan is set, and otherwise for a number, from finite inputs.
 func (q *inquiry) search(nan bool) (w witness, found bool) {
@@ -113,6 +132,12 @@ func (q *inquiry) describe(w witness) string {
 			text = fmt.Sprint(value.ULo)
 		}
 		settings = append(settings, leaf.origin.Name+" = "+text)
+	}
+	if len(settings) > maxNamed {
+		others := slices.DeleteFunc(slices.Clone(settings), func(s string) bool { return strings.HasSuffix(s, " = 1") })
+		if len(others) > 0 && len(others) < len(settings) {
+			settings = append(others, "and 1 for the other inputs")
+		}
 	}
 	if settings == nil {
 		return ""

@@ -20,7 +20,8 @@ type Derivation[V comparable] struct {
 // and the halves of a pair are cut on purpose, and are known by their bit operations.
 func IsSize[V comparable](v V, derive func(V) Derivation[V], becomesIndex func() bool) bool {
 	const maxSearched = 64
-	seen, computed := []V{v}, false
+	seen := []V{v}
+	var computed, multiplied, launch bool
 	for i := 0; i < len(seen) && i < maxSearched; i++ {
 		d := derive(seen[i])
 		switch d.Op {
@@ -30,10 +31,12 @@ func IsSize[V comparable](v V, derive func(V) Derivation[V], becomesIndex func()
 			if !computed {
 				return false
 			}
-		case ranges.Add, ranges.Mul, ranges.Shl:
+		case ranges.Add:
 			computed = true
+		case ranges.Mul, ranges.Shl:
+			computed, multiplied = true, true
 		}
-		if d.Hashes || d.Launch && !computed {
+		if launch = launch || d.Launch; d.Hashes {
 			return false
 		}
 		for _, operand := range d.Operands {
@@ -41,6 +44,9 @@ func IsSize[V comparable](v V, derive func(V) Derivation[V], becomesIndex func()
 				seen = append(seen, operand)
 			}
 		}
+	}
+	if launch { // a coordinate with an offset is still a coordinate
+		return multiplied
 	}
 	return computed || becomesIndex()
 }

@@ -15,7 +15,7 @@ void floats(unsigned char *bytes, unsigned *u, int *o, const float *in, float x,
   o[4] = in[1] * y; // unknown: in[…]
   bytes[1] = n * 0.5f; // unknown: n =
   bytes[2] = threadIdx.x * 0.5f; // unknown: threadIdx.x
-  int count = x / y; // unknown: y = 0
+  int count = x / y; // unknown: x = 10000000000
   for (int i = 0; i < count; i++) o[i] = 0;
 }
 
