@@ -10,8 +10,6 @@ import (
 type Script struct {
 	// Define, if set, may give the body of a function, in which the arguments are x0, x1 and so on.
 	Define func(call *Term) (body string)
-	// Hide, if set, picks terms to replace by variables. What is unsatisfiable without them is so with them.
-	Hide func(*Term) bool
 	// Calls are those that have been written, each after its arguments.
 	Calls []*Term
 
@@ -55,10 +53,10 @@ func (s *Script) Name(t *Term) string {
 		s.written, s.functions = map[*Term]bool{}, map[string]int{}
 	}
 	s.written[t] = true
-	if isVariable := len(t.Args) == 0; isVariable || s.Hide != nil && s.Hide(t) {
+	if len(t.Args) == 0 {
 		s.Printf("(declare-const %s %s)", name, sort(t.Width))
-		if t.span != Full(t.Width) && t.Width > 1 {
-			s.Printf("(assert (and (bvule %s %s) (bvule %[2]s %s)))", literal(t.span.Least, t.Width), name, literal(t.span.Most, t.Width))
+		if t.span.Most != Ones(t.Width) {
+			s.Printf("(assert (bvule %s %s))", name, literal(t.span.Most, t.Width))
 		}
 	} else {
 		args := make([]string, len(t.Args))

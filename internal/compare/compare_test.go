@@ -126,7 +126,7 @@ func TestVerdicts(t *testing.T) {
 		{"a lost barrier", "s[i] = x; barrier(); r = s[3 - i];", "s[i] = x; r = s[3 - i];", differs, "race"},
 
 		{"a loop without a bound", "for (int k = 0; k < x; k++) r++;", "r = max(x, 0);", undecided, "equal for up to"},
-		{"floats rearranged", "r = int(z * 3.0 * z);", "r = int(z * z * 3.0);", undecided, "the interpreter does not show it"},
+		{"floats rearranged", "r = int(sqrt(z * z));", "r = int(abs(z));", undecided, "the interpreter does not show it"},
 		{"atomics merged", "atomicAdd(more[0], x); atomicAdd(more[0], y);", "atomicAdd(more[0], x + y);", undecided, "other invocations"},
 		{"another invocation's value", "r = subgroupMax(x + x);", "r = subgroupMax(2 * x);", equal, ""},
 		{"a value that only this invocation knows", "r = subgroupMax(x); if (x != 5) r = 0;", "r = subgroupMax(5); if (x != 5) r = 0;", undecided, ""},

@@ -14,6 +14,7 @@ import (
 
 	"github.com/refract/refract/internal/compare"
 	"github.com/refract/refract/internal/generate"
+	"github.com/refract/refract/internal/generate/tiny"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/profile"
@@ -28,6 +29,7 @@ var (
 	programs = flag.Uint64("programs", 6, "how many programs to optimise")
 	faults   = flag.Uint64("faults", 30, "how many programs to give a fault")
 	corpus   = flag.String("corpus", "../shaders/data/[b-g]*[^t].spv", "a pattern of modules to optimise")
+	recheck  = flag.Int("recheck", 32, "on how many inputs to test a proof")
 	patience = flag.Duration("patience", 2*time.Second, "how long a comparison may take")
 )
 
@@ -89,8 +91,11 @@ func (y *tally) add(t *testing.T, name string, p compare.Pair, runs int) {
 	switch result.Verdict {
 	case compare.Differs:
 		checkDifference(t, p, result.Inputs)
+		if p.Search(t.Context(), 0, 1) == nil {
+			t.Logf("%s: the first input does not show it; 32 inputs do: %v", name, p.Search(t.Context(), 0, 32) != nil)
+		}
 	case compare.Equal:
-		if d := p.Search(t.Context(), 1, 32); d != nil {
+		if d := p.Search(t.Context(), 1, *recheck); d != nil {
 			t.Errorf("%s is called equal, but %s", name, d.Reason)
 		}
 	}
@@ -111,6 +116,18 @@ func TestOptimisedPrograms(t *testing.T) {
 		m := integerProgram(seed)
 		if out := optimised(t, m); out != nil {
 			y.add(t, fmt.Sprint(seed), compare.Pair{A: m, B: out}, 32)
+		}
+	}
+	y.report(t, compare.Equal)
+}
+
+func TestOptimisedTinyPrograms(t *testing.T) {
+	var y tally
+	for i := *first; i < *first+*programs; i++ {
+		n := i * 0x9e3779b97f4a7c15 // which spreads a short run over all sequences
+		m := tiny.Program(n)
+		if out := optimised(t, m); out != nil {
+			y.add(t, fmt.Sprint(i), compare.Pair{A: m, B: out}, 32)
 		}
 	}
 	y.report(t, compare.Equal)
