@@ -62,16 +62,15 @@ func TestSearchFindsRareFaults(t *testing.T) {
 		t.Run(c.body, func(t *testing.T) {
 			t.Parallel()
 			p := compare.Pair{A: compute(t, c.body), B: compute(t, strings.Replace(c.body, c.old, c.new, 1))}
-			const seeds = 10
 			found := 0
-			for seed := range uint64(seeds) {
+			for seed := range *seeds {
 				if d := p.Search(t.Context(), seed, c.runs); d != nil {
 					checkDifference(t, p, d.Inputs)
 					found++
 				}
 			}
-			if found < seeds*8/10 {
-				t.Errorf("%d of %d searches found it", found, seeds)
+			if t.Logf("%d of %d searches of %d runs", found, *seeds, c.runs); found < int(*seeds)*8/10 {
+				t.Error("that is too few")
 			}
 			if d := (compare.Pair{A: p.A, B: p.A}).Search(t.Context(), 1, 50); d != nil {
 				t.Errorf("a module differs from itself: %s", d.Reason)
@@ -130,6 +129,7 @@ func TestVerdicts(t *testing.T) {
 		{"atomics merged", "atomicAdd(more[0], x); atomicAdd(more[0], y);", "atomicAdd(more[0], x + y);", undecided, "other invocations"},
 		{"another invocation's value", "r = subgroupMax(x + x);", "r = subgroupMax(2 * x);", equal, ""},
 		{"a value that only this invocation knows", "r = subgroupMax(x); if (x != 5) r = 0;", "r = subgroupMax(5); if (x != 5) r = 0;", undecided, ""},
+		{"always poison", "r = 1 << (x | 32);", "r = 1;", undecided, "undefined on every input"},
 		{"never defined", "r = x / (y - y);", "r = 1;", undecided, "undefined on every input"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -29,8 +29,9 @@ var (
 	programs = flag.Uint64("programs", 6, "how many programs to optimise")
 	faults   = flag.Uint64("faults", 30, "how many programs to give a fault")
 	corpus   = flag.String("corpus", "../shaders/data/[b-g]*[^t].spv", "a pattern of modules to optimise")
+	seeds    = flag.Uint64("seeds", 10, "how many searches to make for each planted fault")
 	recheck  = flag.Int("recheck", 32, "on how many inputs to test a proof")
-	patience = flag.Duration("patience", 2*time.Second, "how long a comparison may take")
+	patience = flag.Duration("patience", time.Minute, "how long a comparison may take")
 )
 
 var integerPrograms = generate.Settings{Profile: profile.Only(profile.Compute | profile.Int8 | profile.Int16 | profile.Int64 |

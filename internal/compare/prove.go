@@ -84,13 +84,16 @@ func (p *proof) attempt(ctx context.Context) (_ *Difference, err error) {
 		}
 	}
 	if len(p.kept) == 0 { // the search has found no input on which A is defined
-		possible, err := p.isPossible(ctx, []symbolic.Condition{{Holds: pool.True}}, share(ctx, 2))
-		if !possible {
+		solution, err := newQuery(p.runnable(), []term{pool.True}, bitvec.Script{}).solve(ctx, share(ctx, 2))
+		if solution == nil {
 			return nil, cmp.Or(err, errors.New("the first module is undefined on every input"))
 		}
 	}
 	return nil, nil
 }
+
+// runnable returns what holds where the interpreter takes A for defined.
+func (p *proof) runnable() []term { return slices.Concat(p.defined, p.a.StoresDefined()) }
 
 // share returns one of so many parts of the time that is left.
 func share(ctx context.Context, parts int) time.Duration {
@@ -143,7 +146,7 @@ func (p *proof) convict(ctx context.Context, failures []symbolic.Condition) (*Di
 		if p.face == nil || attempt.exactFloats && !p.a.Notes[symbolic.Floats] {
 			continue
 		}
-		q := newQuery(p.defined, holding(failures), bitvec.Script{Define: symbolic.DefineFloats(attempt.exactFloats)})
+		q := newQuery(p.runnable(), holding(failures), bitvec.Script{Define: symbolic.DefineFloats(attempt.exactFloats)})
 		w := newWitness(p.Inputs, q, p.a, p.b, attempt.reshapes)
 		solution, _ := q.solve(ctx, share(ctx, 3), append(w.constrain(q), holding(failures)...)...)
 		if solution == nil {

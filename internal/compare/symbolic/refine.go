@@ -16,6 +16,19 @@ func (b *Behaviour) Defined() (facts []term) {
 	return facts
 }
 
+// StoresDefined returns terms that all hold where b stores only defined values in buffers.
+// A proof does not need that, but the interpreter takes any other run for undefined.
+func (b *Behaviour) StoresDefined() (facts []term) {
+	for _, name := range slices.Sorted(maps.Keys(b.shared)) {
+		for _, w := range b.shared[name].writes {
+			if fact := w.guard.And(w.value.undefined).Not(); !b.shared[name].workgroup && fact != b.pool.True {
+				facts = append(facts, fact)
+			}
+		}
+	}
+	return facts
+}
+
 // A refinement collects the ways in which b could fail to do what a does.
 type refinement struct {
 	a, b     *Behaviour

@@ -32,6 +32,8 @@ type declaration struct {
 	Timeout   string
 	MemoryMiB uint32 `toml:"memory_mib"`
 	Ignore    []string
+
+	NegativeRemainders bool `toml:"negative_remainders"`
 }
 
 func readConfig(path string) (map[string]declaration, error) {
@@ -43,7 +45,7 @@ func readConfig(path string) (map[string]declaration, error) {
 	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&config)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return nil, fmt.Errorf("%s: line %d: %s is not a setting; [target.NAME] takes command, use, env, timeout, memory_mib and ignore",
+		return nil, fmt.Errorf("%s: line %d: %s is not a setting; [target.NAME] takes command, use, env, timeout, memory_mib, ignore and negative_remainders",
 			path, line, strings.Join(unknown.Errors[0].Key(), "."))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -120,5 +122,6 @@ func (d declaration) open(ctx context.Context, dir, program string, limits proc.
 		return nil, err
 	}
 	p.Ignore = ignore
+	p.Environment.NegativeRemainders = p.Environment.NegativeRemainders || d.NegativeRemainders
 	return p, nil
 }
