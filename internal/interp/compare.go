@@ -275,28 +275,3 @@ func (r *Result) describe(p Place, offset int) string {
 	pixel, width := offset/shaderio.PixelBytes, r.inputs.Frame[0]
 	return fmt.Sprintf("%v, pixel (%d,%d), component %d", p, pixel%width, pixel/width, offset%shaderio.PixelBytes/4)
 }
-
-// A Tally counts the scalars that a run wrote to its outputs, by how closely
-// another run must match them.
-type Tally struct {
-	Exact        int `json:"exact"`
-	Bounded      int `json:"bounded"`
-	Incomparable int `json:"incomparable"`
-}
-
-// Tally tells how much a comparison with r can prove.
-func (r *Result) Tally() (t Tally) {
-	for _, written := range r.written {
-		for _, e := range written {
-			switch {
-			case !r.isComparable() || !e.isComparable():
-				t.Incomparable++
-			case e.least < e.most:
-				t.Bounded++
-			default:
-				t.Exact++
-			}
-		}
-	}
-	return t
-}

@@ -14,6 +14,8 @@ const (
 	mostAttempts = 32
 	// patience is how many more attempts follow one that is good, to reach more blocks.
 	patience = 2
+	// longPatience takes its place while the outputs have fewer than enoughVariety different values.
+	longPatience, enoughVariety = 8, 8
 	// stepsPerAttempt keeps a run to some tens of milliseconds, and stepsInAll a search to a few of those.
 	stepsPerAttempt = 1 << 21
 	stepsInAll      = 4 * stepsPerAttempt
@@ -82,7 +84,11 @@ func (c *Case) search(face *shaderio.Interface, blocks int, seed uint64) (best a
 			best = a
 		}
 		switch {
-		case best.isGood() && best.result.Blocks >= blocks, a.result.IllFormed:
+		case a.result.IllFormed:
+			left = 0
+		case best.isGood() && best.isDull():
+			left = min(left, longPatience)
+		case best.isGood() && best.result.Blocks >= blocks:
 			left = 0
 		case best.isGood(), best.result.Status == interp.Unsupported:
 			left = min(left, patience)
@@ -129,6 +135,12 @@ func (a attempt) isGood() bool {
 	return a.result.Comparable() && !a.result.Uncertain && t.Incomparable <= t.Exact+t.Bounded
 }
 
+// isDull reports whether a's outputs repeat a few values.
+func (a attempt) isDull() bool {
+	t := a.result.Tally()
+	return a.result.Variety(enoughVariety) < min(enoughVariety, (t.Exact+t.Bounded)/2)
+}
+
 // merit returns what makes one attempt better than another, the weightiest first.
 func (a attempt) merit() []int {
 	r := a.result
@@ -137,5 +149,5 @@ func (a attempt) merit() []int {
 		merit = append(merit, map[bool]int{true: 1}[holds])
 	}
 	t := r.Tally()
-	return append(merit, r.Blocks, t.Exact+t.Bounded)
+	return append(merit, r.Variety(enoughVariety), r.Blocks, t.Exact+t.Bounded)
 }
