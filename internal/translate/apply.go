@@ -136,9 +136,20 @@ func (l *lifter) avoidConstantErrors(op spv.Op, d domain, t *dataType, args []*e
 	}
 	// Floats must not overflow or leave a function's domain, and a left shift must not lose bits.
 	mayFail := op == spv.OpShiftLeftLogical || t.isFloat() && op != spv.OpSelect || args[0].typ.isFloat() && !t.isBool()
+	// Integers may wrap, but naga says not, and would refuse one program in seven.
+	if op == spv.OpIAdd || op == spv.OpISub || op == spv.OpIMul {
+		mayFail = !l.spelling.has(constantExpressions) && !staysSmall(op, args[0], args[1])
+	}
 	if mayFail && !slices.ContainsFunc(args, func(arg *expr) bool { return !arg.isConstant() }) {
 		args[0] = l.pin(args[0])
 	}
+}
+
+// staysSmall reports whether a sum, a difference or a product is of literals that plainly do not overflow.
+func staysSmall(op spv.Op, a, b *expr) bool {
+	const small = 1 << 15
+	return everyLane(a, func(_ int, bits uint64) bool { return bits < small }) &&
+		everyLane(b, func(i int, bits uint64) bool { return bits < small && (op != spv.OpISub || bits <= part(a, i).bits) })
 }
 
 // inOrder reports whether a compiler that can evaluate both bounds will find low below high.

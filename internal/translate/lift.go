@@ -22,6 +22,7 @@ type lifter struct {
 	functions map[ir.ID]*function // nil while it is being lifted
 	bound     map[shaderio.Slot]bool
 	deferred  []ir.Inst // the globals whose initial value the entry point must store
+	discarded *variable // whether a callee has discarded the invocation, if one can
 	depth     int       // of the statements that are being lifted
 	*frame
 }
@@ -29,6 +30,7 @@ type lifter struct {
 // A frame is the state of lifting one function.
 type frame struct {
 	function *function
+	isCallee bool
 	list     []*stmt   // the statements so far of the innermost list
 	result   *variable // the parameter that takes the place of a result, if any
 	carriers map[ir.ID]*variable
@@ -106,7 +108,9 @@ func (l *lifter) liftFunction(source ir.Function) *function {
 	f := &function{name: l.module.Name(source.ID()), result: l.typeOf(source.Type()), reaches: map[*variable]bool{}}
 	caller := l.frame
 	l.functions[source.ID()] = nil
-	l.frame = &frame{function: f, carriers: map[ir.ID]*variable{}, visited: map[ir.Block]bool{}}
+	l.frame = &frame{
+		function: f, isCallee: caller != nil, carriers: map[ir.ID]*variable{}, visited: map[ir.Block]bool{},
+	}
 	l.liftSignature(source)
 	f.body = l.sequence(source.Entry(), exits{})
 	if last := len(f.body) - 1; f.result == voidType && last >= 0 && f.body[last].kind == returnStmt {
@@ -192,6 +196,12 @@ func (l *lifter) call(in ir.Inst) {
 		l.define(in, result)
 	default:
 		l.define(in, e)
+	}
+	if callee.reaches[l.discarded] {
+		if in.Block().InAnyContinue() {
+			decline("a call that may discard, in a loop's continue construct")
+		}
+		l.branch(ref(l.discarded), l.nested(l.leave), nil)
 	}
 }
 

@@ -116,14 +116,26 @@ func (l *lifter) block(b ir.Block, x exits) (next ir.Block) {
 			l.leave()
 		}
 	case spv.OpKill, spv.OpTerminateInvocation:
-		// In HLSL and WGSL the invocation goes on as a helper, and any function must end in a return.
-		if l.emit(&stmt{kind: discardStmt}); l.language != GLSL || l.function.result != voidType {
-			l.leave()
-		}
+		l.discard()
 	default:
 		decline("%v", end.Op())
 	}
 	return next
+}
+
+// discard ends the invocation. In HLSL and WGSL it would go on as a helper, in code that
+// may be undefined for it, so there it also returns, and tells its callers to do the same.
+func (l *lifter) discard() {
+	if l.emit(&stmt{kind: discardStmt}); l.language != GLSL && l.isCallee {
+		if l.discarded == nil {
+			l.discarded = l.global(&variable{name: "discarded", typ: boolType, class: privateClass})
+			l.discarded.init = literal(boolType, 0)
+		}
+		l.emit(assignment(ref(l.discarded), literal(boolType, 1)))
+	}
+	if l.language != GLSL || l.function.result != voidType {
+		l.leave()
+	}
 }
 
 // give returns a value from the function.

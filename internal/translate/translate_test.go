@@ -212,6 +212,20 @@ func TestHardCasesComeBack(t *testing.T) {
 	}
 }
 
+func TestDiscardLeavesTheCallersToo(t *testing.T) {
+	m := tooltest.GLSL(t, "frag", `#version 450
+		layout(location = 0) out vec4 colour;
+		float half_of(float x) { if (x > 8.0) discard; return x / 2.0; }
+		void main() { colour = vec4(half_of(gl_FragCoord.x)); }`)
+	if failure := roundTrip(t, m, translate.HLSL, 0); failure != "" {
+		t.Error(failure)
+	}
+	text, _ := translate.Write(m, translate.WGSL, 0)
+	if !strings.Contains(string(text), "(&param);\n  if discarded {\n    return outputs;") {
+		t.Errorf("main goes on after the call:\n%s", text)
+	}
+}
+
 func TestPlainSpelling(t *testing.T) {
 	m := tooltest.GLSL(t, "comp", buffers+`
 		void main() {
