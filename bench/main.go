@@ -53,7 +53,7 @@ func main() {
 	flag.IntVar(&b.steps, "steps", 0, "for sound: the steps of each variant, if not the default")
 	flag.Uint64Var(&b.seed, "seed", 0, "the first seed")
 	flag.DurationVar(&b.budget, "budget", 8*time.Minute, "for yield: the CPU time of one campaign; for coverage: its time")
-	targets := flag.String("targets", "spirv-opt,spirv-cross", "for yield: the targets, separated by commas")
+	targets := flag.String("targets", "spirv-opt,spirv-cross", "for yield and roundtrips: the targets, separated by commas")
 	flag.Parse()
 	b.targets = strings.Split(*targets, ",")
 	for dir := range strings.SplitSeq(*corpus, ",") {
@@ -63,7 +63,7 @@ func main() {
 	defer os.RemoveAll(b.scratch)
 
 	measures := map[string]func(){
-		"text": b.text, "sound": b.sound, "commands": b.commands,
+		"text": b.text, "sound": b.sound, "commands": b.commands, "roundtrips": b.roundTrips,
 		"fuzz": b.fuzz, "replay": b.replay, "agree": b.agree, "shrink": b.shrink, "yield": b.yield, "drivers": b.drivers, "confirm": b.confirm,
 		"coverage": b.coverage,
 	}
@@ -71,7 +71,7 @@ func main() {
 		switch measure := measures[name]; {
 		case measure == nil:
 			log.Panicf("%q is not one of %v", name, slices.Sorted(maps.Keys(measures)))
-		case b.peer == "" && !slices.Contains([]string{"text", "sound", "commands", "yield", "drivers", "confirm", "coverage"}, name):
+		case b.peer == "" && !slices.Contains([]string{"text", "sound", "commands", "roundtrips", "yield", "drivers", "confirm", "coverage"}, name):
 			fmt.Printf("%s: not measured, as no -peer is given\n", name)
 		default:
 			measure()

@@ -38,7 +38,7 @@ func (h *Hunter) renderer(ctx context.Context, l *lane) store.Render {
 		}
 		script := program.ScriptOf(l.Target, job)
 		maps.Copy(example, driverEvidence(ctx, l.Target, f))
-		example["report.md"] = report.Markdown(f, script, glsl, example[amberFile] != nil)
+		example["report.md"] = report.Markdown(f, script, glsl, addStandalone(example, l.Oracle, f))
 		example["repro.sh"] = report.Repro(f, script, report.Programs{Refract: h.Refract, Validator: l.Validator.Path}, l.Target.Limits.Time)
 		return example, err
 	}

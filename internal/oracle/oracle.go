@@ -35,6 +35,13 @@ const NotRun = "the interpreter has no result for the input"
 
 // Judge runs a job, whose module must be valid. Expected is its result on the job's inputs, or nil if that is not known.
 func (o Oracle) Judge(ctx context.Context, job target.Job, expected *interp.Result) (v Verdict, err error) {
+	if v, err = o.judgeAlone(ctx, job, expected); err == nil {
+		err = o.secondOpinion(ctx, job, expected, &v)
+	}
+	return v, err
+}
+
+func (o Oracle) judgeAlone(ctx context.Context, job target.Job, expected *interp.Result) (v Verdict, err error) {
 	run := job
 	if expected == nil || expected.Uncertain { // a driver must not execute what may be undefined
 		run.Inputs = nil
@@ -55,6 +62,9 @@ func (o Oracle) Judge(ctx context.Context, job target.Job, expected *interp.Resu
 	case v.Module() != nil:
 		if o.validate(ctx, job, &v) {
 			o.compare(job, expected, &v)
+		} else if o.lookPast(&v) {
+			o.compare(job, expected, &v)
+			slices.Reverse(v.Symptoms) // a wrong result matters more
 		}
 	case o.Target.Product != target.Buffers:
 		v.Unjudged = "the target gives nothing to run"
@@ -155,7 +165,7 @@ func (o Oracle) compareOne(job target.Job, expected *interp.Result, output *ir.M
 	if o.Hasty {
 		limit = slack*expected.Steps/10 + MaxSteps/100
 	}
-	switch actual := o.run(output, job.Inputs, limit); {
+	switch actual := o.run(output, o.inputsOf(output, job.Inputs), limit); {
 	case actual.IllFormed:
 		v.Misread = actual.Reason
 		return nil, "the interpreter misreads the output"

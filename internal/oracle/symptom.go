@@ -55,6 +55,8 @@ type Symptom struct {
 	Stage  string `json:"stage,omitempty"`
 	// Always says that even an empty shader shows it.
 	Always bool `json:"always,omitempty"`
+	// Opinion says what the target's witness made of the job, if it has one.
+	Opinion string `json:"second_opinion,omitempty"`
 	// OfValidator says that the rule is spirv-val's.
 	OfValidator bool   `json:"of_validator,omitempty"`
 	Log         string `json:"-"`

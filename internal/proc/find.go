@@ -58,14 +58,19 @@ func SameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(one, other)
 }
 
-// Installed returns the programs that have one of the names, newest first.
-func Installed(ctx context.Context, names ...string) (tools []Tool) {
+// ToolFolders returns the folders that programs are looked for in.
+func ToolFolders() []string {
 	dirs := slices.Concat(filepath.SplitList(os.Getenv(ToolsVariable)), filepath.SplitList(os.Getenv("PATH")))
 	if self, err := os.Executable(); err == nil { // where "make" puts them
 		dirs = append(dirs, filepath.Join(filepath.Dir(self), "..", ".tools", "bin"))
 	}
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) })
+}
+
+// Installed returns the programs that have one of the names, newest first.
+func Installed(ctx context.Context, names ...string) (tools []Tool) {
 	var paths []string
-	for _, dir := range slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) }) {
+	for _, dir := range ToolFolders() {
 		for _, name := range names {
 			path, _ := exec.LookPath(filepath.Join(dir, name))
 			if real, err := filepath.EvalSymlinks(path); path != "" && err == nil && !slices.Contains(paths, real) {

@@ -78,14 +78,19 @@ func fenced(language, text string, lines int) string {
 }
 
 // Markdown returns a report to paste into a tracker. Script is the target's, and glsl may
-// be "". Amber says that the finding has an Amber script.
-func Markdown(f *triage.Finding, script program.Script, glsl string, amber bool) []byte {
+// be "". Tests are further commands that show the bug.
+func Markdown(f *triage.Finding, script program.Script, glsl string, tests []string) []byte {
 	var page bytes.Buffer
 	section := func(title, body string) { fmt.Fprintf(&page, "\n## %s\n\n%s", title, body) }
 	fmt.Fprintf(&page, "# %s\n\n- Version: %s\n- The module is valid for %s, says spirv-val %s.\n",
 		escape(Title(f)), escape(f.TargetVersion), f.Env, escape(f.ValidatorVersion))
 	if f.Symptom.Kind.NeedsInputs() {
 		page.WriteString("- On the values in `inputs.json` it has no undefined behaviour, says Refract's interpreter.\n")
+	}
+	if f.Symptom.Opinion != "" {
+		fmt.Fprintf(&page, "- Second opinion: %s\n", escape(f.Symptom.Opinion))
+	} else if f.Outcome.Written.Data != nil {
+		page.WriteString("- There is no second opinion on what reads the output back.\n")
 	}
 	if f.Symptom.Always {
 		page.WriteString("- Every input shows this, even an empty shader.\n")
@@ -97,9 +102,7 @@ func Markdown(f *triage.Finding, script program.Script, glsl string, amber bool)
 	if len(script.Lines) > 0 {
 		command = strings.Join(commands(script), "\n")
 	}
-	if amber {
-		command += "\namber reduced.amber  # the same test, without Refract"
-	}
+	command = strings.Join(append([]string{command}, tests...), "\n")
 	if f.Symptom.OfValidator {
 		command += fmt.Sprintf("\nspirv-val --target-env %s out.spv", oracle.OutputEnv(f.Job(), f.Outcome.Module()))
 	}

@@ -41,7 +41,7 @@ func TestTextFromTargetsStaysText(t *testing.T) {
 	}
 
 	fence := ""
-	for line := range strings.Lines(string(report.Markdown(finding(), program.Script{Lines: [][]string{{hostile}}}, hostile, false))) {
+	for line := range strings.Lines(string(report.Markdown(finding(), program.Script{Lines: [][]string{{hostile}}}, hostile, nil))) {
 		switch ticks := line[:len(line)-len(strings.TrimLeft(line, "`"))]; {
 		case fence == "" && len(ticks) >= 3:
 			fence = ticks

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/semantics"
@@ -60,6 +61,16 @@ type Pipeline struct {
 	IsDriver bool
 	// MayRebind says that an output may number its bindings otherwise than the input.
 	MayRebind bool
+	// ReadsWholeRows says that an output may read a uniform buffer 16 bytes at a time, and so past its last member.
+	ReadsWholeRows bool
+	// Harmless, if set, matches the validator's rules that an output can break and keep its meaning.
+	// To break one is still a bug, but the results are compared as well.
+	Harmless *regexp.Regexp
+	// Test, if set, returns what shows a job's bug without Refract. Source is what a writer
+	// made of the job, and expected is nil unless the bug is in the results.
+	Test func(job Job, source Artifact, expected *interp.Result) Test
+	// Witness, if set, gives a second opinion on what the compiler seems to get wrong.
+	Witness *Witness
 	// Ignore matches the messages that the user has called known.
 	Ignore []*regexp.Regexp
 
@@ -171,4 +182,5 @@ func (p *Pipeline) Close() {
 	for _, stage := range p.Stages {
 		stage.Close()
 	}
+	p.Witness.close()
 }

@@ -25,7 +25,13 @@ func (l Language) Profile() profile.Profile {
 		features |= profile.Packing
 	}
 	p := profile.Only(features)
-	p.WithoutOps = []spv.Op{spv.OpAtomicSMin, spv.OpAtomicSMax} // which programs apply to unsigned memory too
+	p.WithoutOps = []spv.Op{
+		spv.OpAtomicSMin, spv.OpAtomicSMax, // which programs apply to unsigned memory too
+		spv.OpGroupNonUniformBallotBitCount, spv.OpGroupNonUniformQuadBroadcast, spv.OpGroupNonUniformQuadSwap,
+	}
+	if l == WGSL {
+		p.WithoutOps = append(p.WithoutOps, spv.OpAtomicCompareExchange)
+	}
 	for op, o := range operations {
 		switch {
 		case o.text[l] != "" || expansions[op]:

@@ -60,6 +60,9 @@ func (t *Triager) budgeted(ctx context.Context, f *Finding, work func(context.Co
 
 // Reduce makes f's module as small as it can, without sliding into any of the known causes, and then finds its trigger.
 func (t *Triager) Reduce(ctx context.Context, known []Entry, f *Finding) error {
+	if err := t.dropOptions(ctx, f); err != nil {
+		return err
+	}
 	m, err := ir.Decode(f.Reduced)
 	if err != nil {
 		return err
@@ -101,6 +104,9 @@ func (t *Triager) Reduce(ctx context.Context, known []Entry, f *Finding) error {
 
 // Analyse finds the trigger of f, whose module is reduced, and brings its symptom up to date.
 func (t *Triager) Analyse(ctx context.Context, f *Finding) (err error) {
+	if err := t.dropOptions(ctx, f); err != nil {
+		return err
+	}
 	job := t.reducingJob(f)
 	if len(t.passesOf(f.Options).passes) > 1 {
 		if f.Options, err = t.fewestPasses(ctx, job, f.Symptom); err != nil {

@@ -15,4 +15,7 @@ func Open(name string) (*Library, error) {
 // Callback is of no use without a library.
 func Callback(any) uintptr { return 0 }
 
+// Bind is of no use without a library.
+func (*Library) Bind(any, string) {}
+
 func call(uintptr, []uintptr) uintptr { return 0 }

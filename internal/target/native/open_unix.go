@@ -19,6 +19,9 @@ func Open(name string) (*Library, error) {
 // Callback returns a C function that calls fn. It is never freed.
 func Callback(fn any) uintptr { return purego.NewCallback(fn) }
 
+// Bind sets *fn, a Go function, to call a C function. Unlike [Library.Call] it can pass a struct by value.
+func (l *Library) Bind(fn any, name string) { purego.RegisterFunc(fn, l.Address(name)) }
+
 func call(address uintptr, args []uintptr) uintptr {
 	result, _, _ := purego.SyscallN(address, args...)
 	return result

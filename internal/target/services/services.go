@@ -6,8 +6,11 @@ import (
 	"github.com/refract/refract/internal/casts"
 	"github.com/refract/refract/internal/target/tools/glslang"
 	"github.com/refract/refract/internal/target/tools/glslang/libglslang"
+	"github.com/refract/refract/internal/target/tools/naga"
+	"github.com/refract/refract/internal/target/tools/naga/libwgpu"
 	"github.com/refract/refract/internal/target/tools/spirvval"
 	"github.com/refract/refract/internal/target/tools/spirvval/libspirv"
+	"github.com/refract/refract/internal/target/tools/tint"
 	"github.com/refract/refract/internal/target/vulkan"
 	"github.com/refract/refract/internal/target/vulkan/device"
 	"github.com/refract/refract/internal/target/worker"
@@ -18,6 +21,8 @@ func Main() {
 	worker.Main(map[string]worker.Service{
 		spirvval.LibraryService: worker.Serve(libspirv.Open),
 		glslang.LibraryService:  worker.Serve(libglslang.Open),
+		naga.Name:               worker.Serve(libwgpu.Open),
+		tint.Name:               worker.Serve(tint.OpenWorker),
 		casts.Service:           casts.Serve,
 		vulkan.Service:          worker.Serve(device.Open),
 	})

@@ -11,9 +11,12 @@ import (
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/target/tools/command"
 	"github.com/refract/refract/internal/target/tools/driver"
+	"github.com/refract/refract/internal/target/tools/glslang"
+	"github.com/refract/refract/internal/target/tools/naga"
 	"github.com/refract/refract/internal/target/tools/spirvcross"
 	"github.com/refract/refract/internal/target/tools/spirvopt"
 	"github.com/refract/refract/internal/target/tools/spirvval"
+	"github.com/refract/refract/internal/target/tools/tint"
 )
 
 // A kind is what the name of a built-in target starts with, before any "=".
@@ -39,6 +42,12 @@ const (
 var kinds = []kind{
 	{spirvopt.Name, spirvopt.Open, programPath, true},
 	{spirvcross.Name, spirvcross.Open, programPath, true},
+	{spirvcross.HLSLName, spirvcross.OpenHLSL, programPath, false},
+	{spirvcross.MSLName, spirvcross.OpenMSL, programPath, false},
+	{glslang.Name, glslang.OpenTarget, programPath, false},
+	{naga.Name, naga.Open, filePath, false},
+	{naga.Name + "-spirv", naga.OpenSPIRV, filePath, false},
+	{tint.Name, tint.Open, filePath, false},
 	{spirvval.Name, spirvval.OpenTarget, programPath, false},
 	{"lower", command.OpenLower, setting, false},
 	{"vulkan", driver.OpenVulkan, filePath, false},
@@ -94,6 +103,9 @@ func openBuiltIn(ctx context.Context, name, program string, setup target.Setup) 
 	}
 	if p.Name, p.Setup = name, setup; p.Options == nil {
 		p.Options = target.Choices{}
+	}
+	if w := p.Witness; w != nil {
+		w.Open = func(ctx context.Context) (*target.Pipeline, error) { return Open(ctx, w.Target, setup.Limits) }
 	}
 	return p, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/target/program"
+	"github.com/refract/refract/internal/target/tools/writer"
 )
 
 type command struct {
@@ -28,15 +29,20 @@ func Open(_ context.Context, line string, setup target.Setup) (*target.Pipeline,
 	if err != nil {
 		return nil, err
 	}
-	if program.LanguageOf("in", args) != target.SPIRV {
-		return nil, errors.New("the command has no {in}, for the module's path")
+	input := program.LanguageOf("in", args)
+	language, isWritten := writer.Languages[input]
+	if input != target.SPIRV && !isWritten {
+		return nil, errors.New("the command has no {in}, for the module's path, nor {in.wgsl}, {in.hlsl} or {in.glsl}")
 	}
 	if args[0], err = exec.LookPath(args[0]); err != nil {
 		return nil, err
 	}
 	args[0], err = filepath.Abs(args[0])
 	p := pipeline(args, setup)
-	p.MayRebind = true
+	if p.MayRebind = true; isWritten {
+		p.Stages, p.Options = slices.Insert(p.Stages, 0, writer.Stage(input)), writer.Options{}
+		p.Profile, p.Environment.LooseFloats, p.Witness = language.Profile(), true, writer.Witness(input)
+	}
 	return p, err
 }
 
@@ -61,7 +67,9 @@ func pipeline(args []string, setup target.Setup) *target.Pipeline {
 
 func (command) Close() {}
 
-func (c command) Command(job target.Job) []string { return slices.Concat(c.args, job.Options) }
+func (c command) Command(job target.Job) []string {
+	return slices.Concat(c.args, writer.Others(job.Options))
+}
 
 func (c command) Run(ctx context.Context, job target.Job, in target.Artifact) (target.Outcome, error) {
 	o, err := program.Run(ctx, c.Setup, job.Baseline, c.Command(job), in.Data)

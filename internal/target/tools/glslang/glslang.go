@@ -20,25 +20,39 @@ import (
 // LibraryService names the workers that hold libglslang.
 const LibraryService = "glslang"
 
-// A LibraryJob asks for the SPIR-V of a shader in Vulkan's GLSL.
+// A LibraryJob asks for the SPIR-V of a shader in Vulkan's GLSL, or in HLSL.
 type LibraryJob struct {
 	Text    []byte
 	Stage   string // as glslang names it
 	Version spv.Version
+	HLSL    bool
 }
 
-// A FrontEnd is the [target.Tool] that compiles GLSL to SPIR-V. Its command spends a
-// tenth of a second on the built-in functions, which its library does only once.
+// A FrontEnd is the [target.Tool] that compiles GLSL or HLSL to SPIR-V. Its command spends
+// a tenth of a second on the built-in functions, which its library does only once.
 type FrontEnd struct {
 	proc.Tool
-	setup   target.Setup
-	library *library.Library[LibraryJob]
+	setup     target.Setup
+	library   *library.Library[LibraryJob]
+	language  func(target.Job) target.Language
+	underTest bool
 }
 
-// Open returns the newest glslang installed.
+func newFrontEnd(tool proc.Tool, setup target.Setup, language func(target.Job) target.Language) *FrontEnd {
+	lib := library.Of[LibraryJob](tool, "libglslang.so", LibraryService, setup)
+	return &FrontEnd{Tool: tool, setup: setup, library: lib, language: language}
+}
+
+// Open returns the newest glslang installed, as a reader of GLSL.
 func Open(setup target.Setup) (*FrontEnd, error) {
 	tool, err := source.Glslang()
-	return &FrontEnd{tool, setup, library.Of[LibraryJob](tool, "libglslang.so", LibraryService, setup)}, err
+	return newFrontEnd(tool, setup, func(target.Job) target.Language { return target.GLSL }), err
+}
+
+// OpenHLSL is [Open] for HLSL.
+func OpenHLSL(setup target.Setup) (*FrontEnd, error) {
+	tool, err := source.Glslang()
+	return newFrontEnd(tool, setup, func(target.Job) target.Language { return target.HLSL }), err
 }
 
 // ErrNotOneShader says that a module cannot be one file of GLSL.
@@ -68,22 +82,37 @@ func (f *FrontEnd) Close() { f.library.Close() }
 // Command compiles for the stage and the version of the job's module.
 func (f *FrontEnd) Command(job target.Job) []string {
 	stage, version, _ := StageOf(job.Module) // Run has refused any other
-	return []string{f.Path, "-S", stage, "-V", "--quiet", "--target-env", "spirv" + version.String(), "{in.glsl}", "-o", "{out}"}
+	args := []string{f.Path, "-S", stage, "-V", "--quiet", "--target-env", "spirv" + version.String()}
+	if f.language(job) == target.HLSL { // without -Od it would run spirv-opt, whose bugs are not its own
+		return append(args, ReadHLSL, "-e", "main", "-Od", "{in.hlsl}", "-o", "{out}")
+	}
+	return append(args, "{in.glsl}", "-o", "{out}")
 }
 
-// Run compiles GLSL that was made from the job's module.
+// Run compiles text that was made from the job's module.
 func (f *FrontEnd) Run(ctx context.Context, job target.Job, in target.Artifact) (target.Outcome, error) {
+	if !f.underTest {
+		job.Baseline = target.Baseline{} // which is the compiler's
+	}
+	o, err := f.compile(ctx, job, in)
+	if !f.underTest && in.Language == target.HLSL && !o.OK() { // it lacks much of HLSL, so a refusal shows nothing
+		return target.Outcome{Unsupported: "glslang does not take the HLSL: " + o.Reason(), Log: o.Log}, err
+	}
+	return o, err
+}
+
+func (f *FrontEnd) compile(ctx context.Context, job target.Job, in target.Artifact) (target.Outcome, error) {
 	stage, version, err := StageOf(job.Module)
 	if err != nil {
 		return target.Outcome{Unsupported: err.Error()}, nil //nolint:nilerr // it is an outcome
 	}
-	switch answer, _ := f.library.Try(ctx, LibraryJob{in.Data, stage, version}); {
+	switch answer, _ := f.library.Try(ctx, LibraryJob{in.Data, stage, version, in.Language == target.HLSL}); {
 	case answer.OK:
 		return target.Outcome{Artifact: target.Artifact{Language: target.SPIRV, Data: answer.Output}}, nil
 	case answer.Diagnostic != "":
 		return Refusal(answer.Diagnostic), nil
 	}
-	o, err := program.Run(ctx, f.setup, target.Baseline{}, f.Command(job), in.Data)
+	o, err := program.Run(ctx, f.setup, job.Baseline, f.Command(job), in.Data)
 	if o.Unsupported != "" || len(o.Faults) == 1 && o.Faults[0].Kind == target.Refusal {
 		return Refusal(o.Log), err
 	}

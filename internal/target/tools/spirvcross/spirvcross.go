@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -21,41 +22,52 @@ import (
 // Name is the program's, and the target's.
 const Name = "spirv-cross"
 
-// A decompiler makes Vulkan's GLSL of a module.
+// A decompiler writes a module in the language of one back end.
 type decompiler struct {
 	path string
+	backEnd
 	target.Setup
 }
 
 // Open returns the pipeline in which the spirv-cross at path, or the one on PATH,
 // writes GLSL, and glslang turns that back into SPIR-V.
 func Open(ctx context.Context, path string, setup target.Setup) (*target.Pipeline, error) {
-	tool, err := proc.ToolAt(ctx, cmp.Or(path, Name))
-	if err != nil {
-		return nil, fmt.Errorf("%w; spirv-cross is in the package of that name", err)
-	}
 	reader, err := glslang.Open(setup)
 	if err != nil {
 		return nil, err
 	}
+	p, err := toGLSL.open(ctx, path, setup, "glslang", reader.Version, reader)
+	if err != nil {
+		return nil, err
+	}
+	p.Product, p.Profile = target.Module, profile.Plain
+	return p, nil
+}
+
+// open returns a pipeline of spirv-cross and a reader, which has the given name and version.
+func (b backEnd) open(
+	ctx context.Context, path string, setup target.Setup, name, version string, reader target.Tool,
+) (*target.Pipeline, error) {
+	tool, err := proc.ToolAt(ctx, cmp.Or(path, Name))
+	if err != nil {
+		return nil, fmt.Errorf("%w; spirv-cross is in the package of that name", err)
+	}
 	r, err := proc.Command{Args: []string{tool.Path, "--revision"}}.Run(ctx)
 	revision, _, _ := strings.Cut(strings.TrimSpace(r.Log()), "\n")
 	return &target.Pipeline{
-		Version: fmt.Sprintf("spirv-cross (%s), glslang %s", revision, reader.Version),
+		Version: fmt.Sprintf("spirv-cross (%s), %s %s", revision, name, version),
 		Stages: []target.Stage{
-			{Name: Name, Role: target.Compiler, Tool: decompiler{tool.Path, setup}},
-			{Name: "glslang", Role: target.Reader, Tool: reader},
+			{Name: Name, Role: target.Compiler, Tool: decompiler{tool.Path, b, setup}},
+			{Name: name, Role: target.Reader, Tool: reader},
 		},
-		Product: target.Module,
-		Profile: profile.Profile{Without: profile.Mesh | profile.RayTracing | profile.RayQueries | profile.CooperativeMatrices |
-			profile.VariablePointers | profile.MemoryModel | profile.EntryPoints | profile.OddDeclarations},
+		Options: b.options,
 	}, err
 }
 
 func (decompiler) Close() {}
 
-func (d decompiler) Command(target.Job) []string {
-	return []string{d.path, "--vulkan-semantics", "--no-es", "--version", "460", "{in}", "--output", "{out.glsl}"}
+func (d decompiler) Command(job target.Job) []string {
+	return slices.Concat([]string{d.path}, d.args(job), []string{"{in}", "--output", "{out." + string(d.language) + "}"})
 }
 
 func (d decompiler) Run(ctx context.Context, job target.Job, in target.Artifact) (target.Outcome, error) {

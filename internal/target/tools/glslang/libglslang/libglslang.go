@@ -55,6 +55,8 @@ type input struct {
 const (
 	glsl, vulkan, spirv = 1, 1, 1
 	vulkan1_0           = 1 << 22
+	hlsl                = 2
+	hlslRules           = 1<<6 | 1<<9 // read HLSL, and give it HLSL's offsets
 	noProfile           = 1
 	spirvAndVulkanRules = 1<<3 | 1<<4
 )
@@ -68,9 +70,15 @@ func (c compiler) Handle(job glslang.LibraryJob) (library.Answer, error) {
 		language: glsl, stage: int32(stage), client: vulkan, clientVersion: vulkan1_0, target: spirv, targetVersion: int32(job.Version),
 		code: native.CString(string(job.Text)), defaultVersion: 100, defaultProfile: noProfile, rules: spirvAndVulkanRules, limits: c.limits,
 	}
+	if job.HLSL {
+		in.language, in.rules = hlsl, spirvAndVulkanRules|hlslRules
+	}
 	succeeds := func(name string, args ...any) bool { return int32(c.Call(name, args...)) != 0 }
 	shader := c.Call("glslang_shader_create", in)
 	defer c.Call("glslang_shader_delete", shader)
+	if job.HLSL {
+		c.Call("glslang_shader_set_entry_point", shader, "main")
+	}
 	if !succeeds("glslang_shader_preprocess", shader, in) {
 		return library.Answer{}, nil // the command has words for this
 	}
@@ -80,7 +88,7 @@ func (c compiler) Handle(job glslang.LibraryJob) (library.Answer, error) {
 	program := c.Call("glslang_program_create")
 	defer c.Call("glslang_program_delete", program)
 	c.Call("glslang_program_add_shader", program, shader)
-	if !succeeds("glslang_program_link", program, spirvAndVulkanRules) || !succeeds("glslang_program_map_io", program) {
+	if !succeeds("glslang_program_link", program, in.rules) || !succeeds("glslang_program_map_io", program) {
 		return library.Answer{}, nil
 	}
 	options := &struct {

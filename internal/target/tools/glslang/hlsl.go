@@ -1,0 +1,39 @@
+package glslang
+
+import (
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target"
+)
+
+// WitnessOfHLSL returns the witness of a pipeline in which glslang reads back another compiler's HLSL.
+func WitnessOfHLSL() *target.Witness {
+	return &target.Witness{
+		Target: Name, Options: []string{ReadHLSL}, Role: "glslang, on Refract's own HLSL for the module",
+		Excuse: func(job target.Job) string {
+			if m, err := ir.Decode(job.Module); err != nil || comparesConstantVectors(m) {
+				return "glslang misreads a comparison of constant vectors in HLSL"
+			}
+			return ""
+		},
+	}
+}
+
+func comparesConstantVectors(m *ir.Module) bool {
+	constant := map[ir.ID]bool{}
+	for in := range m.All() {
+		op := in.Op()
+		if op == spv.OpSpecConstantOp {
+			op = spv.Op(in.Word(0))
+		}
+		folds := in.IsConstant() || op == spv.OpUndef || op.Computes() || op == spv.OpExtInst
+		for _, id := range in.IDArgs() {
+			folds = folds && (constant[id] || !m.Def(id).IsValue())
+		}
+		constant[in.ID()] = folds
+		if t := in.Type(); folds && op.Class() == spv.ClassRelationalLogical && t.IsVector() && t.Scalar().IsBool() {
+			return true
+		}
+	}
+	return false
+}

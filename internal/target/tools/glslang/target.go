@@ -1,0 +1,56 @@
+package glslang
+
+import (
+	"context"
+	"slices"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/semantics"
+	"github.com/refract/refract/internal/source"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools/writer"
+	"github.com/refract/refract/internal/translate"
+)
+
+// Name is the target's.
+const Name = "glslang"
+
+// ReadHLSL is the option that has a job written as HLSL, where that can say it.
+const ReadHLSL = "-D"
+
+// OpenTarget returns the pipeline in which the glslang at path, or the newest one installed, is under test.
+func OpenTarget(ctx context.Context, path string, setup target.Setup) (*target.Pipeline, error) {
+	tool, err := source.Glslang()
+	if path != "" {
+		tool, err = proc.ToolAt(ctx, path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	compiler := newFrontEnd(tool, setup, languageOf)
+	compiler.underTest = true
+	return &target.Pipeline{
+		Version:     "glslang " + tool.Version,
+		Stages:      []target.Stage{writer.Choosing(languageOf), {Name: Name, Role: target.Compiler, Tool: compiler}},
+		Product:     target.Module,
+		Options:     writer.Options{Choices: target.Choices{nil, {ReadHLSL}}},
+		Profile:     translate.GLSL.Profile(),
+		Environment: semantics.Environment{LooseFloats: true},
+		Witness:     writer.Witness(target.GLSL),
+	}, nil
+}
+
+func languageOf(job target.Job) target.Language {
+	if !slices.Contains(job.Options, ReadHLSL) {
+		return target.GLSL
+	}
+	m, err := ir.Decode(job.Module)
+	if err == nil {
+		_, err = translate.Write(m, translate.HLSL, 0)
+	}
+	if err != nil {
+		return target.GLSL
+	}
+	return target.HLSL
+}

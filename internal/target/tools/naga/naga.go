@@ -1,0 +1,88 @@
+// Package naga is all that Refract knows of naga, the shader compiler of wgpu.
+package naga
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/refract/refract/internal/profile"
+	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/logs"
+	"github.com/refract/refract/internal/target/tools/webgpu"
+	"github.com/refract/refract/internal/target/tools/writer"
+)
+
+// Name is that of the target which reads WGSL, and of the workers that hold wgpu-native.
+const Name = "naga"
+
+// Open returns the pipeline that gives WGSL to the wgpu-native at path, or to the one that "make" installs.
+func Open(ctx context.Context, path string, setup target.Setup) (*target.Pipeline, error) {
+	if path = cmp.Or(path, webgpu.Installed("lib/libwgpu_native.*")); path == "" {
+		return nil, errors.New("install wgpu-native from conda-forge, and give naga=PATH/libwgpu_native.so")
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	return webgpu.Open(ctx, webgpu.Implementation{
+		Name: Name, Worker: []string{Name, path}, Refusal: Refusal, Witness: writer.Witness(target.WGSL),
+		CommandLine: "naga %s out.spv", Host: "deno run --unstable-webgpu",
+		// naga 27 gives every array and struct a layout, and every atomic a storage class.
+		Harmless: regexp.MustCompile(`VUID-StandaloneSpirv-(None-10684|MemorySemantics-10871)`),
+	}, setup)
+}
+
+// OpenSPIRV is [Open] for naga's reader of SPIR-V.
+func OpenSPIRV(ctx context.Context, path string, setup target.Setup) (*target.Pipeline, error) {
+	p, err := Open(ctx, path, setup)
+	if err == nil {
+		webgpu.ReadingSPIRV(p, profile.Profile{
+			MaxVersion: spv.V1_3,
+			Without: profile.MixedSigns | profile.Carries | profile.SpecOperations | profile.Fallthrough |
+				profile.RowMajor | profile.UniformBuffers | profile.Undef,
+			WithoutGLSL: []spv.GLSL{spv.GLSLModf, spv.GLSLModfStruct, spv.GLSLFrexp, spv.GLSLFrexpStruct},
+		})
+	}
+	return p, err
+}
+
+type wording struct{ heading, limit, inNaga, varying *regexp.Regexp }
+
+var words = sync.OnceValue(func() wording {
+	return wording{
+		heading: regexp.MustCompile(`^(Validation Error|Caused by:|In wgpu\w+.*|Shader .*?(parsing|validation) error:?|error:)\s*`),
+		limit:   regexp.MustCompile(`(?i)unsupported|not (yet )?(supported|implemented)|capabilit|too (deep|large)|limit`),
+		inNaga:  regexp.MustCompile(`Internal error|Pipeline constant error`),
+		varying: regexp.MustCompile("`[^`]*`|'[^']*'|\"[^\"]*\"|" + `\{.*\}|\bvec\d|\bLogical(And|Or)\b|` +
+			`\b(addition|subtraction|multiplication)\b|Entry point \w+ at \w+|Function \[\d+\] \S+`),
+	}
+})
+
+// Refusal reads an error of wgpu's. That draws the place in the source, and then
+// gives a chain of causes, of which the last says most.
+func Refusal(a webgpu.Answer) target.Outcome {
+	w := words()
+	var causes []string
+	for line := range strings.Lines(a.Error) {
+		line = strings.TrimSpace(w.heading.ReplaceAllString(strings.TrimSpace(line), ""))
+		if line != "" && !strings.ContainsAny(line, "│┌╭╰·") && !strings.HasPrefix(line, "=") {
+			causes = append(causes, line)
+		}
+	}
+	message := "an error without a message"
+	if len(causes) > 0 {
+		message = strings.Replace(causes[len(causes)-1], " in ShaderStages(FRAGMENT) shader", "", 1)
+	}
+	if w.limit.MatchString(strings.Join(causes, "\n")) || a.InPipeline && !w.inNaga.MatchString(a.Error) {
+		return target.Outcome{Unsupported: "naga: " + message, Log: a.Error}
+	}
+	rule := logs.Rule(w.varying.ReplaceAllString(message, "_"))
+	fault := target.Fault{Kind: target.Refusal, Message: message, Rule: rule, Log: a.Error}
+	return target.Outcome{Faults: []target.Fault{fault}, Log: a.Error}
+}

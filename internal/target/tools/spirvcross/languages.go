@@ -1,0 +1,86 @@
+package spirvcross
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/profile"
+	"github.com/refract/refract/internal/semantics"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/tools/glslang"
+	"github.com/refract/refract/internal/target/tools/metal"
+	"github.com/refract/refract/internal/translate"
+)
+
+// The names of the targets that write other languages than GLSL.
+const (
+	HLSLName = Name + "-hlsl"
+	MSLName  = Name + "-msl"
+)
+
+// A backEnd is one of the languages that spirv-cross writes.
+type backEnd struct {
+	language target.Language
+	flags    []string
+	// Each option is a flag and its value, joined by "=". A later flag overrides one in flags.
+	options target.Choices
+}
+
+var (
+	toGLSL = backEnd{target.GLSL, []string{"--vulkan-semantics", "--no-es", "--version", "460"}, target.Choices{
+		nil, nil, nil, {"--version=450"}, {"--version=430"}, {"--version=320 --es"}, {"--version=310 --es"},
+	}}
+	toHLSL = backEnd{target.HLSL, []string{"--hlsl", "--shader-model", "50"}, target.Choices{
+		nil, {"--shader-model=51"}, {"--shader-model=60"},
+	}}
+	toMSL = backEnd{metal.Language, []string{"--msl", "--msl-decoration-binding", "--msl-version", "20300"}, target.Choices{
+		nil, {"--msl-version=20200"}, {"--msl-force-native-arrays"},
+	}}
+)
+
+// args returns the flags of a job. They leave out GLSL ES if the module has numbers which that lacks.
+func (b backEnd) args(job target.Job) []string {
+	const notInES = profile.Int8 | profile.Int16 | profile.Int64 | profile.Float16 | profile.Float64
+	args := slices.Clone(b.flags)
+	for _, option := range job.Options {
+		if strings.HasSuffix(option, "--es") {
+			if m, err := ir.Decode(job.Module); err != nil || profile.OfModule(m).Has(notInES) {
+				continue
+			}
+		}
+		args = append(args, strings.Fields(strings.Replace(option, "=", " ", 1))...)
+	}
+	return args
+}
+
+// OpenHLSL returns the pipeline in which spirv-cross writes HLSL, and glslang turns that back into SPIR-V.
+func OpenHLSL(ctx context.Context, path string, setup target.Setup) (*target.Pipeline, error) {
+	reader, err := glslang.OpenHLSL(setup)
+	if err != nil {
+		return nil, err
+	}
+	p, err := toHLSL.open(ctx, path, setup, "glslang", reader.Version, reader)
+	if err != nil {
+		return nil, err
+	}
+	p.Product, p.Environment = target.Module, semantics.Environment{LooseFloats: true}
+	p.Profile = translate.HLSL.Profile().And(profile.Plain).And(profile.Profile{Without: profile.Carries})
+	p.Witness = glslang.WitnessOfHLSL()
+	return p, nil
+}
+
+// OpenMSL returns the pipeline in which spirv-cross writes MSL, and clang runs that.
+func OpenMSL(ctx context.Context, path string, setup target.Setup) (*target.Pipeline, error) {
+	reader, err := metal.Open(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	p, err := toMSL.open(ctx, path, setup, "clang", reader.Version, reader)
+	if err != nil {
+		return nil, err
+	}
+	p.Product, p.Profile, p.Environment = target.Buffers, metal.Profile, semantics.Environment{LooseFloats: true}
+	return p, nil
+}

@@ -1,0 +1,238 @@
+package writer_test
+
+import (
+	"bytes"
+	"context"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/refract/refract/internal/generate"
+	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/oracle"
+	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/profile"
+	"github.com/refract/refract/internal/source"
+	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/services"
+	"github.com/refract/refract/internal/target/tools"
+	"github.com/refract/refract/internal/target/tools/webgpu"
+	"github.com/refract/refract/internal/testcase"
+	"github.com/refract/refract/internal/tooltest"
+)
+
+func TestMain(m *testing.M) {
+	services.Main()
+	tooltest.UseProjectTools()
+	m.Run()
+}
+
+func open(t *testing.T, name string) oracle.Oracle {
+	t.Helper()
+	p, err := tools.Open(t.Context(), name, proc.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(p.Close)
+	return oracle.Oracle{Target: p, Validator: tooltest.Validator(t)}
+}
+
+func jobOf(m *ir.Module, options ...string) target.Job {
+	inputs, _, _ := (&testcase.Case{Module: m}).FindInputs(1) // without any, nothing is compared
+	return target.Job{Module: m.Encode(), Env: m.Version().Vulkan(), Options: options, Inputs: inputs}
+}
+
+func judge(t *testing.T, o oracle.Oracle, m *ir.Module, options ...string) oracle.Verdict {
+	t.Helper()
+	job := jobOf(m, options...)
+	v, err := o.Judge(t.Context(), job, o.Expect(m, job.Inputs))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
+
+func isRight(v oracle.Verdict) bool {
+	return v.Compared && (v.Own() == nil || !v.Own().Kind.NeedsInputs())
+}
+
+func compute(t *testing.T, text string) *ir.Module {
+	t.Helper()
+	return tooltest.GLSL(t, "comp", `#version 450
+		layout(local_size_x = 4) in;
+		layout(binding = 5) buffer Data { uint data[16]; };
+		`+text)
+}
+
+// The compilers have bugs, so not every program comes back.
+func TestMostGeneratedProgramsComeBack(t *testing.T) {
+	for _, c := range []struct {
+		target          string
+		programs, least int
+	}{
+		{"tint", 60, 55}, {"naga", 60, 45}, {"naga-spirv", 30, 12}, {"glslang", 40, 33},
+		{"spirv-cross-hlsl", 20, 11}, {"spirv-cross-msl", 6, 3},
+	} {
+		o, right := open(t, c.target), 0
+		for seed := range uint64(c.programs) {
+			m := generate.Settings{Profile: o.Target.Profile.And(profile.Plain)}.Program(seed)
+			if v := judge(t, o, m, o.Target.Options.Draw(rand.New(rand.NewPCG(seed, 0)))...); isRight(v) {
+				right++
+			} else {
+				t.Log(c.target, seed, len(v.Symptoms), v.Reason(), v.Unjudged)
+			}
+		}
+		if right < c.least {
+			t.Errorf("%s: %d of %d came back, want at least %d", c.target, right, c.programs, c.least)
+		}
+	}
+}
+
+func TestRulesOfWGSL(t *testing.T) {
+	tint := open(t, "tint")
+	for name, text := range map[string]string{
+		"constant errors in dead code": `void main() {
+			uint i = gl_LocalInvocationIndex;
+			if (i > 9u) data[i] = data[i] / 0u + (data[i] << 40) + clamp(data[i], 5u, 2u) + bitfieldExtract(i, 30, 9);
+			data[i] = i;
+		}`,
+		"fallthrough": `void main() {
+			uint i = gl_LocalInvocationIndex;
+			switch (i) { case 1u: data[i] += 3u; default: data[i] *= 5u; case 0u: data[i]++; break; case 2u: return; }
+		}`,
+		"atomics beside plain members, and a barrier in a loop": `
+			struct Counter { vec2 weight; int count; };
+			shared Counter counters[2];
+			void main() {
+				uint i = gl_LocalInvocationIndex;
+				if (i < 2u) counters[i] = Counter(vec2(i), 0);
+				for (int round = 0; round < 2; round++) { barrier(); atomicMin(counters[round].count, -int(i)); }
+				barrier();
+				Counter whole = counters[i & 1u];
+				data[i] = uint(whole.weight.y);
+				atomicAdd(data[4], i);
+			}`,
+		"bindings that the implementation numbers otherwise, and a uniform that ends within a row": `
+			layout(binding = 9) uniform Last { uint scale[2]; };
+			layout(set = 2, binding = 7) readonly buffer Far { uint far[]; };
+			layout(binding = 0) readonly buffer First { uint first[4]; };
+			void main() { uint i = gl_LocalInvocationIndex; data[i] = first[i] * scale[i & 1u] - far[i] + far.length(); }`,
+		"comparisons that look like a template": `void main() {
+			uint i = gl_LocalInvocationIndex;
+			data[i] = uint(any(bvec2(data[i] < i, i > data[i + 4u])));
+		}`,
+	} {
+		if v := judge(t, tint, compute(t, text)); !isRight(v) || v.Own() != nil {
+			t.Errorf("%s: %v %s %s\n%s", name, v.Own(), v.Unsupported, v.Unjudged, v.Source.Data)
+		}
+	}
+}
+
+func TestRefusalsAreReadAsData(t *testing.T) {
+	job := jobOf(compute(t, "void main() {}"))
+	for name, rule := range map[string]string{
+		"naga": "no definition in scope for identifier: _", "tint": "unresolved value _",
+	} {
+		text := target.Artifact{Language: target.WGSL, Data: []byte("@compute @workgroup_size(1) fn main() { _ = x7; }")}
+		o, err := open(t, name).Target.Compiler().Run(t.Context(), job, text)
+		if err != nil || len(o.Faults) != 1 || o.Faults[0].Kind != target.Refusal || o.Faults[0].Rule != rule {
+			t.Errorf("%s: got %+v, %v; want a refusal for %q", name, o, err, rule)
+		}
+	}
+}
+
+const sum = "void main() { data[gl_LocalInvocationIndex] = data[gl_LocalInvocationIndex + 4u] + 1u; }"
+
+func TestCommandIsGivenItsLanguage(t *testing.T) {
+	glslang, err := source.Glslang()
+	if err != nil {
+		t.Fatal(err)
+	}
+	wrong := open(t, `cmd=sh -c 'sed "s/] + 1u/] - 1u/" "$1" | "$0" -V --stdin -S comp -o "$2"' `+
+		glslang.Path+" {in.glsl} {out}")
+	s := judge(t, wrong, compute(t, sum), "--spell=do-loops").Own()
+	if s == nil || s.Kind != oracle.WrongResult || !strings.HasSuffix(s.Opinion, "does right.") {
+		t.Errorf("got %+v, want a wrong result that Tint does not have", s)
+	}
+	doubles := compute(t, "void main() { data[0] = uint(double(data[1]) * 0.5lf); }")
+	if v := judge(t, open(t, "cmd=cat {in.wgsl}"), doubles); v.Unsupported != "cannot write 64-bit numbers in WGSL" {
+		t.Errorf("got %+v, want it declined", v)
+	}
+}
+
+// A miswriter is a writer with a bug.
+type miswriter struct {
+	target.Tool
+	old, wrong string
+}
+
+func (w miswriter) Run(ctx context.Context, job target.Job, in target.Artifact) (target.Outcome, error) {
+	o, err := w.Tool.Run(ctx, job, in)
+	o.Artifact.Data = bytes.Replace(o.Artifact.Data, []byte(w.old), []byte(w.wrong), 1)
+	return o, err
+}
+
+func TestFaultOfTheWriterIsNoFinding(t *testing.T) {
+	for _, wrong := range []string{"] - 1u", "] + 1.5f"} {
+		o := open(t, "tint")
+		for _, p := range []*target.Pipeline{o.Target, o.Target.Witness.Pipeline(t.Context())} {
+			p.Stages[0].Tool = miswriter{p.Stages[0].Tool, "] + 1u", wrong}
+		}
+		if v := judge(t, o, compute(t, sum)); len(v.Symptoms) > 0 || !strings.Contains(v.Unsupported, "shows the same") {
+			t.Errorf("with %q: got %v, %q", wrong, v.Symptoms, v.Unsupported)
+		}
+	}
+}
+
+func TestStandaloneTestTellsRightFromWrong(t *testing.T) {
+	o, m, dir := open(t, "tint"), compute(t, sum), t.TempDir()
+	job := jobOf(m)
+	test := o.Target.Test(job, judge(t, o, m).Source, o.Expect(m, job.Inputs))
+	if err := os.Symlink(webgpu.Installed("node_modules"), filepath.Join(dir, "node_modules")); err != nil {
+		t.Fatal(err)
+	}
+	for code, want := range map[string]string{"] + 1u": "passed", "] - 1u": "buffer 0:5, word 0: expected"} {
+		edited := bytes.Replace(test.Text, []byte("] + 1u"), []byte(code), 1)
+		if err := os.WriteFile(filepath.Join(dir, test.File), edited, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		node := exec.CommandContext(t.Context(), webgpu.Installed("bin/node"), filepath.Join(dir, test.File))
+		node.Env = append(os.Environ(), "VK_ICD_FILENAMES="+webgpu.Installed("share/vulkan/icd.d/lvp_icd*.json"))
+		if said, err := node.CombinedOutput(); !bytes.Contains(said, []byte(want)) || (err == nil) != (want == "passed") {
+			t.Errorf("with %q: got %v\n%s\nwant %q", code, err, said, want)
+		}
+	}
+}
+
+func TestStandInForMetal(t *testing.T) {
+	m := compute(t, `
+		layout(binding = 1) buffer Packed { vec3 direction; float weight; mat2x3 basis; };
+		shared uvec3 rows[4];
+		void main() {
+			uint i = gl_LocalInvocationIndex;
+			rows[i] = uvec3(data[i], i, 7u);
+			barrier();
+			uvec3 v = rows[3u - i];
+			v.zx = v.xy >> 1;
+			v += uvec3(lessThan(v, uvec3(4u)));
+			data[i + 4u] = v.x ^ v.y * v.z + uint(bitfieldExtract(int(v.z), 3, 5)) + findMSB(v.z);
+			if (i == 0u) direction = basis * vec2(weight, 0.5);
+		}`)
+	if v := judge(t, open(t, "spirv-cross-msl"), m); !isRight(v) {
+		t.Errorf("%v %s %s\n%s", v.Own(), v.Unsupported, v.Unjudged, v.Written.Data)
+	}
+}
+
+func TestKnownBugOfTheReaderOfHLSLIsExcused(t *testing.T) {
+	excuse := open(t, "spirv-cross-hlsl").Target.Witness.Excuse
+	for operand, want := range map[string]bool{"n": true, "data[1]": false} {
+		m := compute(t, `layout(constant_id = 0) const uint n = 3u;
+			void main() { data[0] = uint(any(lessThan(uvec2(`+operand+`, 1u), uvec2(2u)))); }`)
+		if got := excuse(jobOf(m)); (got != "") != want {
+			t.Errorf("with %s: got %q", operand, got)
+		}
+	}
+}
