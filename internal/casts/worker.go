@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -20,6 +21,7 @@ const Service = "llvm"
 
 // Serve is that service.
 func Serve(args []string) error {
+	debug.SetGCPercent(400) // a worker does one file, and spends a third of its time collecting at the usual rate
 	return worker.Serve(func([]string) (worker.Handler[job, outcome], error) { return llvmHandler{}, nil })(args)
 }
 

@@ -58,10 +58,23 @@ func (t *translator) typeOf(node ref) ref {
 }
 
 // signs returns the [form.Instr.Signs] of a debug type, or of what it points to.
-func (t *translator) signs(typ ref, depth int) (signs uint64) {
+func (t *translator) signs(typ ref, depth int) uint64 {
 	if !typ.ok() || depth == 0 {
 		return 0
 	}
+	key := typeAtDepth{typ, depth}
+	if _, known := t.typeSigns[key]; !known {
+		t.typeSigns[key] = t.findSigns(typ, depth)
+	}
+	return t.typeSigns[key]
+}
+
+type typeAtDepth struct {
+	typ   ref
+	depth int
+}
+
+func (t *translator) findSigns(typ ref, depth int) (signs uint64) {
 	switch members := t.child(typ, tupleNode); {
 	case typ.count("GetMetadataKind") == basicType:
 		name := typ.text("DITypeGetName")

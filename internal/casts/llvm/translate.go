@@ -20,6 +20,7 @@ type translator struct {
 	coordinates map[ref]int
 	names       map[ref]string
 	ownFiles    map[string]bool
+	typeSigns   map[typeAtDepth]uint64
 
 	// Of the present function:
 	*form.Builder
@@ -38,7 +39,7 @@ func translate(m *Module) error {
 	t := &translator{
 		Module: m, openCL: m.isOpenCL(), shapes: map[ref]*form.Shape{}, bodies: map[ref]int{},
 		globals: map[ref]uint64{}, checks: map[ref][]check{}, coordinates: map[ref]int{},
-		names: map[ref]string{}, ownFiles: map[string]bool{},
+		names: map[ref]string{}, ownFiles: map[string]bool{}, typeSigns: map[typeAtDepth]uint64{},
 	}
 	for _, file := range m.Own {
 		t.ownFiles[file] = true
