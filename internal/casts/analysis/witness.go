@@ -136,7 +136,7 @@ func (q *inquiry) describe(w witness) string {
 	if len(settings) > maxNamed {
 		others := slices.DeleteFunc(slices.Clone(settings), func(s string) bool { return strings.HasSuffix(s, " = 1") })
 		if len(others) > 0 && len(others) < len(settings) {
-			settings = append(others, "and 1 for the other inputs")
+			settings = slices.Concat(others, []string{"and 1 for the other inputs"})
 		}
 	}
 	if settings == nil {
