@@ -145,7 +145,7 @@ func amberRequest(need string) string {
 	case has("variablePointers"):
 		return feature("variable_pointers", "VariablePointerFeatures")
 	case has("shaderFloat64", "shaderInt64", "shaderInt16", "StoresAndAtomics", "shaderImageGather", "WithoutFormat",
-		"sampleRate", "geometryShader", "tessellationShader", "PointSize", "Distance"):
+		"sampleRate", "geometryShader", "tessellationShader", "PointSize", "Distance", "shaderResource"):
 		return "DEVICE_FEATURE " + need
 	}
 	return "# It also needs " + need + "."

@@ -306,11 +306,12 @@ func (v *vkReader) probe(isRelative bool) {
 	p := v.snapshot(true)
 	e := expectPixels{image: p.colors[0], area: [4]int{0, 0, p.frame[0], p.frame[1]}, tolerances: v.tolerances}
 	numbers := 2
-	if v.accept("all") {
+	switch {
+	case v.accept("all"):
 		numbers = 0
-	} else if v.accept("rect") {
+	case v.accept("rect"):
 		numbers = 4
-	} else {
+	default:
 		e.area[2], e.area[3] = 1, 1
 	}
 	channels := choose(v.scanner, map[string]int{"rgb": 3, "rgba": 4})
