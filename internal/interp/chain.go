@@ -128,15 +128,13 @@ func (m *machine) stepOver(in ir.Inst, p pointer, i int) register {
 			if by.note != exact {
 				m.rely(l, by, "indexes with")
 			}
-			mem, from := m.follow(base, l).memory, offsetIn(base)
+			mem, from := m.follow(Value{bits: base.bits}, l).memory, offsetIn(base)
 			to := from + int(min(max(signed(by.bits, width), -1<<30), 1<<30))*stride
-			switch outside := to < 0 || to > mem.size; {
-			case outside && p.physical: // only using it is undefined
+			// Loops step past the end of an array, and only to use such a pointer is a fault.
+			if to < 0 || to > mem.size {
 				to, by = math.MaxInt32, by.tainted(unknown)
-			case outside:
-				m.fail(l, "steps to offset %d of %s, which ends at %d", to, mem.name, mem.size)
-			case typed && to != from && !inOneArray(mem.layout, from, to, stride):
-				m.distrust("a pointer may step outside the array that it is in")
+			} else if typed && to != from && !inOneArray(mem.layout, from, to, stride) {
+				by = by.tainted(unknown)
 			}
 			dst[l] = join(startOf(base).bits+uint64(to), base, by)
 		}

@@ -101,7 +101,8 @@ func TestVariableAndUntypedPointers(t *testing.T) {
 	const result = "\n%r = OpLoad %int %p\nOpStore %out %r"
 	for _, c := range []row{
 		{"%p = OpPtrAccessChain %toInt %second %c2" + result, exactly(3, 0, 0, 0)},
-		{"%p = OpPtrAccessChain %toInt %second %c4" + result, because("outside the array")},
+		{"%p = OpPtrAccessChain %toInt %second %c4" + result, because("the implementation's choice")},
+		{"%p = OpPtrAccessChain %toInt %second %c8\nOpStore %out %c2", exactly(2, 0, 0, 0)},
 		{`%q = OpPtrAccessChain %toInt %second %c2
 		 %r = OpPtrDiff %int %q %second
 		 OpStore %out %r`, exactly(2, 0, 0, 0)},
