@@ -19,6 +19,8 @@ type Config struct {
 	Plan
 	Tools
 	Dir string
+	// Known are the bugs that are not to fail the hunt.
+	Known []store.Known
 	// Reseed gives a campaign that is resumed the plan's seed. Otherwise it keeps its own.
 	Reseed bool
 	// For is how long to hunt. A hunt of no length does only the triage that earlier ones left.

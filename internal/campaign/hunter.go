@@ -11,6 +11,7 @@ import (
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/mutate"
 	"github.com/refract/refract/internal/oracle"
+	"github.com/refract/refract/internal/profile"
 	"github.com/refract/refract/internal/spv"
 	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/target"
@@ -26,6 +27,9 @@ type Plan struct {
 	// Generate adds new programs to the sources.
 	Generate bool
 	Env      spv.Env // or "" for what each reference implies
+	// Focus is what programs and steps favour, and Options, if there are any, are those of every job.
+	Focus   profile.Focus
+	Options []string
 	// Supply, if set, makes all the variants, so that another fuzzer can be measured
 	// with the same targets and triage. They must be valid, and are never run.
 	Supply func(number uint64) (source int, steps []transform.Step, variant []byte)
@@ -33,7 +37,9 @@ type Plan struct {
 
 // Tools are what one machine hunts with.
 type Tools struct {
-	Targets   []*target.Pipeline
+	Targets []*target.Pipeline
+	// Base, if set, is an earlier build of the one target. Only what that does not have is then new.
+	Base      *target.Pipeline
 	Validator *spirvval.Validator
 	Warn      func(string)
 }
@@ -72,6 +78,9 @@ type Hunter struct {
 type lane struct {
 	*triage.Triager
 	stats targetStats
+	// base is the lane of the base build, which is judged against this one in turn.
+	base   *lane
+	isBase bool
 
 	mu      sync.Mutex
 	started bool
@@ -83,6 +92,11 @@ func NewHunter(ctx context.Context, plan Plan, tools Tools, pace Pace, findings 
 	h := &Hunter{Plan: plan, Tools: tools, Pace: pace, store: findings, donors: mutate.BuiltinDonors()}
 	for _, t := range tools.Targets {
 		h.lanes = append(h.lanes, h.newLane(oracle.For(ctx, t, tools.Validator)))
+	}
+	if tools.Base != nil {
+		l := h.lanes[0]
+		l.Base, l.base = tools.Base, h.newLane(oracle.Oracle{Target: tools.Base, Validator: l.Validator, Base: l.Target})
+		l.base.isBase = true
 	}
 	h.validatorLane = sync.OnceValue(func() *lane { return h.openValidatorLane(ctx) })
 	h.Refract, _ = os.Executable() // the script does without
@@ -109,6 +123,9 @@ func (h *Hunter) newLane(o oracle.Oracle) *lane {
 func (h *Hunter) laneOf(name string) *lane {
 	if at := slices.IndexFunc(h.lanes, func(l *lane) bool { return l.Target.Name == name }); at >= 0 {
 		return h.lanes[at]
+	}
+	if h.Base != nil && name == h.Base.Name {
+		return h.lanes[0].base
 	}
 	if name == h.validatorName() {
 		return h.validatorLane()
@@ -158,26 +175,35 @@ func (t *turn) start(ctx context.Context, l *lane) (usable bool, err error) {
 		return false, err
 	}
 	l.Ran(b.Took)
-	for _, fault := range b.Faults {
-		if !fault.Always {
-			continue
-		}
-		job := target.Job{Module: b.Module, Env: spv.V1_0.Vulkan(), Options: l.Target.Options.Usual()}
-		f := t.sighting(l, "an empty shader", job).Showing(oracle.SymptomOf(fault), target.Outcome{Took: b.Took})
-		f.Cause.Analysed, f.Finished = true, true
-		repeats := f.Symptom.Kind == oracle.Hang // it has had the whole limit
-		if l.hangs = l.hangs || repeats; !repeats {
-			repeats, err = l.Repeats(ctx, f)
-		}
-		if repeats {
-			_, err = t.store.File(ctx, *f, t.renderer(ctx, l))
-		}
-		if err != nil {
+	l.hangs = slices.ContainsFunc(b.Faults, func(f target.Fault) bool { return f.Kind == target.Timeout })
+	if len(b.Faults) > 0 && !l.isBase {
+		if err := t.fileBaseline(ctx, l, b); err != nil {
 			return false, err
 		}
 	}
 	l.started = true
 	return !l.hangs, nil
+}
+
+// fileBaseline files the faults that an empty shader shows. There is nothing to reduce.
+func (t *turn) fileBaseline(ctx context.Context, l *lane, b target.Baseline) error {
+	job := target.Job{Module: b.Module, Env: spv.V1_0.Vulkan(), Options: l.Target.Options.Usual()}
+	v, err := l.JudgeOutcome(ctx, job, nil, target.Outcome{Faults: b.Faults, Took: b.Took})
+	for _, s := range v.Symptoms {
+		if !s.Always || err != nil {
+			continue
+		}
+		f := t.sighting(l, "an empty shader", job).Showing(s, v.Outcome)
+		f.Cause.Analysed, f.Finished = true, true
+		repeats := s.Kind == oracle.Hang // it has had the whole limit
+		if !repeats {
+			repeats, err = l.Repeats(ctx, f)
+		}
+		if repeats {
+			_, err = t.file(ctx, l, f)
+		}
+	}
+	return err
 }
 
 // sighting returns the finding of a job that no steps led to, as yet without a symptom.

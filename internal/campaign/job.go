@@ -1,10 +1,12 @@
 package campaign
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,12 +27,29 @@ func (t *turn) tryJob(ctx context.Context, l *lane, v variant) (refusal string, 
 	hasty := l.Oracle
 	hasty.Hasty, v.Limit = true, l.HuntLimit() // nothing is filed until it has repeated
 	v = v.in(hasty)
-	verdict, err := hasty.Judge(ctx, v.Job, v.expected)
+	outcome, err := hasty.Run(ctx, v.Job, v.expected)
 	if err != nil {
 		return "", err
 	}
-	f := t.sighting(l, v.of.name, v.Job)
-	f.Reference, f.Steps = v.base, v.steps
+	differs, err := t.tryBase(ctx, l, v, outcome)
+	if err != nil {
+		return "", err
+	}
+	counts := report.Counts{Jobs: 1, AsBase: 1}
+	defer func() { l.stats.ran(v.Options, time.Since(start), counts, differs) }()
+	if !differs && outcome.OK() {
+		l.Ran(outcome.Took)
+		t.tally.CountJobs(l.Target.Name, counts)
+		return "", nil
+	}
+	verdict, err := hasty.JudgeOutcome(ctx, v.Job, v.expected, outcome)
+	if err == nil {
+		v, verdict, err = t.onOtherInputs(ctx, hasty, v, verdict)
+	}
+	if err != nil {
+		return "", err
+	}
+	f := t.sightingOf(l, v)
 	if verdict.Symptoms != nil {
 		if fault := t.invalidity(ctx, v.Job); fault != "" {
 			return "", t.selfError(ctx, v, fault)
@@ -39,11 +58,10 @@ func (t *turn) tryJob(ctx context.Context, l *lane, v variant) (refusal string, 
 			return "", err
 		}
 	}
-	counts := countsOf(verdict, v.of)
+	counts = countsOf(verdict, v.of)
 	if t.tally.CountJobs(l.Target.Name, counts); counts.CutShort == 0 && counts.Unsupported == 0 {
 		l.Ran(verdict.Took)
 	}
-	defer func() { l.stats.ran(v.Options, time.Since(start), counts) }()
 	if verdict.Misread != "" {
 		v.Module = verdict.Module()
 		return "", t.selfError(ctx, v, "the interpreter takes a valid module for "+verdict.Misread)
@@ -57,6 +75,33 @@ func (t *turn) tryJob(ctx context.Context, l *lane, v variant) (refusal string, 
 		err = t.compareWithReference(ctx, l, v)
 	}
 	return verdict.Unsupported, err
+}
+
+// sightingOf is [Hunter.sighting] for a variant.
+func (h *Hunter) sightingOf(l *lane, v variant) *triage.Finding {
+	f := h.sighting(l, v.of.name, v.Job)
+	f.Reference, f.Steps = v.base, v.steps
+	return f
+}
+
+// onOtherInputs looks for inputs on which a job that went well goes wrong, and returns it on those if it finds any.
+func (t *turn) onOtherInputs(ctx context.Context, o oracle.Oracle, v variant, verdict oracle.Verdict) (variant, oracle.Verdict, error) {
+	if v.search.runs == 0 {
+		return v, verdict, nil
+	}
+	other := v
+	if other.Inputs = triage.OtherInputs(ctx, o, v.Job, verdict, v.search.seed, v.search.runs); other.Inputs == nil {
+		return v, verdict, nil
+	}
+	again, err := o.Try(ctx, other.Job, oracle.WrongResult)
+	if again.Own() == nil {
+		return v, verdict, err
+	}
+	// Steps may rely on what the first inputs put in uniform buffers.
+	if base, _ := ir.Decode(v.base); !bytes.Equal(triage.Facts(base, v.Inputs), triage.Facts(base, other.Inputs)) {
+		other.base, other.steps = v.Module, nil
+	}
+	return other, again, err
 }
 
 // in returns v with the result that it has in a target's own environment, which may define more than Vulkan's base.
@@ -118,9 +163,21 @@ func (t *turn) recognize(ctx context.Context, l *lane, f *triage.Finding) error 
 	}
 	hits, rest, err := l.Recognize(ctx, known, f)
 	if t.tally.Hits = append(t.tally.Hits, hits...); rest != nil && err == nil {
-		t.tally.Waiting = append(t.tally.Waiting, rest)
+		t.wait(l, known, rest)
 	}
 	return err
+}
+
+// wait queues a symptom. It is marked as known if it is no sign of a new bug.
+func (t *turn) wait(l *lane, known []triage.Entry, f *triage.Finding) {
+	if l.isBase && f.Symptom.OnBase { // the new build's own lane has it
+		return
+	}
+	like := func(e triage.Entry) bool { return e.Known && (e.ID == f.Resembles || e.ID == f.FiledAs) }
+	if f.Known = noteOf(l, f); f.Known == "" && slices.ContainsFunc(known, like) {
+		f.Known = "it resembles a known bug"
+	}
+	t.tally.Waiting = append(t.tally.Waiting, f)
 }
 
 // invalidity returns the validator's objection to a job's module, or "".

@@ -79,7 +79,7 @@ func (h *hunt) byTheClock(ctx context.Context) (err error) {
 	if err := h.drain(ctx, promising); err != nil || h.folder.Summary().HasBugs() {
 		return err
 	}
-	return h.drain(ctx, everything)
+	return h.drain(ctx, mayBeNew)
 }
 
 // inRounds hunts so that the findings do not depend on the clock or the number of jobs. The jobs of one
@@ -147,7 +147,7 @@ func (h *hunt) commit(tally store.Tally, schedule func(task, *triage.Finding)) e
 	tickets, err := h.folder.Commit(tally)
 	for _, id := range tally.Unfinished {
 		if f := h.folder.Finding(id); f != nil {
-			h.schedule.add(task{store.Ticket{Group: f.Group()}, id})
+			h.schedule.add(task{store.Ticket{Group: f.Group(), Known: f.Known != ""}, id})
 		}
 	}
 	for i, ticket := range tickets {
@@ -200,37 +200,4 @@ func (h *hunt) do(ctx context.Context, t task) (err error) {
 		err = h.folder.Resolve(t.Ticket)
 	}
 	return err
-}
-
-// resume takes up what earlier hunts left for this one's targets, on the builds that those now are.
-func (h *hunt) resume(ctx context.Context) error {
-	for _, f := range h.folder.Summary().Findings {
-		if h.laneOf(f.Target) == nil {
-			continue
-		}
-		tally, err := h.workOn(ctx, f, func(t *turn, l *lane, _ []triage.Entry) error {
-			other, err := l.Review(ctx, f)
-			if err == nil {
-				err = h.folder.Update(*f, h.renderer(ctx, l))
-			}
-			if other != nil {
-				t.tally.Waiting = append(t.tally.Waiting, other)
-			}
-			if f.State == triage.Open && !f.Finished {
-				t.tally.Unfinished = append(t.tally.Unfinished, f.ID)
-			}
-			return err
-		})
-		if errors.Is(err, ErrForeign) {
-			h.Warn(fmt.Sprintf("skipping finding %s: %v", f.ID, err))
-		} else if err = cmp.Or(err, h.commit(tally, func(task, *triage.Finding) {})); err != nil {
-			return err
-		}
-	}
-	for _, ticket := range h.folder.Tickets(h.Warn) {
-		if h.laneOf(ticket.Target) != nil {
-			h.schedule.add(task{Ticket: ticket})
-		}
-	}
-	return nil
 }

@@ -128,7 +128,10 @@ func (t *turn) accepted(ctx context.Context, l *lane, r *reference) (bool, error
 		return ok, nil
 	}
 	v := t.plainVariant(r, r.trials[0])
-	v.Options = l.Target.Options.Usual()
+	v.search = inputSearch{t.Seed, thoroughRuns}
+	if v.Options = t.Options; len(v.Options) == 0 {
+		v.Options = l.Target.Options.Usual()
+	}
 	refusal, err := t.tryJob(ctx, l, v)
 	if err != nil { // it is asked again, or a finding would be lost
 		return false, err

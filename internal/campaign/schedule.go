@@ -60,7 +60,8 @@ type policy func(*schedule, *group) bool
 // isPromising reports whether a group's next task is likely to give a finding.
 func (g *group) isPromising() bool {
 	const patience = 3 * time.Second
-	return g.tasks[0].finding != "" || !g.tasks[0].Doubtful && g.wasted < patience
+	next := g.tasks[0]
+	return !next.Known && (next.finding != "" || !next.Doubtful && g.wasted < patience)
 }
 
 // whileHunting gives triage up to two thirds of the time. Within that, what keeps turning
@@ -86,6 +87,8 @@ func whileHunting(s *schedule, g *group) bool {
 }
 
 func promising(_ *schedule, g *group) bool { return g.isPromising() }
+
+func mayBeNew(_ *schedule, g *group) bool { return !g.tasks[0].Known }
 
 func everything(*schedule, *group) bool { return true }
 
@@ -117,11 +120,11 @@ func (s *schedule) next(may policy, timed bool) (t task, ok, busy bool) {
 }
 
 func (g *group) precedes(other *group, timed bool) bool {
-	if finishes := g.tasks[0].finding != ""; finishes != (other.tasks[0].finding != "") {
-		return finishes
-	}
 	if timed && g.isPromising() != other.isPromising() {
 		return g.isPromising()
+	}
+	if finishes := g.tasks[0].finding != ""; finishes != (other.tasks[0].finding != "") {
+		return finishes
 	}
 	return timed && g.wasted < other.wasted
 }
@@ -136,9 +139,12 @@ func (s *schedule) done(t task, fruitful bool) {
 	if g.started, s.triage = (time.Time{}), s.triage+took; t.Hang {
 		s.hangs += took
 	}
+	if t.Known {
+		s.waste += took
+	}
 	if fruitful {
 		g.wasted, g.fruitless = 0, 0
-	} else if g.fruitless++; took > quick || t.Doubtful {
+	} else if g.fruitless++; !t.Known && (took > quick || t.Doubtful) {
 		g.wasted, s.waste = g.wasted+took, s.waste+took
 	}
 }

@@ -23,8 +23,9 @@ type targetStats struct {
 	suspects []cause.Cause // hangs that may not have been confirmed yet
 }
 
-// optionStats counts the jobs that had an option, and those of them that showed a symptom.
-type optionStats struct{ jobs, faults int }
+// optionStats counts the jobs that had an option, those of them that showed a
+// symptom, and those on which the base build did otherwise. Without a base, that is all of them.
+type optionStats struct{ jobs, faults, differing int }
 
 func (s *targetStats) lock() (unlock func()) {
 	s.mu.Lock()
@@ -32,14 +33,18 @@ func (s *targetStats) lock() (unlock func()) {
 }
 
 // ran takes note of one job.
-func (s *targetStats) ran(options []string, took time.Duration, counts report.Counts) {
+func (s *targetStats) ran(options []string, took time.Duration, counts report.Counts, differs bool) {
 	s.worked(took, counts.CutShort > 0)
 	defer s.lock()()
 	if s.options == nil {
 		s.options = map[string]optionStats{}
 	}
 	for _, option := range options {
-		s.options[option] = optionStats{s.options[option].jobs + 1, s.options[option].faults + counts.Faulty + counts.CutShort}
+		o := s.options[option]
+		if o.jobs, o.faults = o.jobs+1, o.faults+counts.Faulty+counts.CutShort; differs {
+			o.differing++
+		}
+		s.options[option] = o
 	}
 }
 
@@ -66,6 +71,23 @@ func (s *targetStats) appeal(options []string) float64 {
 	return tolerated / worst
 }
 
+// novelty is appeal for a hunt with a base build. It is greatest for the option under which the two differ most often.
+func (s *targetStats) novelty(options []string) float64 {
+	const least, benefitOfDoubt = 0.05, 10
+	defer s.lock()()
+	rate := func(o optionStats) float64 { return float64(o.differing) / float64(o.jobs+benefitOfDoubt) }
+	var own, best float64
+	for option, o := range s.options {
+		if best = max(best, rate(o)); slices.Contains(options, option) {
+			own = max(own, rate(o))
+		}
+	}
+	if best == 0 {
+		return 1
+	}
+	return max(least, own/best)
+}
+
 // due returns the lanes that have not had much more than their share of the
 // time, so that a slow target does not hold up the others.
 func (h *Hunter) due() (due []*lane) {
@@ -88,11 +110,18 @@ func (h *Hunter) due() (due []*lane) {
 	return due
 }
 
-// options draws a target's options, and draws again if they keep meeting known bugs.
+// options draws a target's options, and draws again if they keep meeting known bugs, or do just as on the base build.
 func (h *Hunter) options(l *lane, random *rand.Rand) []string {
 	const mostDraws = 4
+	if len(h.Options) > 0 {
+		return h.Options
+	}
+	chance := l.stats.appeal
+	if l.base != nil {
+		chance = l.stats.novelty
+	}
 	options := l.Target.Options.Draw(random)
-	for draws := 1; h.ShareTime && draws < mostDraws && random.Float64() >= l.stats.appeal(options); draws++ {
+	for draws := 1; h.ShareTime && draws < mostDraws && random.Float64() >= chance(options); draws++ {
 		options = l.Target.Options.Draw(random)
 	}
 	return options

@@ -59,7 +59,7 @@ func (h *Hunter) Triage(ctx context.Context, f *triage.Finding) (store.Tally, er
 			t.tally.Hits = append(hits, rest.FiledAs)
 			return nil
 		case rest.Group() != f.Group(): // it now belongs with others, which may be less promising or under way
-			t.tally.Waiting = append(t.tally.Waiting, rest)
+			t.wait(l, known, rest)
 			return nil
 		}
 		return t.investigate(ctx, l, known, rest)
@@ -76,7 +76,7 @@ func (t *turn) investigate(ctx context.Context, l *lane, known []triage.Entry, s
 	}
 	switch {
 	case errors.Is(err, triage.ErrUnfinished):
-		t.tally.Waiting = append(t.tally.Waiting, f)
+		t.wait(l, known, f)
 		return nil
 	case err != nil:
 		return err
@@ -85,17 +85,22 @@ func (t *turn) investigate(ctx context.Context, l *lane, known []triage.Entry, s
 	case f.Symptom.Kind != sighting.Symptom.Kind: // it only takes long to show
 		return t.recognize(ctx, l, f)
 	}
-	f.Resembles = ""
-	filing, err := t.store.File(ctx, *f, t.renderer(ctx, l))
+	filing, err := t.file(ctx, l, f)
 	if filing.Write {
 		t.tally.Unfinished = append(t.tally.Unfinished, filing.ID)
 	}
 	if sighting.FiledAs, sighting.Resembles = filing.ID, ""; filing.New {
-		t.tally.Waiting = append(t.tally.Waiting, sighting)
+		t.wait(l, known, sighting)
 	} else {
 		t.tally.Hits = append(t.tally.Hits, filing.ID)
 	}
 	return err
+}
+
+// file stores a symptom that has been confirmed.
+func (h *Hunter) file(ctx context.Context, l *lane, f *triage.Finding) (store.Filing, error) {
+	f.Resembles, f.Known = "", noteOf(l, f)
+	return h.store.File(ctx, *f, h.renderer(ctx, l))
 }
 
 // confirm returns f, or nil if that does not repeat. If it may turn out to be a known finding, it is reduced

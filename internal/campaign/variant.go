@@ -26,8 +26,18 @@ type variant struct {
 	base     []byte // what the steps start from
 	steps    []transform.Step
 	expected *interp.Result // nil if it is not to be run
-	fault    string         // what Refract got wrong in it, if anything
+	search   inputSearch
+	fault    string // what Refract got wrong in it, if anything
 }
+
+// An inputSearch is how to look for other inputs on which a job goes wrong. The zero value does not look.
+type inputSearch struct {
+	seed uint64
+	runs int
+}
+
+// A reference is tried as it is only once, so that search can be longer than a variant's.
+const quickRuns, thoroughRuns = 24, 200
 
 // tryVariant gives the variant of a number to the targets whose turn it is. With the
 // plan and a target's profile the number decides it, whatever the other targets are.
@@ -77,6 +87,11 @@ func (t *turn) tryOn(ctx context.Context, lanes []*lane, number uint64) error {
 		return t.selfError(ctx, v, v.fault)
 	}
 	optionSeed := random.Uint64()
+	// A search costs as much as several jobs. New programs bring new inputs anyway, and a user's few shaders do not.
+	const searched = 16
+	if !t.Generate || number%searched == 1 {
+		v.search = inputSearch{optionSeed, quickRuns}
+	}
 	for _, l := range lanes {
 		if err := t.tryOptions(ctx, l, v, rand.New(rand.NewPCG(optionSeed, 0))); err != nil {
 			return err
@@ -123,15 +138,15 @@ func (h *Hunter) draw(random *rand.Rand, number uint64, taken profile.Profile) (
 			return v
 		}
 	}
-	programs := generate.Settings{Profile: taken}
-	settings := mutate.Settings{Seed: random.Uint64(), Steps: 80 + random.IntN(520), Donors: h.donors, Profile: taken}
+	programs := generate.Settings{Profile: taken, Focus: h.Focus}
+	settings := mutate.Settings{Seed: random.Uint64(), Steps: 80 + random.IntN(520), Donors: h.donors, Profile: taken, Focus: h.Focus}
 	if h.Generate {
 		seed := random.Uint64()
 		if donor := func() *ir.Module { return programs.Program(seed) }; seed%2 == 0 {
 			settings.Donors = []mutate.Donor{donor}
 		}
 	}
-	if !h.Generate || random.IntN(4) == 0 {
+	if !h.Generate || random.IntN(4) == 0 && h.Focus.IsZero() {
 		r = h.references[random.IntN(len(h.references))]()
 	} else {
 		// Steps put values out of the optimiser's sight, which hides what a program was made to provoke.

@@ -19,6 +19,8 @@ type Cause struct {
 	// Rule and Site are the symptom's.
 	Rule string `json:"rule,omitempty"`
 	Site string `json:"site,omitempty"`
+	// OnBase is the symptom's too. A regression is never the same cause as a bug that the base build has.
+	OnBase bool `json:"on_base,omitempty"`
 	// Pass is the culprit, if the target shows its passes, and Component is the code that does its work.
 	Pass      string `json:"pass,omitempty"`
 	Component string `json:"component,omitempty"`
@@ -32,7 +34,9 @@ type Cause struct {
 }
 
 // Of returns what a symptom says of its cause, before any experiment.
-func Of(s oracle.Symptom) Cause { return Cause{Kind: s.Kind, Rule: s.Rule, Site: s.Site} }
+func Of(s oracle.Symptom) Cause {
+	return Cause{Kind: s.Kind, Rule: s.Rule, Site: s.Site, OnBase: s.OnBase}
+}
 
 // NeedsTrigger reports whether only a reduced module can tell c from others of its kind.
 func (c Cause) NeedsTrigger() bool {
@@ -110,12 +114,12 @@ func (c Cause) Marks() []string {
 // Same reports whether two causes share a mark.
 func (c Cause) Same(other Cause) bool {
 	theirs := other.Marks()
-	return slices.ContainsFunc(c.Marks(), func(mark string) bool { return slices.Contains(theirs, mark) })
+	return c.OnBase == other.OnBase && slices.ContainsFunc(c.Marks(), func(mark string) bool { return slices.Contains(theirs, mark) })
 }
 
 // Rivals reports whether c and other are of one family and one component, so that only a trigger or a rule parts them.
 func (c Cause) Rivals(other Cause) bool {
-	return c.Kind.Family() == other.Kind.Family() && c.Component == other.Component
+	return c.Kind.Family() == other.Kind.Family() && c.Component == other.Component && c.OnBase == other.OnBase
 }
 
 // Covers reports whether other needs all that c does, and more. Its example then only has more than the bug takes.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/spf13/cobra"
+
 	"github.com/refract/refract/internal/compare"
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/oracle"
@@ -15,7 +17,6 @@ import (
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/target"
-	"github.com/spf13/cobra"
 )
 
 type compareFlags struct {

@@ -59,8 +59,44 @@ func TestCommandsInTheManual(t *testing.T) {
 	}
 }
 
+// shortened makes each hunt of a script a short one.
+const shortened = `refract() { if [ $1 = hunt ]; then set -- "$@" --variants 1 --jobs 1 --seed 1 --for 5s; fi; command refract "$@"; }; `
+
+const copying = "#!/bin/sh\ncp \"$1\" \"$3\"\n"
+
+// writeProject gives dir the builds of a compiler without bugs.
+func writeProject(t *testing.T, dir string) {
+	for _, build := range []string{"", "build", "main"} {
+		writeSample(t, filepath.Join(dir, build, "mycc"), []byte(copying))
+	}
+	for _, build := range []string{"build", "main"} {
+		writeSample(t, filepath.Join(dir, build, "spirv-opt"), []byte("#!/bin/sh\nexec spirv-opt \"$@\"\n"))
+	}
+	writeSample(t, filepath.Join(dir, "known-bugs.toml"), nil)
+}
+
+func TestRecipesFailOnlyABrokenBuild(t *testing.T) {
+	t.Parallel()
+	text, err := os.ReadFile("../../docs/daily.md")
+	recipes := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(text, -1)
+	if err != nil || len(recipes) != 2 {
+		t.Fatalf("%d recipes: %v", len(recipes), err)
+	}
+	for _, recipe := range recipes {
+		for want, build := range []string{copying, "#!/bin/sh\nkill -SEGV $$\n"} {
+			dir := t.TempDir()
+			writeSample(t, filepath.Join(dir, "build", "mycc"), []byte(build))
+			writeProject(t, dir)
+			r, err := proc.Command{Args: []string{"sh", "-c", shortened + "\n" + string(recipe[1])}, Dir: dir}.Run(t.Context())
+			if err != nil || r.Code != want {
+				t.Errorf("%s\nexits %d, not %d: %v\n%s", recipe[1], r.Code, want, err, r.Log())
+			}
+		}
+	}
+}
+
 func runExample(t *testing.T, dir, line string) {
-	writeSample(t, filepath.Join(dir, "mycc"), []byte("#!/bin/sh\ncp \"$1\" \"$3\"\n"))
+	writeProject(t, dir)
 	for _, match := range shownFile.FindAllStringSubmatch(line, -1) {
 		name := strings.ReplaceAll(match[1], "*", "any")
 		if strings.HasSuffix(name, "/") {
@@ -70,7 +106,6 @@ func runExample(t *testing.T, dir, line string) {
 			writeSample(t, filepath.Join(dir, name), sample)
 		}
 	}
-	const shortened = `refract() { if [ $1 = hunt ]; then set -- "$@" --variants 1 --jobs 1 --seed 1 --for 5s; fi; command refract "$@"; }; `
 	r, err := proc.Command{
 		Args: []string{"sh", "-c", shortened + line}, Dir: dir, Limits: proc.Limits{Time: time.Minute},
 		Env: []string{"target=lower", "PATH=" + dir + ":" + os.Getenv("PATH")},

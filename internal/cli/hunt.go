@@ -23,6 +23,7 @@ func huntCommand() *cobra.Command {
 	var (
 		config campaign.Config
 		flags  targetFlags
+		aim    aimFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "hunt [SHADER|DIR…]",
@@ -45,6 +46,9 @@ func huntCommand() *cobra.Command {
 				return err
 			}
 			config.Generate, config.Env = len(args) == 0, flags.env
+			if err := aim.apply(ctx, cmd, &flags, &config); err != nil {
+				return err
+			}
 			if config.Reseed = cmd.Flags().Changed("seed"); !config.Reseed {
 				config.Seed = uint64(rand.Uint32())
 			}
@@ -55,6 +59,7 @@ func huntCommand() *cobra.Command {
 		},
 	}
 	flags.add(cmd)
+	aim.add(cmd)
 	cmd.Flags().DurationVar(&config.For, "for", time.Minute, "how long to hunt; 0s only does the triage that earlier hunts left")
 	cmd.Flags().IntVar(&config.Variants, "variants", 0, "stop after so many variants, each tried on every target")
 	cmd.Flags().StringVar(&config.Dir, "out", "refract-out", "the folder `DIR` to keep the findings in")

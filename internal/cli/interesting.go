@@ -33,7 +33,7 @@ type testFlags struct {
 
 func (f *testFlags) add(cmd *cobra.Command) {
 	f.targetFlags.add(cmd)
-	cmd.Flags().StringArrayVar(&f.options, "option", nil, "an `OPTION` for the target, such as a pass (default: found by trying)")
+	optionFlag(cmd, &f.options, "found by trying")
 	cmd.Flag("timeout").Usage = "the CPU time after which a run counts as a hang; a TEST gets 10m unless this is given"
 	jobsFlag(cmd, &f.jobs, "how many tests to run at once")
 }

@@ -48,7 +48,7 @@ func recheckCommand() *cobra.Command {
 				err = writeMade(junit, func() ([]byte, error) { return report.JUnit(rechecks) })
 			}
 			some := func(answer triage.Answer) bool {
-				return slices.ContainsFunc(rechecks, func(r triage.Recheck) bool { return r.Answer == answer })
+				return slices.ContainsFunc(rechecks, func(r triage.Recheck) bool { return r.Answer == answer && r.Finding.Known == "" })
 			}
 			switch {
 			case err != nil:

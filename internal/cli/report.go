@@ -13,6 +13,7 @@ import (
 
 func reportCommand() *cobra.Command {
 	var asJSON bool
+	var known string
 	cmd := &cobra.Command{
 		Use:   "report DIR",
 		Short: "Show what a hunt has found",
@@ -23,6 +24,8 @@ func reportCommand() *cobra.Command {
 			switch {
 			case err != nil:
 				return err
+			case known != "":
+				return store.WriteKnown(known, summary)
 			case asJSON:
 				err = writeMade(files.Standard, summary.JSON)
 			default:
@@ -38,6 +41,8 @@ func reportCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON instead")
+	cmd.Flags().StringVar(&known, "write-known", "", "instead, add the findings to a `FILE` of known bugs, for hunt --known")
+	cmd.MarkFlagsMutuallyExclusive("json", "write-known")
 	return cmd
 }
 

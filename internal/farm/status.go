@@ -133,7 +133,11 @@ func (s *Status) readQueue(ctx context.Context, db querier) (err error) {
 }
 
 // Summary returns the campaign's results.
-func (s Status) Summary() report.Summary { return s.Ledger.Summary(s.Findings, len(s.Queue)) }
+func (s Status) Summary() report.Summary {
+	summary := s.Ledger.Summary(s.Findings)
+	summary.Waiting = len(s.Queue)
+	return summary
+}
 
 // Table writes s for a terminal.
 func (s Status) Table(w io.Writer) error {

@@ -22,13 +22,13 @@ func (o Oracle) Expect(m *ir.Module, inputs *shaderio.Inputs) *interp.Result {
 	if inputs == nil {
 		return nil
 	}
-	if result := o.run(m, inputs, MaxSteps); result.Status == interp.OK {
+	if result := o.interpret(m, inputs, MaxSteps); result.Status == interp.OK {
 		return result
 	}
 	return nil
 }
 
-func (o Oracle) run(m *ir.Module, inputs *shaderio.Inputs, maxSteps int64) *interp.Result {
+func (o Oracle) interpret(m *ir.Module, inputs *shaderio.Inputs, maxSteps int64) *interp.Result {
 	options := interp.Options{MaxSteps: maxSteps}
 	if o.Target != nil {
 		options.Environment = o.Target.Environment

@@ -21,6 +21,8 @@ import (
 type Oracle struct {
 	Target    *target.Pipeline
 	Validator *spirvval.Validator
+	// Base, if set, is another build of the target, on which each symptom is looked for too.
+	Base *target.Pipeline
 	// Hasty gives up sooner on an output that does not end. What it sees has then to be confirmed.
 	Hasty bool
 }
@@ -34,21 +36,36 @@ func For(ctx context.Context, t *target.Pipeline, validator *spirvval.Validator)
 const NotRun = "the interpreter has no result for the input"
 
 // Judge runs a job, whose module must be valid. Expected is its result on the job's inputs, or nil if that is not known.
-func (o Oracle) Judge(ctx context.Context, job target.Job, expected *interp.Result) (v Verdict, err error) {
-	if v, err = o.judgeAlone(ctx, job, expected); err == nil {
+func (o Oracle) Judge(ctx context.Context, job target.Job, expected *interp.Result) (Verdict, error) {
+	outcome, err := o.Run(ctx, job, expected)
+	if err != nil {
+		return Verdict{}, err
+	}
+	return o.JudgeOutcome(ctx, job, expected, outcome)
+}
+
+// Run is the first half of [Oracle.Judge].
+func (o Oracle) Run(ctx context.Context, job target.Job, expected *interp.Result) (target.Outcome, error) {
+	if expected == nil || expected.Uncertain { // a driver must not execute what may be undefined
+		job.Inputs = nil
+	}
+	return o.Target.Run(ctx, job)
+}
+
+// JudgeOutcome is the second half of [Oracle.Judge].
+func (o Oracle) JudgeOutcome(ctx context.Context, job target.Job, expected *interp.Result, outcome target.Outcome) (Verdict, error) {
+	v, err := o.judgeAlone(ctx, job, expected, outcome)
+	if err == nil {
 		err = o.secondOpinion(ctx, job, expected, &v)
+	}
+	if err == nil {
+		err = o.markOnBase(ctx, job, expected, v.Symptoms)
 	}
 	return v, err
 }
 
-func (o Oracle) judgeAlone(ctx context.Context, job target.Job, expected *interp.Result) (v Verdict, err error) {
-	run := job
-	if expected == nil || expected.Uncertain { // a driver must not execute what may be undefined
-		run.Inputs = nil
-	}
-	if v.Outcome, err = o.Target.Run(ctx, run); err != nil {
-		return v, err
-	}
+func (o Oracle) judgeAlone(ctx context.Context, job target.Job, expected *interp.Result, outcome target.Outcome) (Verdict, error) {
+	v := Verdict{Outcome: outcome}
 	for _, f := range v.Faults {
 		v.Symptoms = append(v.Symptoms, SymptomOf(f))
 	}
@@ -165,7 +182,7 @@ func (o Oracle) compareOne(job target.Job, expected *interp.Result, output *ir.M
 	if o.Hasty {
 		limit = slack*expected.Steps/10 + MaxSteps/100
 	}
-	switch actual := o.run(output, o.inputsOf(output, job.Inputs), limit); {
+	switch actual := o.interpret(output, o.inputsOf(output, job.Inputs), limit); {
 	case actual.IllFormed:
 		v.Misread = actual.Reason
 		return nil, "the interpreter misreads the output"

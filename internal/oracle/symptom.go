@@ -20,6 +20,9 @@ const (
 	IntroducesUndefined Kind = "introduces-undefined"
 )
 
+// Kinds lists them all.
+var Kinds = []Kind{Crash, Hang, Sanitizer, InvalidOutput, RejectsValid, WrongResult, IntroducesUndefined}
+
 var faultKinds = map[target.FaultKind]Kind{
 	target.Refusal: RejectsValid, target.Malformed: InvalidOutput, target.Crash: Crash,
 	target.Timeout: Hang, target.OutOfMemory: Hang, target.Sanitizer: Sanitizer,
@@ -57,6 +60,8 @@ type Symptom struct {
 	Always bool `json:"always,omitempty"`
 	// Opinion says what the target's witness made of the job, if it has one.
 	Opinion string `json:"second_opinion,omitempty"`
+	// OnBase says that the base build shows it too, or fails too early to tell.
+	OnBase bool `json:"on_base,omitempty"`
 	// OfValidator says that the rule is spirv-val's.
 	OfValidator bool   `json:"of_validator,omitempty"`
 	Log         string `json:"-"`
@@ -71,7 +76,7 @@ func SymptomOf(f target.Fault) Symptom {
 
 // Like reports whether other may be the same bug as s. Whether a hang's time or its memory runs out first is chance.
 func (s Symptom) Like(other Symptom) bool {
-	return s.Kind == other.Kind && (s.Kind == Hang || s.Rule == other.Rule && s.Site == other.Site)
+	return s.Kind == other.Kind && s.OnBase == other.OnBase && (s.Kind == Hang || s.Rule == other.Rule && s.Site == other.Site)
 }
 
 // Severity ranks the ways in which one bug shows, by how well each makes the case.

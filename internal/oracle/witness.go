@@ -31,7 +31,11 @@ func (o Oracle) secondOpinion(ctx context.Context, job target.Job, expected *int
 	}
 	unknown := func(option string) bool { return other.Target.Options.Check(option) != nil }
 	job.Options = append(slices.DeleteFunc(slices.Clone(job.Options), unknown), w.Options...)
-	theirs, err := other.judgeAlone(ctx, job, expected)
+	outcome, err := other.Run(ctx, job, expected)
+	if err != nil {
+		return err
+	}
+	theirs, err := other.judgeAlone(ctx, job, expected, outcome)
 	switch also := theirs.Own(); {
 	case also != nil && also.Kind.Family() == s.Kind.Family():
 		withhold("a second opinion (" + w.Role + ") shows the same: " + string(s.Kind))

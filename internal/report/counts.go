@@ -15,6 +15,8 @@ type Counts struct {
 	Validated   int `json:"validated"`
 	Compared    int `json:"compared"`
 	Unsupported int `json:"unsupported"`
+	// AsBase jobs came out just as on the base build, and so needed no judging.
+	AsBase int `json:"as_base,omitempty"`
 	// CutShort jobs ran far longer than is usual, and were left for triage to run again.
 	CutShort int `json:"cut_short"`
 	// Slow counts those of them that then came to an end, with nothing wrong.
@@ -34,7 +36,7 @@ func (c Counts) Plus(other Counts) Counts {
 	const mostReasons, rest = 50, "other reasons"
 	sum := Counts{
 		c.Jobs + other.Jobs, c.Validated + other.Validated, c.Compared + other.Compared, c.Unsupported + other.Unsupported,
-		c.CutShort + other.CutShort, c.Slow + other.Slow, c.Faulty + other.Faulty, c.Unconfirmed + other.Unconfirmed, c.Reasons,
+		c.AsBase + other.AsBase, c.CutShort + other.CutShort, c.Slow + other.Slow, c.Faulty + other.Faulty, c.Unconfirmed + other.Unconfirmed, c.Reasons,
 	}
 	if len(other.Reasons) == 0 {
 		return sum
@@ -66,7 +68,7 @@ func (c Counts) String() string {
 		count int
 		what  string
 	}{
-		{c.Faulty, "with a symptom"}, {c.Unsupported, "unsupported"}, {c.CutShort, "cut short"},
+		{c.AsBase, "as on the base build"}, {c.Faulty, "with a symptom"}, {c.Unsupported, "unsupported"}, {c.CutShort, "cut short"},
 		{c.Slow, "only slow"}, {c.Unconfirmed, "that did not repeat"},
 	} {
 		if part.count > 0 {

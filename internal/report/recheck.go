@@ -14,10 +14,13 @@ func Line(r triage.Recheck) string {
 	if r.Answer == triage.CannotTell {
 		text = oneLine(r.Reason)
 	}
+	if r.Finding.Known != "" {
+		text = "(known) " + text
+	}
 	return fmt.Sprintf("%s  %-11s  %s", oneLine(r.Finding.ID), r.Answer, text)
 }
 
-// JUnit returns rechecks as a test suite, in which a bug that is still there fails.
+// JUnit returns rechecks as a test suite, in which a new bug that is still there fails, and a known one is skipped.
 func JUnit(rechecks []triage.Recheck) ([]byte, error) {
 	type failure struct {
 		Message string `xml:"message,attr"`
@@ -28,6 +31,7 @@ func JUnit(rechecks []triage.Recheck) ([]byte, error) {
 		Class   string   `xml:"classname,attr"`
 		Failure *failure `xml:"failure"`
 		Error   *failure `xml:"error"`
+		Skipped *failure `xml:"skipped"`
 	}
 	suite := struct {
 		XMLName  xml.Name   `xml:"testsuite"`
@@ -38,8 +42,14 @@ func JUnit(rechecks []triage.Recheck) ([]byte, error) {
 		Cases    []testCase `xml:"testcase"`
 	}{Name: "refract", Tests: len(rechecks)}
 	for _, r := range rechecks {
-		c := testCase{Name: r.Finding.ID + " " + Title(r.Finding), Class: r.Target}
-		if r.Answer == triage.StillThere {
+		mark := " (new) "
+		if r.Finding.Known != "" {
+			mark = " (known) "
+		}
+		c := testCase{Name: r.Finding.ID + mark + Title(r.Finding), Class: r.Target}
+		if r.Finding.Known != "" && r.Answer != triage.Gone {
+			c.Skipped = &failure{Message: r.Finding.Known}
+		} else if r.Answer == triage.StillThere {
 			c.Failure = &failure{r.Symptom.Detail, r.Symptom.Log}
 			suite.Failures++
 		} else if r.Answer == triage.CannotTell {

@@ -19,12 +19,13 @@ import (
 type Summary struct {
 	Variants   int
 	SelfErrors int
-	// Seconds is how long all its hunts have taken, and Earlier how much of that came before the latest.
-	Seconds, Earlier float64
-	Findings         []*triage.Finding
-	// Waiting counts the symptoms in the queue, and Damaged the findings that could not be read.
-	Waiting, Damaged int
-	Targets          map[string]Counts
+	Seconds    float64
+	Findings   []*triage.Finding
+	// Waiting counts the symptoms in the queue, and WaitingKnown those of them that are no sign of a new bug.
+	Waiting, WaitingKnown int
+	Damaged               int      // findings that could not be read
+	FixedKnown            []string // the keys of known bugs that no longer show
+	Targets               map[string]Counts
 	// Steps counts the steps of each kind in all variants.
 	Steps map[string]int
 }
@@ -40,19 +41,17 @@ func (s Summary) Total() (total Counts) {
 	return total
 }
 
-// IsNew reports whether the latest hunt found f.
-func (s Summary) IsNew(f *triage.Finding) bool { return f.FoundAt >= s.Earlier }
+// IsNew reports whether f is neither known nor fixed.
+func (Summary) IsNew(f *triage.Finding) bool { return f.Known == "" && f.State != triage.Fixed }
 
-// HasBugs reports whether any finding is not known to be fixed.
-func (s Summary) HasBugs() bool {
-	return slices.ContainsFunc(s.Findings, func(f *triage.Finding) bool { return f.State != triage.Fixed })
-}
+// HasBugs reports whether any finding is new, which fails a run.
+func (s Summary) HasBugs() bool { return slices.ContainsFunc(s.Findings, s.IsNew) }
 
 // Doubt returns why a campaign without bugs cannot be said to have found none, or nil.
 func (s Summary) Doubt() error {
 	switch total := s.Total(); {
-	case s.Waiting > 0:
-		return fmt.Errorf("%s not been looked into; a hunt with --for 0s does that", Count(s.Waiting, "symptom has", "symptoms have"))
+	case s.Waiting > s.WaitingKnown:
+		return fmt.Errorf("%s not been looked into; a hunt with --for 0s does that", Count(s.Waiting-s.WaitingKnown, "symptom has", "symptoms have"))
 	case s.Damaged > 0:
 		return fmt.Errorf("%s could not be read", Count(s.Damaged, "finding"))
 	case total.Jobs > 0:
@@ -77,7 +76,7 @@ func (s Summary) Keys() map[string]string {
 		if f.Cause.NeedsTrigger() && !f.Cause.Analysed {
 			keys[f.ID] += ": not yet reduced"
 		}
-		if pair := [2]string{f.Target, keys[f.ID]}; f.State == triage.Open {
+		if pair := [2]string{f.Target, keys[f.ID]}; f.State == triage.Open && !f.Cause.OnBase {
 			if seen[pair]++; seen[pair] > 1 {
 				keys[f.ID] += fmt.Sprintf(" (%d)", seen[pair])
 			}
@@ -95,6 +94,7 @@ func (s Summary) JSON() ([]byte, error) {
 		Signature string       `json:"signature"`
 		Key       string       `json:"key"`
 		New       bool         `json:"new"`
+		Known     string       `json:"known,omitempty"`
 		State     triage.State `json:"state,omitempty"`
 		Hits      int          `json:"hits"`
 		Steps     int          `json:"steps"`
@@ -103,17 +103,18 @@ func (s Summary) JSON() ([]byte, error) {
 	findings, keys := []finding{}, s.Keys()
 	for _, f := range s.Findings {
 		findings = append(findings, finding{
-			f.ID, f.Target, f.Symptom.Kind, f.Cause.String(), keys[f.ID], s.IsNew(f), f.State, f.Hits, len(f.Steps), Dir(f.ID),
+			f.ID, f.Target, f.Symptom.Kind, f.Cause.String(), keys[f.ID], s.IsNew(f), f.Known, f.State, f.Hits, len(f.Steps), Dir(f.ID),
 		})
 	}
 	text, err := json.MarshalIndent(struct {
 		Variants   int `json:"variants"`
 		SelfErrors int `json:"self_errors"`
 		Counts
-		Waiting  int               `json:"waiting"`
-		ByTarget map[string]Counts `json:"by_target,omitempty"`
-		Findings []finding         `json:"findings"`
-	}{s.Variants, s.SelfErrors, s.Total(), s.Waiting, s.Targets, findings}, "", "  ")
+		Waiting    int               `json:"waiting"`
+		ByTarget   map[string]Counts `json:"by_target,omitempty"`
+		FixedKnown []string          `json:"fixed_known,omitempty"`
+		Findings   []finding         `json:"findings"`
+	}{s.Variants, s.SelfErrors, s.Total(), s.Waiting, s.Targets, s.FixedKnown, findings}, "", "  ")
 	return append(text, '\n'), err
 }
 
@@ -143,12 +144,25 @@ func (s Summary) Table(w io.Writer) error {
 		signature := f.Cause.String()
 		if f.State != triage.Open {
 			signature = fmt.Sprintf("(%s) %s", f.State, signature)
+		} else if f.Known != "" {
+			signature = "(known) " + signature
 		}
 		fmt.Fprintf(table, "%s\t%.40s\t%s\t%d\t%d\t%d\t%.110s\n", oneLine(f.ID), oneLine(f.Target),
 			oneLine(string(f.Symptom.Kind)), f.Hits, len(f.Steps), Instructions(f.Reduced), oneLine(signature))
 	}
 	fmt.Fprintf(table, "%s from %s in %.0f s; %s waiting; %s of Refract's own\n", Count(len(s.Findings), "finding"),
 		Count(s.Variants, "variant"), s.Seconds, Count(s.Waiting, "symptom"), Count(s.SelfErrors, "error"))
+	if known := len(slices.DeleteFunc(slices.Clone(s.Findings), s.IsNew)); known > 0 {
+		fmt.Fprintf(table, "%d new; %d known or fixed\n", len(s.Findings)-known, known)
+	}
+	for _, f := range s.Findings {
+		if f.Known != "" && !f.Cause.OnBase {
+			fmt.Fprintf(table, "  %s: %.150s\n", oneLine(f.ID), oneLine(f.Known))
+		}
+	}
+	for _, key := range s.FixedKnown {
+		fmt.Fprintf(table, "  known, and now fixed: %.150s\n", oneLine(key))
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.Targets)) {
 		fmt.Fprintf(table, "%.60s: %v\n", oneLine(name), s.Targets[name])
 		for _, reason := range s.Targets[name].MainReasons() {

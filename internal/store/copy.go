@@ -53,7 +53,7 @@ func (c Copy) Write(dir string) error {
 		}
 	}
 	for i, packed := range c.Queue {
-		if err := writeQueued(dir, queueName(i+1), packed); err != nil {
+		if err := writeQueued(dir, queueName(i+1, false), packed); err != nil {
 			return err
 		}
 	}

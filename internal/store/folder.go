@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,10 +25,11 @@ type Folder struct {
 	// Found, if set, is told of each finding once it has been reduced.
 	Found func(*triage.Finding)
 
-	dir                 string
-	unlock              func()
-	opened              time.Time
-	lastQueued, waiting atomic.Int64
+	dir        string
+	unlock     func()
+	opened     time.Time
+	lastQueued atomic.Int64
+	waiting    backlog
 
 	mu         sync.Mutex
 	contents                     // as of the last checkpoint, and what has been committed since
@@ -60,7 +62,7 @@ func Open(dir string, seed uint64, warn func(string)) (*Folder, error) {
 		var number int64
 		_, _ = fmt.Sscanf(name, "%d", &number) // it starts with a digit
 		s.lastQueued.Store(max(s.lastQueued.Load(), number))
-		s.waiting.Add(1)
+		s.waiting.add(name, 1)
 	}
 	return s, nil
 }
@@ -79,12 +81,21 @@ func lastNumber(dir string, counts func(path string) bool) (last int) {
 // Close unlocks the folder.
 func (s *Folder) Close() { s.unlock() }
 
-// Begin starts a hunt, whose findings are then the new ones. With reseed it starts the variants again, unless the seed is the same.
+// Begin starts a hunt. With reseed it starts the variants again, unless the seed is the same.
 func (s *Folder) Begin(seed uint64, reseed bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.Earlier = s.before; reseed && seed != s.Seed {
+	if s.FixedKnown = nil; reseed && seed != s.Seed {
 		s.Seed, s.Next = seed, 0
+	}
+}
+
+// NoteFixed records that a known bug no longer shows.
+func (s *Folder) NoteFixed(key string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Contains(s.FixedKnown, key) {
+		s.FixedKnown = append(s.FixedKnown, key)
 	}
 }
 
@@ -105,7 +116,8 @@ func (s *Folder) Summary() report.Summary {
 	for _, f := range s.findings {
 		findings = append(findings, new(*f))
 	}
-	summary := s.Ledger.Summary(findings, int(s.waiting.Load()))
+	summary := s.Ledger.Summary(findings)
+	s.waiting.fill(&summary)
 	summary.Steps, summary.Targets, summary.Damaged = maps.Clone(s.Steps), maps.Clone(s.Targets), len(s.damaged)
 	return summary
 }
@@ -217,6 +229,11 @@ func (s *Folder) File(_ context.Context, f triage.Finding, render Render) (Filin
 		place = s.find(filing.ID)
 	}
 	wasFinished := place.Finished
+	for _, id := range filing.Merge {
+		f.Known = cmp.Or(f.Known, s.find(id).Known)
+	}
+	f.Known = cmp.Or(f.Known, place.Known)
+	place.Known = f.Known
 	if filing.ID, f.Cause = place.ID, filing.Cause; filing.Write {
 		if err := s.write(place, f, render); err != nil {
 			return filing, err

@@ -1,12 +1,14 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -24,10 +26,10 @@ type Ledger struct {
 	Format int    `json:"format"`
 	Seed   uint64 `json:"seed"`
 	// Next is the first variant that is not known to be done with.
-	Next uint64 `json:"next"`
-	// Seconds is how long all its hunts have taken, and Earlier how much of that came before the latest.
+	Next    uint64  `json:"next"`
 	Seconds float64 `json:"seconds"`
-	Earlier float64 `json:"earlier_seconds,omitempty"`
+	// FixedKnown holds the keys of the known bugs that the latest hunt found fixed.
+	FixedKnown []string `json:"fixed_known,omitempty"`
 	// CopyOf, if set, names the campaign elsewhere that the folder is a mere copy of.
 	CopyOf string `json:"copy_of,omitempty"`
 	Tally
@@ -138,16 +140,21 @@ func Read(dir string, warn func(string)) (report.Summary, error) {
 	for _, line := range c.warnings() {
 		warn(line)
 	}
-	summary := c.Summary(c.findings, len(queueFiles(dir)))
+	var waiting backlog
+	for _, name := range queueFiles(dir) {
+		waiting.add(name, 1)
+	}
+	summary := c.Summary(c.findings)
+	waiting.fill(&summary)
 	summary.Damaged = len(c.damaged)
 	return summary, err
 }
 
-// Summary returns l's counts with the findings, and the number of symptoms that wait.
-func (l Ledger) Summary(findings []*triage.Finding, waiting int) report.Summary {
+// Summary returns l's counts with the findings.
+func (l Ledger) Summary(findings []*triage.Finding) report.Summary {
 	return report.Summary{
-		Variants: l.Variants, SelfErrors: l.SelfErrors, Seconds: l.Seconds, Earlier: l.Earlier,
-		Findings: findings, Steps: l.Steps, Targets: l.Targets, Waiting: waiting,
+		Variants: l.Variants, SelfErrors: l.SelfErrors, Seconds: l.Seconds,
+		Findings: findings, Steps: l.Steps, Targets: l.Targets, FixedKnown: l.FixedKnown,
 	}
 }
 
@@ -157,7 +164,10 @@ func claim(dir string) (unlock func(), err error) {
 		return nil, files.Named(dir, err)
 	}
 	lock := flock.New(filepath.Join(dir, lockFile))
-	if locked, err := lock.TryLock(); err != nil {
+	// The lock of a hunt that has just been killed lives on in a child that it was starting.
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	if locked, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil && ctx.Err() == nil {
 		return nil, files.Named(dir, err)
 	} else if !locked {
 		return nil, fmt.Errorf("%s: another hunt is using it; give this one its own --out", dir)

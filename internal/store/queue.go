@@ -10,9 +10,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync/atomic"
 
 	"github.com/refract/refract/internal/files"
 	"github.com/refract/refract/internal/oracle"
+	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/triage"
 )
 
@@ -26,10 +29,12 @@ type Ticket struct {
 	Target, Group string
 	// Hang says that its job was cut short, and Doubtful that it resembles a finding.
 	Hang, Doubtful bool
+	// Known says that it is no sign of a new bug.
+	Known bool
 }
 
 func ticketOf(name string, f *triage.Finding) Ticket {
-	return Ticket{name, f.Target, f.Group(), f.Symptom.Kind == oracle.Hang, f.Resembles != ""}
+	return Ticket{name, f.Target, f.Group(), f.Symptom.Kind == oracle.Hang, f.Resembles != "", f.Known != ""}
 }
 
 // Pack returns a symptom as one small file.
@@ -59,7 +64,28 @@ func queueFiles(dir string) []string {
 	return names
 }
 
-func queueName(number int) string { return fmt.Sprintf("%09d.json.gz", number) }
+// knownMark is in the name of a symptom that is no sign of a new bug, so that those can be counted unread.
+const knownMark = ".known"
+
+func queueName(number int, known bool) string {
+	if known {
+		return fmt.Sprintf("%09d%s.json.gz", number, knownMark)
+	}
+	return fmt.Sprintf("%09d.json.gz", number)
+}
+
+// A backlog counts the files of a queue.
+type backlog struct{ all, known atomic.Int64 }
+
+func (b *backlog) add(name string, count int64) {
+	if b.all.Add(count); strings.Contains(name, knownMark) {
+		b.known.Add(count)
+	}
+}
+
+func (b *backlog) fill(s *report.Summary) {
+	s.Waiting, s.WaitingKnown = int(b.all.Load()), int(b.known.Load())
+}
 
 func writeQueued(dir, name string, packed []byte) error {
 	dir = filepath.Join(dir, queueDir)
@@ -98,16 +124,16 @@ func (s *Folder) enqueue(f *triage.Finding) (Ticket, error) {
 	if err != nil {
 		return Ticket{}, err
 	}
-	t := ticketOf(queueName(int(s.lastQueued.Add(1))), f)
+	t := ticketOf(queueName(int(s.lastQueued.Add(1)), f.Known != ""), f)
 	if err = writeQueued(s.dir, t.Name, packed); err == nil {
-		s.waiting.Add(1)
+		s.waiting.add(t.Name, 1)
 	}
 	return t, err
 }
 
 // Resolve takes a symptom out of the queue, once what came of it has been committed.
 func (s *Folder) Resolve(t Ticket) error {
-	s.waiting.Add(-1)
+	s.waiting.add(t.Name, -1)
 	path := filepath.Join(s.dir, queueDir, t.Name)
 	return files.Named(path, os.Remove(path))
 }

@@ -40,13 +40,22 @@ func Find(ctx context.Context, o oracle.Oracle, c *testcase.Case, hint target.Jo
 	if f.Env, err = o.Validator.EnvOf(ctx, f.Reference, c.Module.Version(), hint.Env); err != nil {
 		return nil, fmt.Errorf("it is not valid: %w", err)
 	}
-	const attempts, usualAttempts = 40, 10
+	const usualAttempts, searchedRuns = 6, 200
+	attempts := uint64(usualAttempts)
+	if hint.Options == nil && o.Target.Options.Usual() != nil {
+		attempts = 40
+	} else if hint.Inputs != nil {
+		attempts = 1
+	}
 	random, doubt, compared := rand.New(rand.NewPCG(0, 0)), &CannotCheckError{Target: o.Target.Name}, false
 	var always *Finding
-	for attempt := range uint64(attempts) {
+	for attempt := range attempts {
 		var whyNoInputs error
 		if f.Reduced, f.Inputs, f.Options = f.Reference, hint.Inputs, hint.Options; hint.Inputs == nil {
 			f.Inputs, _, whyNoInputs = c.FindInputs(attempt)
+		}
+		if failure, ok := errors.AsType[*testcase.NoInputsError](whyNoInputs); ok { // the target's environment may define more
+			f.Inputs = failure.Inputs
 		}
 		if hint.Options == nil && attempt < usualAttempts {
 			f.Options = o.Target.Options.Usual()
@@ -54,6 +63,12 @@ func Find(ctx context.Context, o oracle.Oracle, c *testcase.Case, hint target.Jo
 			f.Options = o.Target.Options.Draw(random)
 		}
 		v, err := o.Try(ctx, f.Job(), "")
+		if attempt < usualAttempts && err == nil {
+			if inputs := OtherInputs(ctx, o, f.Job(), v, attempt, searchedRuns); inputs != nil {
+				f.Inputs = inputs
+				v, err = o.Try(ctx, f.Job(), "")
+			}
+		}
 		if s := v.Own(); s != nil {
 			return f.Showing(*s, v.Outcome), err
 		} else if err != nil {
@@ -67,9 +82,6 @@ func Find(ctx context.Context, o oracle.Oracle, c *testcase.Case, hint target.Jo
 		}
 		if compared = compared || v.Compared; !doubt.Compiled {
 			doubt.Compiled, doubt.Reason = v.Unsupported == "", cmp.Or(v.Unsupported, v.Unjudged)
-		}
-		if f.Inputs == hint.Inputs && (hint.Options != nil || o.Target.Options.Usual() == nil && attempt >= usualAttempts) {
-			break
 		}
 	}
 	switch {

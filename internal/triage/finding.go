@@ -2,6 +2,7 @@
 package triage
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -30,7 +31,9 @@ type Finding struct {
 	Symptom oracle.Symptom `json:"symptom"`
 	Cause   cause.Cause    `json:"cause"`
 	State   State          `json:"state,omitempty"`
-	Hits    int            `json:"hits"`
+	// Known, if set, says why it is not new, and so fails no run.
+	Known string `json:"known,omitempty"`
+	Hits  int    `json:"hits"`
 	// FoundAt is how many seconds of hunting it took.
 	FoundAt float64 `json:"found_at"`
 	// Finished says that reducing and shrinking came to their own end.
@@ -79,7 +82,7 @@ func (f *Finding) Job() target.Job {
 
 // Group returns what f has in common with the symptoms that are likeliest to have its cause.
 func (f *Finding) Group() string {
-	parts := []string{f.Target, f.Cause.Component, string(f.Cause.Kind.Family()), f.Resembles}
+	parts := []string{f.Target, f.Cause.Component, string(f.Cause.Kind.Family()), f.Resembles, strconv.FormatBool(f.Cause.OnBase)}
 	if !f.Cause.NeedsTrigger() {
 		parts = append(parts, f.Cause.Rule)
 	}
@@ -106,11 +109,12 @@ func (f *Finding) edited(module []byte) *Finding {
 type Entry struct {
 	ID, Target   string
 	Cause        cause.Cause
+	Known        bool
 	Severity     int
 	Bytes, Steps int // the size of its example
 }
 
 // Entry returns f's entry.
 func (f *Finding) Entry() Entry {
-	return Entry{f.ID, f.Target, f.Cause, f.Symptom.Severity(), len(f.Reduced), len(f.Steps)}
+	return Entry{f.ID, f.Target, f.Cause, f.Known != "", f.Symptom.Severity(), len(f.Reduced), len(f.Steps)}
 }

@@ -87,7 +87,7 @@ func (t *Triager) Review(ctx context.Context, f *Finding) (other *Finding, err e
 	// Another signature is another bug, unless it is only written otherwise, or holds an address.
 	outdated := f.isOutdated()
 	renamed := r.Answer == StillThere && !f.Cause.NeedsTrigger() && r.Symptom.Rule != f.Symptom.Rule
-	if renamed && !outdated && !hasAddress(f.Symptom.Rule) && !hasAddress(r.Symptom.Rule) {
+	if renamed && !outdated && !HasAddress(f.Symptom.Rule) && !HasAddress(r.Symptom.Rule) {
 		f.State = Unchecked
 	}
 	if f.State != Open {
@@ -95,16 +95,16 @@ func (t *Triager) Review(ctx context.Context, f *Finding) (other *Finding, err e
 			return nil, nil
 		}
 		other = f.edited(f.Reduced).Showing(*r.Symptom, r.Outcome)
-		other.ID, other.State, other.Hits, other.Finished, other.Origin = "", Open, 0, false, f.Origin
+		other.ID, other.State, other.Hits, other.Finished, other.Origin, other.Known = "", Open, 0, false, f.Origin, ""
 		return other, nil
 	}
 	f.Symptom, f.Outcome, f.TargetVersion = *r.Symptom, r.Outcome, t.Target.Version
-	if f.Symptom.Kind == oracle.Hang {
+	if f.Cause.OnBase = f.Symptom.OnBase; f.Symptom.Kind == oracle.Hang {
 		t.hasHung()
 	} else {
 		f.Took, f.Cause.Kind, f.Cause.Rule, f.Cause.Site = r.Outcome.Took, f.Symptom.Kind, f.Symptom.Rule, f.Symptom.Site
 	}
-	f.Cause.Aliases = slices.DeleteFunc(slices.Clone(f.Cause.Aliases), hasAddress)
+	f.Cause.Aliases = slices.DeleteFunc(slices.Clone(f.Cause.Aliases), HasAddress)
 	if !outdated {
 		return nil, nil
 	}
@@ -115,7 +115,8 @@ func (t *Triager) Review(ctx context.Context, f *Finding) (other *Finding, err e
 	return nil, t.Analyse(ctx, f)
 }
 
-// isOutdated reports whether f is as the first format of a campaign's folder has it, which names no stage and no trigger.
+// isOutdated reports whether f names no stage and no trigger, as in the first format of a folder, or in a file of known bugs.
 func (f *Finding) isOutdated() bool { return f.Symptom.Stage == "" }
 
-func hasAddress(mark string) bool { return strings.Contains(mark, "+0x") }
+// HasAddress reports whether a signature holds an address, and so changes with every build.
+func HasAddress(mark string) bool { return strings.Contains(mark, "+0x") }

@@ -40,7 +40,7 @@ func (t *Triager) recognize(ctx context.Context, known []Entry, f *Finding) (id 
 	if !f.Cause.NeedsTrigger() {
 		return "", f, nil
 	}
-	return t.explain(ctx, rivalsOf(known, f), f)
+	return t.explain(ctx, known, f)
 }
 
 // rivalsOf returns the findings whose triggers may explain f, the specific ones first.
@@ -48,7 +48,7 @@ func (t *Triager) recognize(ctx context.Context, known []Entry, f *Finding) (id 
 func rivalsOf(known []Entry, f *Finding) []Entry {
 	var specific, vague []Entry
 	for _, e := range known {
-		bothHang := e.Cause.Kind == oracle.Hang && f.Cause.Kind == oracle.Hang
+		bothHang := e.Cause.Kind == oracle.Hang && f.Cause.Kind == oracle.Hang && e.Cause.OnBase == f.Cause.OnBase
 		switch {
 		case !e.Cause.Analysed, !e.Cause.NeedsTrigger(), !bothHang && !e.Cause.Rivals(f.Cause), e.Severity < f.Symptom.Severity():
 		case e.Cause.Trigger.Specific:
@@ -61,7 +61,8 @@ func rivalsOf(known []Entry, f *Finding) []Entry {
 }
 
 // explain takes each rival's trigger out of f's module in turn, until the symptom goes.
-func (t *Triager) explain(ctx context.Context, rivals []Entry, f *Finding) (id string, next *Finding, err error) {
+func (t *Triager) explain(ctx context.Context, known []Entry, f *Finding) (id string, next *Finding, err error) {
+	rivals := rivalsOf(known, f)
 	if len(rivals) == 0 {
 		return "", f, nil
 	}
@@ -79,6 +80,9 @@ func (t *Triager) explain(ctx context.Context, rivals []Entry, f *Finding) (id s
 		case err != nil:
 			return "", nil, err
 		case module == nil:
+		case s != nil && f.Symptom.OnBase && !s.OnBase: // it was hiding a regression
+			return rival.ID, f.edited(module).Showing(*s, v.Outcome), nil
+		case s != nil && s.OnBase != f.Symptom.OnBase:
 		case s != nil: // so that is not, or not all of, the cause
 			edited := f.edited(module)
 			edited.Symptom, edited.Outcome, edited.Cause.Kind, edited.Cause.Rule = *s, v.Outcome, s.Kind, s.Rule

@@ -1,5 +1,5 @@
-// Package campaigntest gives tests of the hunt a compiler whose bugs are known.
-// It is the test binary itself, which must call [Main].
+// Package campaigntest gives tests of the hunt compilers whose bugs are known. One is
+// the test binary itself, which must call [Main]. The other is a native program.
 package campaigntest
 
 import (
@@ -122,9 +122,15 @@ func Compiler(t testing.TB, faults ...string) string {
 // Tools returns the tools for a hunt on the named targets.
 func Tools(t testing.TB, names ...string) campaign.Tools {
 	t.Helper()
+	return ToolsWith(t, proc.Limits{}, names...)
+}
+
+// ToolsWith is [Tools] under other limits.
+func ToolsWith(t testing.TB, limits proc.Limits, names ...string) campaign.Tools {
+	t.Helper()
 	all := campaign.Tools{Validator: tooltest.Validator(t), Warn: func(text string) { t.Log(text) }}
 	for _, name := range names {
-		opened, err := tools.Open(t.Context(), name, proc.Limits{})
+		opened, err := tools.Open(t.Context(), name, limits)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -45,7 +45,7 @@ var reportForms = sync.OnceValue(func() []reportForm {
 		withStack(form("panicked at", "panic: ", `^thread .*panicked at '(?P<text>(?s:.*?))', `+place, false), rustFrame),
 		withStack(form("goroutine ", "panic: ", `^(?:panic|fatal error): (?P<text>.*)`, false), `^([^\s(]\S*)\(.*\)\n\t`),
 		form("Traceback (most recent call last)", "uncaught ",
-			`File "(?P<file>.*)", line (?P<line>\d+), in (?P<function>.*)\n(?: .*\n)*(?P<text>\w[\w.]*(?:: .*)?)$`, false),
+			`File "(?P<file>.*)", line (?P<line>\d+), in (?P<function>.*)\n(?: {4}.*\n)*(?P<text>\w[\w.]*(?:: .*)?)$`, false),
 		form("terminat", "uncaught ", `^(?:terminate called after throwing an instance of |libc\+\+abi: terminating .* of type )`+
 			`(?P<text>.*(?:\n +what\(\):.*)?)`, false),
 		// LLVM, and the checks of Abseil and Chromium

@@ -43,16 +43,7 @@ func readConfig(path string) (map[string]declaration, error) {
 	}
 	var config struct{ Target map[string]declaration }
 	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&config)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return nil, fmt.Errorf("%s: line %d: %s is not a setting; [target.NAME] takes command, use, env, timeout, memory_mib, ignore and negative_remainders",
-			path, line, strings.Join(unknown.Errors[0].Key(), "."))
-	}
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		cause, _, _ := strings.Cut(strings.TrimPrefix(bad.Error(), "toml: "), " into struct field")
-		err = fmt.Errorf("line %d: %s", line, strings.Replace(cause, "cannot decode TOML", "this setting cannot be a TOML", 1))
-	}
+	err = files.TOMLError(err, "[target.NAME] takes command, use, env, timeout, memory_mib, ignore and negative_remainders")
 	for name := range config.Target {
 		if err == nil && (kindNamed(name) != nil || name == "" || strings.Contains(name, "=")) {
 			err = fmt.Errorf("a target cannot be called %q", name)
