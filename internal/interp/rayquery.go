@@ -119,9 +119,10 @@ func (m *machine) storeQuery(in ir.Inst, next func(l lane) (rayQuery, note)) {
 func (m *machine) changeQuery(in ir.Inst) {
 	load, op := m.loadQuery(in), in.Op()
 	var result, distance []register
-	if op == spv.OpRayQueryProceedKHR {
+	switch op {
+	case spv.OpRayQueryProceedKHR:
 		result = m.fresh(in)
-	} else if op == spv.OpRayQueryGenerateIntersectionKHR {
+	case spv.OpRayQueryGenerateIntersectionKHR:
 		distance = m.arg(in, 1)
 	}
 	m.storeQuery(in, func(l lane) (rayQuery, note) {
