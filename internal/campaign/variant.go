@@ -59,7 +59,7 @@ const optionSets = 2
 // tryOn is tryVariant for targets that have one profile.
 func (t *turn) tryOn(ctx context.Context, lanes []*lane, number uint64) error {
 	random := rand.New(rand.NewPCG(t.Seed, number))
-	r, build := t.draw(random, number, lanes[0].Target.Profile)
+	r, build := t.draw(random, number, lanes[0].Target.Profile.And(t.Validator.Profile()))
 	if r == nil {
 		return nil
 	}

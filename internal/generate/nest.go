@@ -57,12 +57,12 @@ func (g *generator) nestStatement() {
 func (n *nest) anyBounds() induction {
 	c := upTo(n.kind, 3+n.IntN(min(n.length, 6)-2))
 	c.first, c.step = oneOf[uint64](n.generator, 0, 0, 1), oneOf[uint64](n.generator, 1, 1, 1, 2)
-	switch {
-	case n.kind != intKind:
-	case n.chance(20):
+	if n.kind == intKind && n.chance(20) {
 		c.first, c.bound, c.advance = c.bound-1, c.first, spv.OpISub
 		c.test = n.anyOp(spv.OpSGreaterThan, spv.OpSGreaterThanEqual)
-	case n.chance(20):
+		return c
+	}
+	if n.kind == intKind && n.chance(20) {
 		c.bound, c.test = c.bound-1, spv.OpSLessThanEqual
 	}
 	return c

@@ -1,9 +1,8 @@
-// Package generate makes compute and fragment shaders that are valid, and defined
-// for every input, by construction.
+// Package generate makes shaders that are valid, and defined for every input, by construction.
 //
-// They are aimed at an optimiser's rewrite rules: short chains of related
-// operations on boundary constants and run-time values, inside structured control
-// flow. Every result is used, or else is written to an output.
+// They have what front ends emit and what optimisers rewrite. A program draws a stage and a
+// subset of the features (style.go), and then statements from a table (statement.go) whose
+// rows say which features they need. Every result is used, or else is written to an output.
 package generate
 
 import (

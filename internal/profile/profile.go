@@ -20,6 +20,8 @@ type Profile struct {
 	// WithoutOps and WithoutGLSL are single instructions that it lacks.
 	WithoutOps  []spv.Op
 	WithoutGLSL []spv.GLSL
+	// WithoutCapabilities are single capabilities that it lacks.
+	WithoutCapabilities []spv.Capability
 	// Capabilities, unless nil, are the only ones that a module may declare.
 	Capabilities []spv.Capability
 }
@@ -34,7 +36,8 @@ var Plain = Only(Compute | Fragment | Int8 | Int16 | Int64 | Float16 | Float64 |
 
 // TakesAll reports whether p refuses nothing.
 func (p Profile) TakesAll() bool {
-	return p.MaxVersion == 0 && p.Takes(All) && p.WithoutOps == nil && p.WithoutGLSL == nil && p.Capabilities == nil
+	lacking := len(p.WithoutOps) + len(p.WithoutGLSL) + len(p.WithoutCapabilities)
+	return p.MaxVersion == 0 && p.Takes(All) && lacking == 0 && p.Capabilities == nil
 }
 
 // Takes reports whether p takes all of the features.
@@ -45,7 +48,8 @@ func (p Profile) TakesVersion(v spv.Version) bool { return p.MaxVersion == 0 || 
 
 // TakesCapability reports whether a module may declare c.
 func (p Profile) TakesCapability(c spv.Capability) bool {
-	return p.Takes(capabilityFeatures[c]) && (p.Capabilities == nil || slices.Contains(p.Capabilities, c))
+	return p.Takes(capabilityFeatures[c]) && !slices.Contains(p.WithoutCapabilities, c) &&
+		(p.Capabilities == nil || slices.Contains(p.Capabilities, c))
 }
 
 // TakesOp reports whether p takes some instructions with this opcode.
@@ -61,11 +65,12 @@ func (p Profile) TakesGLSL(op spv.GLSL) bool {
 // And returns the profile that takes what both p and q do, as a pipeline of the two does.
 func (p Profile) And(q Profile) Profile {
 	both := Profile{
-		MaxVersion:   min(cmp.Or(p.MaxVersion, q.MaxVersion), cmp.Or(q.MaxVersion, p.MaxVersion)),
-		Without:      p.Without | q.Without,
-		WithoutOps:   slices.Concat(p.WithoutOps, q.WithoutOps),
-		WithoutGLSL:  slices.Concat(p.WithoutGLSL, q.WithoutGLSL),
-		Capabilities: q.Capabilities,
+		MaxVersion:          min(cmp.Or(p.MaxVersion, q.MaxVersion), cmp.Or(q.MaxVersion, p.MaxVersion)),
+		Without:             p.Without | q.Without,
+		WithoutOps:          slices.Concat(p.WithoutOps, q.WithoutOps),
+		WithoutGLSL:         slices.Concat(p.WithoutGLSL, q.WithoutGLSL),
+		WithoutCapabilities: slices.Concat(p.WithoutCapabilities, q.WithoutCapabilities),
+		Capabilities:        q.Capabilities,
 	}
 	if p.Capabilities != nil {
 		lacking := func(c spv.Capability) bool { return !q.TakesCapability(c) }

@@ -36,7 +36,9 @@ func findLoop(s *transform.State, header ir.ID, fresh transform.Range) (*loop, e
 	if !fits {
 		return nil, transform.Reason("the loop at %v shares a block with the code around it", header)
 	}
-	l.before = entries[0]
+	if l.before = entries[0]; l.merge.Precedes(l.blocks[len(l.blocks)-1].Inst) {
+		return nil, transform.Reason("the merge block of %v comes before a block that may come to dominate it", header)
+	}
 	const hints = spv.LoopControlUnroll | spv.LoopControlDontUnroll
 	if spv.LoopControl(l.header.MergeInst().Word(2))&^hints != 0 {
 		return nil, transform.Reason("the loop at %v makes promises about its trips", header)

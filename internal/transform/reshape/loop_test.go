@@ -70,6 +70,9 @@ func TestLoopSteps(t *testing.T) {
 		})
 	steptest.Run(t, shader("%116 = OpAccessChain %24 %23 %10 %101", "OpStore %143", "OpStore %116"),
 		steptest.Case{Name: "a pointer leaves", Steps: peel, Reason: "no phi can carry %116"})
+	latch := "%130 = OpLabel\n\t%131 = OpIAdd %6 %111 %11\n\t       OpBranch %110\n"
+	steptest.Run(t, shader("", latch, "", "OpReturn", "OpReturn\n"+latch),
+		steptest.Case{Name: "the latch is last", Steps: rotate, Reason: "comes before a block"})
 	steptest.Run(t, shader("", "%130 None", "%130 DependencyInfinite"),
 		steptest.Case{Name: "a promise", Steps: rotate, Reason: "makes promises"})
 	steptest.Run(t, shader("OpControlBarrier %12 %12 %26", "%102 %121 %9", "%102 %9 %9"),

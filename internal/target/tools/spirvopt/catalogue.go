@@ -37,7 +37,10 @@ type flag struct {
 	moves func(slot shaderio.Slot, value string) shaderio.Slot
 }
 
-const folder = "instruction folder"
+const (
+	folder     = "instruction folder"
+	bareFolder = "instruction folder without its rules"
+)
 
 var (
 	inValues        = []string{"--ssa-rewrite"}
@@ -109,10 +112,10 @@ var catalogue = []flag{
 
 	{name: "fix-storage-class", weight: 1, unlisted: true},
 	{name: "fix-func-call-param", weight: 1, lacks: lacksLogicalPointers},
-	{name: "interpolate-fixup", weight: 1, component: folder, unlisted: true},
+	{name: "interpolate-fixup", weight: 1, component: bareFolder, unlisted: true},
 	{name: "legalize-multidim-array", weight: 1, after: []string{"--combine-access-chains"}},
 	{name: "replace-invalid-opcode", weight: 1},
-	{name: "amd-ext-to-khr", weight: 1, component: folder, lacks: lacksVersion13},
+	{name: "amd-ext-to-khr", weight: 1, component: bareFolder, lacks: lacksVersion13},
 	{name: "spread-volatile-semantics", weight: 1},
 	{name: "graphics-robust-access", weight: 2},
 	{name: "upgrade-memory-model", weight: 2, lacks: lacksVersion13},

@@ -32,7 +32,8 @@ func Open(ctx context.Context, path string, setup target.Setup) (*target.Pipelin
 		return nil, fmt.Errorf("%w; spirv-opt is in the package spirv-tools", err)
 	}
 	help, err := proc.Command{Args: []string{tool.Path, "--help"}}.Run(ctx)
-	o := &optimizer{tool.Path, setup, library.Of[spirvval.LibraryJob](tool, "libSPIRV-Tools-opt.so", spirvval.LibraryService, setup)}
+	shared := library.Of[spirvval.LibraryJob](tool, "libSPIRV-Tools-opt.so", spirvval.LibraryService, setup)
+	o := &optimizer{tool.Path, setup, shared}
 	return &target.Pipeline{
 		Version: strings.TrimSpace(Name + " " + tool.Version),
 		Stages:  []target.Stage{{Name: Name, Role: target.Compiler, Tool: o}},
@@ -77,7 +78,8 @@ func (o *optimizer) optimize(ctx context.Context, job target.Job, in target.Arti
 	job.Options = nil
 	idle, err := program.Run(ctx, o.Setup, job.Baseline, o.Command(job), in.Data)
 	if !idle.OK() {
-		return target.Outcome{Unsupported: "its own validator refuses the module: " + outcome.Reason(), Log: outcome.Log}, err
+		reason := "its own validator refuses the module: " + outcome.Reason()
+		return target.Outcome{Unsupported: reason, Log: outcome.Log}, err
 	}
 	return outcome, err
 }

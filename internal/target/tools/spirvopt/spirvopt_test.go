@@ -108,7 +108,8 @@ func TestPassesAreHeldToWhatTheyPromise(t *testing.T) {
 		{old, "--upgrade-memory-model", "needs SPIR-V 1.3"},
 	} {
 		v := judge(t, p, c.m, strings.Fields(c.options)...)
-		if why := v.Unsupported + v.Unjudged; v.Symptoms != nil || v.Compared != (c.want == "") || !strings.Contains(why, c.want) {
+		why := v.Unsupported + v.Unjudged
+		if v.Symptoms != nil || v.Compared != (c.want == "") || !strings.Contains(why, c.want) {
 			t.Errorf("%s: symptoms %v, compared %v, %q; want %q", c.options, v.Symptoms, v.Compared, why, c.want)
 		}
 	}
