@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
@@ -100,7 +101,8 @@ func (h *Harness) checkInputs() error {
 		return fmt.Errorf("the %v stage is run only by the interpreter", f.Stage)
 	case slices.ContainsFunc(f.Resources, func(r shaderio.Resource) bool { return r.Image.Multisampled }):
 		return errors.New("a multisampled image can be filled only for the interpreter")
-	case h.Subject.Has(spv.CapabilityPhysicalStorageBufferAddresses) && len(in.Addresses) == 0:
+	case h.Subject.Has(spv.CapabilityPhysicalStorageBufferAddresses) && len(in.Addresses) == 0 &&
+		interp.Run(h.Subject, in, interp.Options{}).Status != interp.OK:
 		return errors.New("it may follow addresses, and the inputs have none")
 	case f.Stage >= spv.ExecutionModelFragment:
 		return nil

@@ -205,6 +205,19 @@ func TestMeshAndRayStagesAreCompiledAndNeverRun(t *testing.T) {
 	}
 }
 
+func TestAnAddressThatWasNotGivenIsNeverFollowed(t *testing.T) {
+	m := compile(t, "a.comp", `#extension GL_EXT_buffer_reference : require
+		layout(buffer_reference) buffer Far { int n; }; layout(binding = 0) buffer B { Far far; bool follows; };
+		void main() { if (follows) far.n = 1; }`)
+	for follows, want := range map[byte]vulkan.Depth{0: vulkan.Execute, 1: vulkan.Rehearse} {
+		buffers := map[shaderio.Slot]shaderio.Bytes{{}: {0: 64, 8: follows, 11: 0}}
+		plan, err := vulkan.NewPlan(m, &shaderio.Inputs{Groups: [3]int{1, 1, 1}, Buffers: buffers})
+		if err != nil || plan.Depth != want {
+			t.Errorf("got %+v and %v, want depth %d", plan, err, want)
+		}
+	}
+}
+
 func TestTheDeviceIsBlamedOnlyForWhatItLacks(t *testing.T) {
 	driver := open(t, installed(t, "lvp"), "")
 	plan, _ := planFor(t, compile(t, "a.comp", "void main() {}"), 0)
