@@ -7,10 +7,12 @@ import (
 	"image/color"
 	"image/png"
 	"maps"
+	"slices"
 
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/oracle"
+	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/target"
@@ -18,7 +20,54 @@ import (
 	"github.com/refract/refract/internal/triage"
 )
 
-const amberFile = "reduced.amber"
+// refresh runs f's job again if a reduction that was cut short may have left the outcome of a larger module.
+func refresh(ctx context.Context, l *lane, f *triage.Finding) {
+	if o := f.Outcome; f.Cause.Analysed || o.Source.Data == nil && o.Written.Data == nil && o.Module() == nil && o.Outputs == nil {
+		return
+	}
+	f.Outcome = target.Outcome{Source: f.Outcome.Source}
+	if v := glance(ctx, l, f, f.Options); v != nil && v.Like(f.Symptom) != nil {
+		f.Symptom.Detail, f.Outcome = v.Like(f.Symptom).Detail, v.Outcome
+	}
+}
+
+// glance runs f's module with some options, under a short limit, as the store is locked. It returns nil if that tells nothing.
+func glance(ctx context.Context, l *lane, f *triage.Finding, options []string) *oracle.Verdict {
+	if f.Symptom.Kind == oracle.Hang {
+		return nil
+	}
+	job := f.Job()
+	job.Options, job.Limit = options, l.HuntLimit()
+	v, err := l.Try(ctx, job, f.Symptom.Kind)
+	if err != nil || slices.ContainsFunc(v.Symptoms, func(s oracle.Symptom) bool { return s.Kind == oracle.Hang }) {
+		return nil
+	}
+	return &v
+}
+
+// wrongValues returns the first value that f's outcome has wrong, among its neighbours.
+func wrongValues(o oracle.Oracle, f *triage.Finding) []interp.Row {
+	const most = 16
+	m, err := ir.Decode(f.Reduced)
+	if err != nil || f.Symptom.Kind != oracle.WrongResult || f.Symptom.Rule != "" {
+		return nil
+	}
+	expected := o.Expect(m, f.Inputs)
+	var actual *interp.Result
+	if f.Outcome.Outputs != nil {
+		actual = &interp.Result{Status: interp.OK, Outputs: *f.Outcome.Outputs}
+	} else if output, err := ir.Decode(f.Outcome.Module()); err == nil {
+		actual = o.Expect(output, f.Inputs)
+	}
+	if expected == nil || actual == nil {
+		return nil
+	}
+	// The oracle saw another mismatch if it had to match up bindings that have moved.
+	if mismatch := expected.Compare(actual); mismatch != nil && mismatch.String() == f.Symptom.Detail {
+		return expected.Around(mismatch, actual, most)
+	}
+	return nil
+}
 
 // driverEvidence returns what a driver's maintainers ask for: an Amber script, and
 // for a wrong picture the expected, the actual and their difference. It leaves out
@@ -42,7 +91,7 @@ func driverEvidence(ctx context.Context, t *target.Pipeline, f *triage.Finding) 
 		}
 	}
 	if script, err := testcase.Amber(m, job.Inputs, actual); err == nil {
-		evidence[amberFile] = script
+		evidence[report.AmberFile] = script
 	}
 	return evidence
 }
@@ -81,5 +130,7 @@ func pictures(m *ir.Module, inputs *shaderio.Inputs, expected, actual *shaderio.
 		_ = png.Encode(&data, picture) // fails only for an empty picture
 		return data.Bytes()
 	}
-	return store.Files{"expected.png": encode(want), "actual.png": encode(got), "difference.png": encode(difference)}
+	return store.Files{
+		report.ExpectedFile: encode(want), report.ActualFile: encode(got), report.DifferenceFile: encode(difference),
+	}
 }

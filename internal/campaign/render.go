@@ -3,6 +3,7 @@ package campaign
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/spv"
@@ -15,6 +16,7 @@ import (
 // renderer returns what gives the files of a finding of l's target, with all that a maintainer reads.
 func (h *Hunter) renderer(ctx context.Context, l *lane) store.Render {
 	return func(f *triage.Finding) (store.Files, error) {
+		refresh(ctx, l, f)
 		flat, err := spv.Decode(f.Reduced)
 		if err != nil {
 			return nil, err
@@ -26,20 +28,27 @@ func (h *Hunter) renderer(ctx context.Context, l *lane) store.Render {
 		if example["reduced.spvasm"], err = spv.Disassemble(flat, spv.Style{}); err != nil {
 			return nil, err
 		}
-		var glsl string
+		if output := f.Outcome.Module(); output != nil {
+			example[report.OutputFile] = output
+		}
+		e := report.Evidence{Values: wrongValues(l.Oracle, f), Usual: l.Target.Options.Usual()}
+		if f.Finished && len(e.Usual) > 0 && !slices.Equal(f.Options, e.Usual) {
+			e.WithUsual = glance(ctx, l, f, e.Usual)
+		}
 		if source := f.Outcome.Source; source.Data != nil {
 			example[program.InputName(source.Language)] = source.Data
 		} else if f.Finished && f.Outcome.Written.Data == nil {
-			glsl = spirvcross.GLSL(ctx, f.Reduced)
+			e.GLSL = spirvcross.GLSL(ctx, f.Reduced)
 		}
 		job := f.Job()
 		if !f.Symptom.Always { // which needs its check left on
 			job.Baseline, err = l.Target.Baseline(ctx)
 		}
-		script := program.ScriptOf(l.Target, job)
+		e.Script = program.ScriptOf(l.Target, job)
 		maps.Copy(example, driverEvidence(ctx, l.Target, f))
-		example["report.md"] = report.Markdown(f, script, glsl, addStandalone(example, l.Oracle, f))
-		example["repro.sh"] = report.Repro(f, script, report.Programs{Refract: h.Refract, Validator: l.Validator.Path}, l.Target.Limits.Time)
+		e.Standalone, e.HasPictures = addStandalone(example, l.Oracle, f), example[report.ActualFile] != nil
+		example[report.MarkdownFile] = report.Markdown(f, e)
+		example["repro.sh"] = report.Repro(f, e.Script, report.Programs{Refract: h.Refract, Validator: l.Validator.Path}, l.Target.Limits.Time)
 		return example, err
 	}
 }

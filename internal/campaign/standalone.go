@@ -4,6 +4,7 @@ import (
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/oracle"
+	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/triage"
 )
@@ -11,8 +12,8 @@ import (
 // addStandalone adds the target's own test of f to its files, if there is
 // one. It returns the commands that show f without Refract or a script of it.
 func addStandalone(example store.Files, o oracle.Oracle, f *triage.Finding) (commands []string) {
-	if example[amberFile] != nil {
-		return []string{"amber " + amberFile + "  # the same test, without Refract"}
+	if example[report.AmberFile] != nil {
+		return []string{"amber " + report.AmberFile + "  # the same test, without Refract"}
 	}
 	m, err := ir.Decode(f.Reduced)
 	if err != nil || o.Target.Test == nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/refract/refract/internal/shaders"
 	"github.com/refract/refract/internal/spirvfuzz"
 	"github.com/refract/refract/internal/target/services"
+	"github.com/refract/refract/internal/testcase/foz/foztest"
 	"github.com/refract/refract/internal/tooltest"
 )
 
@@ -38,7 +39,8 @@ func TestScripts(t *testing.T) {
 			for _, name := range []string{"gcd_helpers.spv", "gcd_helpers.comp", "bit_mixer.opt.spv", "pixel_rings.spv"} {
 				err = errors.Join(err, os.WriteFile(filepath.Join(env.WorkDir, name), shaders.Read(name), 0o666))
 			}
-			return err
+			archive := foztest.Archive(shaders.Read("bit_mixer.opt.spv"))
+			return errors.Join(err, os.WriteFile(filepath.Join(env.WorkDir, "game.foz"), archive, 0o666))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// exits STATUS PROGRAM ARGS...

@@ -16,6 +16,7 @@ import (
 	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/testcase"
 	"github.com/refract/refract/internal/testcase/amber"
+	"github.com/refract/refract/internal/testcase/foz"
 	"github.com/refract/refract/internal/triage"
 )
 
@@ -74,30 +75,41 @@ func huntSources(cmd *cobra.Command, args []string) (sources []campaign.Source, 
 	}
 	paths, err := testcase.List(args...)
 	if err == nil && len(paths) == 0 {
-		err = fmt.Errorf("%s: there is no .spv, .spvasm, .amber, GLSL or HLSL file in it", args[0])
+		err = fmt.Errorf("%s: there is no .spv, .spvasm, .amber, .foz, GLSL or HLSL file in it", args[0])
 	}
 	for _, path := range paths {
-		if len(paths) > 1 && !amber.IsScript(path) { // a large folder is read as its shaders come up
-			load := func() (*testcase.Case, error) { return testcase.Load(cmd.Context(), path) }
-			sources = append(sources, campaign.Source{Name: path, Load: load})
-			continue
-		}
-		cases, err := testcase.LoadAll(cmd.Context(), path)
+		more, err := sourcesAt(cmd, path, len(paths) > 1)
 		if err != nil && len(paths) == 1 { // with nothing else to go on with, its error is the command's
 			return nil, err
 		} else if err != nil {
-			sources = append(sources, campaign.Source{Name: path, Load: func() (*testcase.Case, error) { return nil, err }})
-			continue
+			more = []campaign.Source{{Name: path, Load: func() (*testcase.Case, error) { return nil, err }}}
 		}
-		for _, c := range cases {
-			name := strings.TrimSuffix(path+", "+c.Label, ", ")
-			for _, text := range c.Notes {
-				note(cmd, "%s: %s", name, text)
-			}
-			sources = append(sources, campaign.Source{Name: name, Load: func() (*testcase.Case, error) { return c, nil }})
-		}
+		sources = append(sources, more...)
 	}
 	return sources, err
+}
+
+// sourcesAt returns the shaders of one file. A large folder is read lazily, as its shaders come up.
+func sourcesAt(cmd *cobra.Command, path string, lazily bool) (sources []campaign.Source, err error) {
+	if foz.IsArchive(path) {
+		return archiveSources(cmd, path)
+	}
+	if lazily && !amber.IsScript(path) {
+		load := func() (*testcase.Case, error) { return testcase.Load(cmd.Context(), path) }
+		return []campaign.Source{{Name: path, Load: load}}, nil
+	}
+	cases, err := testcase.LoadAll(cmd.Context(), path)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range cases {
+		name := strings.TrimSuffix(path+", "+c.Label, ", ")
+		for _, text := range c.Notes {
+			note(cmd, "%s: %s", name, text)
+		}
+		sources = append(sources, campaign.Source{Name: name, Load: func() (*testcase.Case, error) { return c, nil }})
+	}
+	return sources, nil
 }
 
 func runHunt(ctx context.Context, cmd *cobra.Command, config campaign.Config) error {
@@ -119,6 +131,7 @@ func runHunt(ctx context.Context, cmd *cobra.Command, config campaign.Config) er
 	status.clear()
 	if err == nil {
 		err = result.Table(cmd.OutOrStdout())
+		WritePage(cmd, config.Dir, result.Summary)
 	}
 	switch {
 	case err != nil:

@@ -30,12 +30,7 @@ func reportCommand() *cobra.Command {
 				err = writeMade(files.Standard, summary.JSON)
 			default:
 				err = summary.Table(cmd.OutOrStdout())
-				page := filepath.Join(args[0], "report.html")
-				if err := writeMade(page, summary.HTML); err != nil { // the folder may be read-only
-					note(cmd, "no page is written: %v", err)
-				} else {
-					note(cmd, "wrote %s", page)
-				}
+				WritePage(cmd, args[0], summary)
 			}
 			return cmp.Or(err, verdict(summary))
 		},
@@ -44,6 +39,16 @@ func reportCommand() *cobra.Command {
 	cmd.Flags().StringVar(&known, "write-known", "", "instead, add the findings to a `FILE` of known bugs, for hunt --known")
 	cmd.MarkFlagsMutuallyExclusive("json", "write-known")
 	return cmd
+}
+
+// WritePage writes the page of the campaign in dir. The results stand without it, and the folder may be read-only.
+func WritePage(cmd *cobra.Command, dir string, s report.Summary) {
+	page := filepath.Join(dir, report.PageFile)
+	if err := writeMade(page, func() ([]byte, error) { return s.HTML(dir) }); err != nil {
+		note(cmd, "no page is written: %v", err)
+	} else {
+		note(cmd, "wrote %s", page)
+	}
 }
 
 // verdict returns the error that gives the exit status of a campaign's results.

@@ -45,7 +45,7 @@ func Root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Finding bugs", huntCommand(), diagnoseCommand(), reportCommand(), recheckCommand(), targetsCommand())
+	group("Finding bugs", huntCommand(), diagnoseCommand(), reportCommand(), recheckCommand(), exportCommand(), targetsCommand())
 	group("Making tests, and making them smaller", generateCommand(), unvalidated(mutateCommand()), unvalidated(replayCommand()),
 		unvalidated(shrinkCommand()), reduceCommand(), kindsCommand())
 	group("Working on a shader or a kernel", unvalidated(runCommand()), unvalidated(compareCommand()),

@@ -105,8 +105,11 @@ func (s *Status) readFindings(ctx context.Context, db querier) error {
 		Number  int
 		Hits    int
 		Example store.Files
+		Merged  []string
 	}](ctx, db, `
-		SELECT f.id::integer, hits, files FROM refract_findings f JOIN refract_lanes l ON l.id = f.lane
+		SELECT f.id::integer, hits, files,
+			(SELECT array_agg(m.id ORDER BY m.id) FROM refract_findings m WHERE m.lane = f.lane AND m.merged_into = f.id)
+		FROM refract_findings f JOIN refract_lanes l ON l.id = f.lane
 		WHERE campaign = $1 AND merged_into IS NULL ORDER BY 1`, s.Campaign.ID)
 	s.Examples = map[string]store.Files{}
 	for _, row := range rows {
@@ -114,7 +117,7 @@ func (s *Status) readFindings(ctx context.Context, db querier) error {
 		if err != nil {
 			return fmt.Errorf("finding %d: %w", row.Number, err)
 		}
-		f.ID, f.Hits = store.ID(row.Number), max(row.Hits, 1)
+		f.ID, f.Hits, f.Merged = store.ID(row.Number), max(row.Hits, 1), row.Merged
 		s.Findings, s.Examples[f.ID] = append(s.Findings, f), row.Example
 	}
 	return err

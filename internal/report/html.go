@@ -3,92 +3,106 @@ package report
 import (
 	"bytes"
 	_ "embed"
-	"fmt"
 	"html/template"
-	"maps"
-	"slices"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
 
-	"github.com/aymanbagabas/go-udiff"
-
-	"github.com/refract/refract/internal/files"
-	"github.com/refract/refract/internal/ir"
-	"github.com/refract/refract/internal/spv"
-	"github.com/refract/refract/internal/transform"
-	"github.com/refract/refract/internal/transform/record"
+	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/triage"
 )
 
-//go:embed page.html
-var pageTemplate string
+// PageFile is the name of a campaign's page.
+const PageFile = "report.html"
 
-// A row is a finding as the page shows it.
-type row struct {
+var (
+	//go:embed page.html
+	pageTemplate string
+	//go:embed page.css
+	pageStyle string
+	//go:embed page.js
+	pageScript string
+)
+
+// A findingRow is a finding as the page shows it.
+type findingRow struct {
 	*triage.Finding
-	Title, Assembly, Diff, Log string
-	StepList                   []string
-	Instructions               int
+	Title, ShortName string
+	// Labels are words such as "new" and "fixed".
+	Labels       []string
+	Instructions int
+	Details      details
 }
 
-// A yield is how often a kind of step was taken, and how many findings need it.
-type yield struct {
-	Kind            string
-	Taken, Findings int
-}
+// pageRoom is how many bytes of the findings' files a page holds, before they are compressed.
+const pageRoom, findingRoom = 64 << 20, 8 << 20
 
-// HTML returns s as one page that needs nothing else.
-func (s Summary) HTML() ([]byte, error) {
-	const mostText = 64 << 10
-	cut := func(text string) string { return files.Printable(text[:min(len(text), mostText)]) }
-	var rows []row
-	needed := map[string]int{}
+// HTML returns s as one page that needs nothing else. Dir is the folder that s was read from.
+func (s Summary) HTML(dir string) ([]byte, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	targets, labelled := s.targetRows(), map[string]int{}
+	var rows []findingRow
 	for _, f := range s.Findings {
-		r := row{Finding: f, Title: Title(f), Assembly: cut(Assembly(f.Reduced)), Diff: cut(variantDiff(f)), Log: cut(f.Symptom.Log), Instructions: Instructions(f.Reduced)}
-		kinds := map[string]bool{}
-		for _, step := range f.Steps {
-			r.StepList, kinds[record.KindOf(step).Name] = append(r.StepList, record.Describe(step)), true
+		r := findingRow{f, Title(f), targets[f.Target].Short, s.labels(f), Instructions(f.Reduced), details{}}
+		if r.Details, err = detailsOf(f, folderOf(f, dir), min(findingRoom, pageRoom/int64(len(s.Findings)))); err != nil {
+			return nil, err
 		}
-		for kind := range kinds {
-			needed[kind]++
+		for _, label := range r.Labels {
+			labelled[label]++
 		}
 		rows = append(rows, r)
 	}
-	var yields []yield
-	for _, kind := range slices.Sorted(maps.Keys(s.Steps)) {
-		yields = append(yields, yield{kind, s.Steps[kind], needed[kind]})
-	}
-	slices.SortStableFunc(yields, func(a, b yield) int { return b.Findings - a.Findings })
-
+	functions := template.FuncMap{"count": Count, "grouped": grouped, "duration": duration, "line": oneLine}
 	var page bytes.Buffer
-	err := template.Must(template.New("page").Funcs(template.FuncMap{"count": Count}).Parse(pageTemplate)).Execute(&page, map[string]any{"Summary": s, "Rows": rows, "Yields": yields, "Curve": s.curve()})
+	err = template.Must(template.New("page").Funcs(functions).Parse(pageTemplate)).Execute(&page, map[string]any{
+		"Name": oneLine(filepath.Base(dir)), "Date": lastHunt(dir).UTC(), "Summary": s, "Rows": rows, "Labelled": labelled,
+		"Targets": targets, "Kinds": s.kinds(), "Curve": s.curve(), "Yields": s.yields(),
+		"Style": template.CSS(pageStyle), "Script": template.JS(pageScript),
+	})
 	return page.Bytes(), err
 }
 
-// variantDiff shows what a finding's steps do to its reference.
-func variantDiff(f *triage.Finding) string {
-	m, err := ir.Decode(f.Reference)
-	if err != nil {
-		return err.Error()
+// folderOf returns dir itself if that is the folder of one finding.
+func folderOf(f *triage.Finding, dir string) string {
+	if _, err := os.Stat(filepath.Join(dir, MarkdownFile)); err == nil {
+		if _, err := os.Stat(filepath.Join(dir, Dir(f.ID))); err != nil {
+			return dir
+		}
 	}
-	text := func() string {
-		listing, _ := spv.Disassemble(m.Flat(), spv.Style{NoHeader: true}) // it has been loaded, so it is well formed
-		return string(listing)
-	}
-	before := text()
-	transform.NewState(m).Replay(f.Steps)
-	return udiff.Unified("reference", "variant", before, text())
+	return filepath.Join(dir, Dir(f.ID))
 }
 
-// curve returns the count of findings over time, as SVG points in a box of 600 by 120.
-func (s Summary) curve() string {
-	var times []float64
-	for _, f := range s.Findings {
-		times = append(times, f.FoundAt)
+func lastHunt(dir string) time.Time {
+	if info, err := os.Stat(filepath.Join(dir, source.HuntMarker)); err == nil {
+		return info.ModTime()
 	}
-	slices.Sort(times)
-	points, height := "0,120", func(n int) float64 { return 120 - 115*float64(n)/float64(max(len(times), 1)) }
-	for i, at := range times {
-		x := 600 * at / max(s.Seconds, at, 1)
-		points += fmt.Sprintf(" %.1f,%.1f %.1f,%.1f", x, height(i), x, height(i+1))
+	return time.Now()
+}
+
+func (s Summary) labels(f *triage.Finding) (labels []string) {
+	if s.IsNew(f) {
+		labels = append(labels, "new")
 	}
-	return points + fmt.Sprintf(" 600,%.1f", height(len(times)))
+	if f.Known != "" {
+		labels = append(labels, "known")
+	}
+	if f.State != triage.Open {
+		labels = append(labels, string(f.State))
+	} else if !f.Finished {
+		labels = append(labels, "unfinished")
+	}
+	return labels
+}
+
+// grouped returns a count with commas, as in 12,345.
+func grouped(n int) string {
+	digits := strconv.Itoa(n)
+	for at := len(digits) - 3; at > 0 && n > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
 }

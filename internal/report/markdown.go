@@ -3,131 +3,206 @@
 package report
 
 import (
-	"bytes"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/refract/refract/internal/files"
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/oracle"
-	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/target/program"
 	"github.com/refract/refract/internal/triage"
 )
 
-// Title says in one line what is wrong.
-func Title(f *triage.Finding) string {
-	verb := map[oracle.Kind]string{
-		oracle.Crash:               "crashes",
-		oracle.Hang:                "hangs",
-		oracle.Sanitizer:           "trips a sanitizer",
-		oracle.InvalidOutput:       "writes invalid output",
-		oracle.RejectsValid:        "rejects a valid module",
-		oracle.WrongResult:         "computes a wrong result",
-		oracle.IntroducesUndefined: "makes a defined program undefined",
-	}[f.Symptom.Kind]
-	name, _, _ := strings.Cut(f.Target, "=")
-	if name == "cmd" {
-		name = "The compiler"
-	}
-	return oneLine(fmt.Sprintf("%s %s (%v)", name, verb, f.Cause))
+// The files of a finding's folder that are written for people, and read again.
+const (
+	MarkdownFile   = "report.md"
+	OutputFile     = "output.spv" // what the target made of the reduced module
+	AmberFile      = "reduced.amber"
+	ExpectedFile   = "expected.png"
+	ActualFile     = "actual.png"
+	DifferenceFile = "difference.png"
+)
+
+// Evidence is what a report shows besides the finding itself. Any of it may be missing.
+type Evidence struct {
+	Script program.Script
+	// Standalone are the commands that show the bug without Refract, where the script cannot.
+	Standalone []string
+	// GLSL is the module, for those who find that easier to read.
+	GLSL string
+	// Values are the first wrong one and its neighbours.
+	Values      []interp.Row
+	HasPictures bool
+	// Usual are the options that most users give, and WithUsual is the verdict on the module with those.
+	Usual     []string
+	WithUsual *oracle.Verdict
 }
 
-func oneLine(text string) string { return files.Printable(strings.Join(strings.Fields(text), " ")) }
-
-// Assembly returns a binary as text with readable names, or why it cannot.
-func Assembly(module []byte) string {
-	flat, err := spv.Decode(module)
-	var text []byte
-	if err == nil {
-		text, err = spv.Disassemble(flat, spv.Style{Names: true})
+// Markdown returns a report to paste into a tracker. What says where to look comes first.
+func Markdown(f *triage.Finding, e Evidence) []byte {
+	var d document
+	fmt.Fprintf(&d, "# %s\n\n", escape(Title(f)))
+	d.facts(f, e)
+	if !f.Finished {
+		d.heading("The reduction is not finished")
+		d.paragraph("The bug is confirmed, but its module may be far larger than it needs. To finish, run this in the finding's folder:")
+		d.verbatim("sh", proc.Quote("refract", "hunt", "--target", f.Target, "--out", "../..", "--for", "0s"))
 	}
-	if err != nil {
-		return "; " + err.Error() + "\n"
+	d.heading("Command")
+	d.verbatim("sh", strings.Join(commandsOf(f, e), "\n"))
+	d.symptom(f, e)
+	d.programs(f)
+	if e.GLSL != "" {
+		d.heading("The module as GLSL")
+		d.code("glsl", e.GLSL, 200)
 	}
-	return string(text)
+	return d.Bytes()
 }
 
-// escape makes one line of text mean nothing to Markdown.
-func escape(text string) string {
-	var escaped strings.Builder
-	for _, r := range oneLine(text) {
-		if strings.ContainsRune("\\`*_[]<>#|!&~@$", r) {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteRune(r)
-	}
-	return escaped.String()
-}
-
-// fenced returns text as a code block that it cannot close, cut to so many lines.
-func fenced(language, text string, lines int) string {
-	const widest = 400
-	all := strings.Split(files.Printable(strings.TrimRight(text, "\n")), "\n")
-	if len(all) > lines {
-		all = append(all[:lines], fmt.Sprintf("… and %d more lines", len(all)-lines))
-	}
-	for i, line := range all {
-		all[i] = strings.ToValidUTF8(line[:min(len(line), widest)], "")
-	}
-	text, fence := strings.Join(all, "\n"), "```"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	return fence + language + "\n" + text + "\n" + fence + "\n"
-}
-
-// Markdown returns a report to paste into a tracker. Script is the target's, and glsl may
-// be "". Tests are further commands that show the bug.
-func Markdown(f *triage.Finding, script program.Script, glsl string, tests []string) []byte {
-	var page bytes.Buffer
-	section := func(title, body string) { fmt.Fprintf(&page, "\n## %s\n\n%s", title, body) }
-	fmt.Fprintf(&page, "# %s\n\n- Version: %s\n- The module is valid for %s, says spirv-val %s.\n",
-		escape(Title(f)), escape(f.TargetVersion), f.Env, escape(f.ValidatorVersion))
+func (d *document) facts(f *triage.Finding, e Evidence) {
+	d.item("Version: %s", escape(f.TargetVersion))
+	d.item("The module is valid for %s, says spirv-val %s.", escape(string(f.Env)), escape(f.ValidatorVersion))
 	if f.Symptom.Kind.NeedsInputs() {
-		page.WriteString("- On the values in `inputs.json` it has no undefined behaviour, says Refract's interpreter.\n")
+		d.item("On the values in `inputs.json` it has no undefined behaviour, says Refract's interpreter.")
 	}
 	if f.Symptom.Opinion != "" {
-		fmt.Fprintf(&page, "- Second opinion: %s\n", escape(f.Symptom.Opinion))
+		d.item("Second opinion: %s", escape(f.Symptom.Opinion))
 	} else if f.Outcome.Written.Data != nil {
-		page.WriteString("- There is no second opinion on what reads the output back.\n")
+		d.item("There is no second opinion on what reads the output back.")
 	}
 	if f.Symptom.Always {
-		page.WriteString("- Every input shows this, even an empty shader.\n")
+		d.item("Every input shows this, even an empty shader.")
 	}
-	if !f.Finished {
-		page.WriteString("- The reduction is not finished. To finish it, run the same hunt again with `--for 0s`.\n")
+	if f.Cause.Stale {
+		d.item("The %s pass writes a right module, and the next pass fails only in the same run. "+
+			"So look for an analysis that the first leaves out of date.", escape(f.Cause.Pass))
 	}
-	command := "./repro.sh"
-	if len(script.Lines) > 0 {
-		command = strings.Join(commands(script), "\n")
+	if sentence := usualSentence(f, e); sentence != "" {
+		d.item("%s", escape(sentence))
 	}
-	command = strings.Join(append([]string{command}, tests...), "\n")
-	if f.Symptom.OfValidator {
-		command += fmt.Sprintf("\nspirv-val --target-env %s out.spv", oracle.OutputEnv(f.Job(), f.Outcome.Module()))
-	}
-	section("Command", fenced("sh", command, 10))
+}
 
-	expected := "It compiles the module, and any output is valid.\n"
+// usualSentence says whether those who give the usual options meet the bug, as far as that is known.
+func usualSentence(f *triage.Finding, e Evidence) string {
+	usual, v := "The usual options ("+strings.Join(e.Usual, " ")+")", e.WithUsual
+	switch {
+	case len(e.Usual) == 0 || slices.Equal(f.Options, e.Usual):
+		return ""
+	case v != nil && v.Like(f.Symptom) != nil:
+		return usual + " show the same symptom on this module."
+	case slices.Equal(f.StepOptions, e.Usual):
+		return usual + " show this bug too, on the larger shader that it was found in."
+	case v != nil && v.Own() != nil:
+		return usual + " show another symptom on this module: " + v.Own().Detail
+	case v != nil && v.Clears(f.Symptom.Kind):
+		return usual + " do not show it on this module, though they may on another."
+	}
+	return ""
+}
+
+func commandsOf(f *triage.Finding, e Evidence) []string {
+	lines := commands(e.Script)
+	if len(e.Script.Lines) == 0 {
+		lines = []string{"./repro.sh"}
+	}
+	lines = append(lines, e.Standalone...)
+	if f.Symptom.OfValidator {
+		lines = append(lines, proc.Quote("spirv-val", "--target-env", string(oracle.OutputEnv(f.Job(), f.Outcome.Module())), "out.spv"))
+	}
+	return lines
+}
+
+func (d *document) symptom(f *triage.Finding, e Evidence) {
+	if len(e.Values) > 0 {
+		d.heading("Expected and actual")
+		d.paragraph(escape("The first wrong value is " + f.Symptom.Detail + ". Each wrong one below is marked."))
+		d.code("values", valueTable(e.Values), 40)
+	} else {
+		d.heading("Expected")
+		if f.Symptom.Kind.NeedsInputs() {
+			d.paragraph("The compiled shader gives the module's results, within what Vulkan allows.")
+		} else {
+			d.paragraph("It compiles the module, and any output is valid.")
+		}
+		d.heading("Actual")
+		d.code("", f.Symptom.Detail, 20)
+	}
+	if e.HasPictures {
+		d.paragraph(fmt.Sprintf("The whole frame is in `%s`, `%s` and `%s`.", ExpectedFile, ActualFile, DifferenceFile))
+	}
+	d.log(f.Symptom.Log)
+}
+
+var (
+	stackLines   = regexp.MustCompile(`(?m)(?:^[ \t]*#\d+ .*\n?)+`)
+	unnamedFrame = regexp.MustCompile(`^\s*#0 \(`)
+)
+
+// log shows the first stack by itself, as a long log would be cut before it.
+func (d *document) log(text string) {
+	if stack := stackLines.FindString(text); stack != "" {
+		d.heading("Stack")
+		d.code("", stack, 40)
+		if unnamedFrame.MatchString(stack) {
+			d.paragraph("This build has no symbols. To see the names of its functions, run `repro.sh` with `COMPILER` set to one that has.")
+		}
+		text = strings.TrimSuffix(text, stack)
+	}
+	if strings.TrimSpace(text) != "" {
+		d.heading("Log")
+		d.code("", text, 60)
+	}
+}
+
+// programs shows what went into the compiler, and what came out.
+func (d *document) programs(f *triage.Finding) {
+	source, written, output := f.Outcome.Source, f.Outcome.Written, f.Outcome.Module()
+	var diff string
+	if output != nil && source.Data == nil && written.Data == nil {
+		diff = diffOf(f.Reduced, output)
+	}
+	if diff != "" {
+		who := "the compiler"
+		if f.Cause.Pass != "" && !f.Cause.Stale && len(f.Options) == 1 {
+			who = "the " + f.Cause.Pass + " pass"
+		}
+		d.heading("What " + who + " changed")
+		d.code("diff", diff, 200)
+	}
 	if f.Symptom.Kind.NeedsInputs() {
-		expected = "The compiled shader gives the module's results, within what Vulkan allows.\n"
+		if table := inputTable(f.Reduced, f.Inputs); table != "" {
+			d.heading("Inputs")
+			d.code("", table, 80)
+		}
 	}
-	section("Expected", expected)
-	section("Actual", fenced("", f.Symptom.Detail, 20))
-	if strings.TrimSpace(f.Symptom.Log) != "" {
-		section("Log", fenced("", f.Symptom.Log, 60))
+	if source.Data != nil {
+		d.heading("Source")
+		d.code(string(source.Language), string(source.Data), 400)
 	}
-	if source := f.Outcome.Source; source.Data != nil {
-		section("Source", fenced(string(source.Language), string(source.Data), 400))
+	d.heading("Module")
+	d.code("spirv", Assembly(f.Reduced), 400)
+	if written.Data != nil && written.Language != target.SPIRV {
+		d.heading("Output")
+		d.code(string(written.Language), string(written.Data), 200)
+	} else if output != nil && diff == "" {
+		d.heading("Output")
+		d.code("spirv", Assembly(output), 200)
 	}
-	section("Module", fenced("spirv", Assembly(f.Reduced), 400))
-	if written := f.Outcome.Written; written.Data != nil && written.Language != target.SPIRV {
-		section("Output", fenced(string(written.Language), string(written.Data), 200))
-	} else if output := f.Outcome.Module(); output != nil {
-		section("Output", fenced("spirv", Assembly(output), 200))
+}
+
+var headerLines = regexp.MustCompile(`^(; .*\n)+`)
+
+// diffOf returns "" where a compiler has written the module afresh, as the diff is then longer than the output.
+func diffOf(input, output []byte) string {
+	before, after := headerLines.ReplaceAllString(Assembly(input), ""), headerLines.ReplaceAllString(Assembly(output), "")
+	diff := udiff.Unified("reduced.spv", OutputFile, before, after)
+	if kept := strings.Count(diff, "\n "); kept < 3 || strings.Count(diff, "\n+") > strings.Count(after, "\n")*3/4 {
+		return ""
 	}
-	if glsl != "" {
-		section("The module as GLSL", fenced("glsl", glsl, 200))
-	}
-	return page.Bytes()
+	return diff
 }

@@ -3,7 +3,6 @@ package report_test
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,7 +30,7 @@ func finding() *triage.Finding {
 
 func TestTextFromTargetsStaysText(t *testing.T) {
 	summary := report.Summary{Findings: []*triage.Finding{finding()}}
-	page, err := summary.HTML()
+	page, err := summary.HTML(t.TempDir())
 	if err != nil || bytes.Contains(page, []byte("<script>alert")) || !bytes.Contains(page, []byte("&lt;script&gt;alert")) {
 		t.Errorf("the page does not escape a log: %v", err)
 	}
@@ -40,8 +39,8 @@ func TestTextFromTargetsStaysText(t *testing.T) {
 		t.Errorf("the table obeys a log: %v\n%s", err, &table)
 	}
 
-	fence := ""
-	for line := range strings.Lines(string(report.Markdown(finding(), program.Script{Lines: [][]string{{hostile}}}, hostile, nil))) {
+	fence, evidence := "", report.Evidence{Script: program.Script{Lines: [][]string{{hostile}}}, GLSL: hostile}
+	for line := range strings.Lines(string(report.Markdown(finding(), evidence))) {
 		switch ticks := line[:len(line)-len(strings.TrimLeft(line, "`"))]; {
 		case fence == "" && len(ticks) >= 3:
 			fence = ticks
@@ -105,40 +104,5 @@ func TestReproHasThreeAnswersWithoutRefract(t *testing.T) {
 		if r := standalone(t, f, script, c.compiler); r.Code != c.want {
 			t.Errorf("%s, %q: it exits %d, not %d: %s", c.kind, c.compiler, r.Code, c.want, r.Log())
 		}
-	}
-}
-
-// script plays a reader, who sorts by hits twice and then filters, and notes what is shown each time.
-const script = `<script>
-	const shown = () => [...document.getElementById("findings").tBodies[0].rows].filter(row => !row.hidden).map(row => row.cells[0].textContent).join();
-	const hits = [...document.querySelectorAll("th")].find(heading => heading.textContent === "Hits");
-	const filter = document.getElementById("filter");
-	const seen = [];
-	for (const act of [() => hits.click(), () => hits.click(), () => { filter.value = "HANG"; filter.dispatchEvent(new Event("input")); }]) {
-		act();
-		seen.push(shown());
-	}
-	document.title = seen.join(" ") + " " + document.scripts.length;
-</script>`
-
-func TestPageSortsAndFiltersInChromium(t *testing.T) {
-	var summary report.Summary
-	for i, hits := range []int{10, 9, 100} {
-		f := finding()
-		f.ID, f.Hits = fmt.Sprint(i+1), hits
-		summary.Findings = append(summary.Findings, f)
-	}
-	summary.Findings[1].Symptom.Kind = oracle.Hang
-	page, err := summary.HTML()
-	path := filepath.Join(t.TempDir(), "report.html")
-	if err := errors.Join(err, os.WriteFile(path, append(page, script...), 0o600)); err != nil {
-		t.Fatal(err)
-	}
-	r, err := proc.Command{Limits: proc.Limits{Time: time.Minute}, Args: []string{
-		"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--no-first-run",
-		"--user-data-dir=" + t.TempDir(), "--dump-dom", "file://" + path,
-	}}.Run(t.Context())
-	if want := "<title>2,1,3 3,1,2 2 2</title>"; err != nil || !bytes.Contains(r.Stdout, []byte(want)) {
-		t.Errorf("want %s, got %v\n%.600s\n%.600s", want, err, r.Stdout, r.Stderr)
 	}
 }

@@ -58,6 +58,12 @@ func Open(dir string, seed uint64, warn func(string)) (*Folder, error) {
 		s.Seed = seed
 	}
 	s.Format, s.CopyOf, s.before, s.last = Format, "", s.Seconds, lastNumber(findingDir(dir, ""), isFinding)
+	for _, f := range s.findings {
+		for _, id := range f.Merged { // such an id still leads to f, so it is never given out again
+			number, _ := strconv.Atoi(id)
+			s.last = max(s.last, number)
+		}
+	}
 	for _, name := range queueFiles(dir) {
 		var number int64
 		_, _ = fmt.Sscanf(name, "%d", &number) // it starts with a digit
@@ -208,7 +214,7 @@ func (s *Folder) Update(f triage.Finding, render Render) error {
 
 // write makes f's example that of the finding in a place.
 func (s *Folder) write(place *triage.Finding, f triage.Finding, render Render) error {
-	f.ID, f.Hits, f.FoundAt = place.ID, place.Hits, place.FoundAt
+	f.ID, f.Hits, f.FoundAt, f.Merged = place.ID, place.Hits, place.FoundAt, place.Merged
 	example, err := render(&f)
 	if err == nil {
 		err = example.Write(findingDir(s.dir, f.ID), &f)
@@ -245,6 +251,7 @@ func (s *Folder) File(_ context.Context, f triage.Finding, render Render) (Filin
 	for _, id := range filing.Merge {
 		merged := s.find(id)
 		place.Hits, s.mergedInto[id] = place.Hits+merged.Hits, place.ID
+		place.Merged = slices.Concat(place.Merged, []string{id}, merged.Merged)
 		s.findings = slices.DeleteFunc(s.findings, func(f *triage.Finding) bool { return f == merged })
 		if err := removeFinding(findingDir(s.dir, id)); err != nil {
 			return filing, err

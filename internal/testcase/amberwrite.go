@@ -23,18 +23,10 @@ import (
 // the allowed range. An error names what Amber cannot express.
 func Amber(m *ir.Module, inputs *shaderio.Inputs, wrong *shaderio.Outputs) ([]byte, error) {
 	w := amberWriter{wrong: wrong}
-	if inputs != nil {
-		inputs = new(*inputs)
-		inputs.Quads = nil // Amber has no scissors
-		w.want = interp.Run(m, inputs, interp.Options{MaxSteps: 16 * interp.DefaultMaxSteps})
-		if w.want.Status != interp.OK {
-			return nil, fmt.Errorf("a run that is not defined throughout (%s: %s)", w.want.Status, w.want.Reason)
-		}
-		if w.want.Uncertain {
-			return nil, errors.New("a run that depends on the implementation's choices, and may be undefined for some")
-		}
-	}
 	var err error
+	if inputs, w.want, err = wholeRun(m, inputs); err != nil {
+		return nil, err
+	}
 	if w.Harness, err = NewHarness(m, inputs); err != nil {
 		return nil, err
 	}
@@ -46,6 +38,24 @@ func Amber(m *ir.Module, inputs *shaderio.Inputs, wrong *shaderio.Outputs) ([]by
 	}
 	w.run()
 	return fmt.Appendf(nil, "%s\n%sEND\n\n%s\n%s", &w.declarations, &w.pipeline, &w.commands, &w.expectations), nil
+}
+
+// wholeRun returns the inputs for the whole frame, as scripts have no scissors, with the
+// result that a script may expect. Without inputs it returns nils.
+func wholeRun(m *ir.Module, inputs *shaderio.Inputs) (*shaderio.Inputs, *interp.Result, error) {
+	if inputs == nil {
+		return nil, nil, nil
+	}
+	whole := *inputs
+	whole.Quads = nil
+	switch want := interp.Run(m, &whole, interp.Options{MaxSteps: 16 * interp.DefaultMaxSteps}); {
+	case want.Status != interp.OK:
+		return nil, nil, fmt.Errorf("a run that is not defined throughout (%s: %s)", want.Status, want.Reason)
+	case want.Uncertain:
+		return nil, nil, errors.New("a run that depends on the implementation's choices, and may be undefined for some")
+	default:
+		return &whole, want, nil
+	}
 }
 
 type amberWriter struct {

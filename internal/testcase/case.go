@@ -1,5 +1,5 @@
 // Package testcase holds a module together with its inputs, and reads and writes
-// the forms that such pairs have elsewhere: Amber scripts and GraphicsFuzz jobs.
+// the forms that such pairs have elsewhere: Amber and VkRunner scripts, GraphicsFuzz jobs and Fossilize archives.
 package testcase
 
 import (
@@ -19,6 +19,7 @@ import (
 	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/source"
 	"github.com/refract/refract/internal/testcase/amber"
+	"github.com/refract/refract/internal/testcase/foz"
 )
 
 // A Case is a module with whatever inputs its files give.
@@ -33,7 +34,9 @@ type Case struct {
 }
 
 // List is [source.List] for what [Load] reads.
-func List(paths ...string) ([]string, error) { return source.ListWith(paths, amber.Extensions...) }
+func List(paths ...string) ([]string, error) {
+	return source.ListWith(paths, append([]string{foz.Extension}, amber.Extensions...)...)
+}
 
 // Load returns the first case of [LoadAll].
 func Load(ctx context.Context, path string) (*Case, error) {
@@ -46,13 +49,17 @@ func Load(ctx context.Context, path string) (*Case, error) {
 
 // LoadAll is [source.Load], except that it also reads the GraphicsFuzz job NAME.json
 // beside a shader, and Amber scripts. A script has a case for each shader of each
-// RUN, with the buffers as earlier commands left them. There is at least one case.
+// RUN, with the buffers as earlier commands left them. An archive has one for each shader.
+// There is at least one case.
 func LoadAll(ctx context.Context, path string) ([]*Case, error) {
 	const most = 256 // each has a copy of its buffers
 	return load(ctx, path, most)
 }
 
 func load(ctx context.Context, path string, most int) ([]*Case, error) {
+	if foz.IsArchive(path) {
+		return loadArchive(path, most)
+	}
 	if !amber.IsScript(path) {
 		c, err := loadShader(ctx, path)
 		return []*Case{c}, err

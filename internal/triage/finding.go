@@ -34,6 +34,8 @@ type Finding struct {
 	// Known, if set, says why it is not new, and so fails no run.
 	Known string `json:"known,omitempty"`
 	Hits  int    `json:"hits"`
+	// Merged are the ids of the findings that turned out to be this one.
+	Merged []string `json:"merged,omitempty"`
 	// FoundAt is how many seconds of hunting it took.
 	FoundAt float64 `json:"found_at"`
 	// Finished says that reducing and shrinking came to their own end.

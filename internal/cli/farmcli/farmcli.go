@@ -157,6 +157,7 @@ func pullCommand() *cobra.Command {
 		if err := s.Write(*dir); err != nil {
 			return err
 		}
+		cli.WritePage(cmd, *dir, s.Summary())
 		return cmp.Or(s.Summary().Table(cmd.OutOrStdout()), cli.Verdict(s.Summary()))
 	})
 	return cmd

@@ -40,6 +40,9 @@ func Split(argument string) (manifest, device string) {
 	return argument, ""
 }
 
+// StageName is that of the one stage of a driver's pipeline.
+const StageName = "driver"
+
 // OpenVulkan returns the pipeline of the device that "[ICD.json][@DEVICE]" names.
 func OpenVulkan(ctx context.Context, argument string, setup target.Setup) (*target.Pipeline, error) {
 	manifest, device := Split(argument)
@@ -78,7 +81,7 @@ func (d *driver) open(ctx context.Context, manifest, device string, setup target
 	d.workers = &worker.Pool[*vulkan.Plan, vulkan.Answer]{
 		Args: []string{vulkan.Service, device}, Env: slices.Concat(driverEnv, env, setup.Env), Limits: setup.Limits,
 	}
-	p = &target.Pipeline{Stages: []target.Stage{{Name: "driver", Role: target.Compiler, Tool: d}}, IsDriver: true}
+	p = &target.Pipeline{Stages: []target.Stage{{Name: StageName, Role: target.Compiler, Tool: d}}, IsDriver: true}
 	// These are only compiled, and only by the few devices that have them.
 	p.Profile.Without = profile.Mesh | profile.RayTracing | profile.RayQueries | profile.CooperativeMatrices
 	if !d.compileOnly {
