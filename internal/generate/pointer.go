@@ -101,7 +101,7 @@ func (g *generator) declareLinked() *linked {
 	l := &linked{address: g.Fresh()}
 	const storage = uint32(spv.StorageClassPhysicalStorageBuffer)
 	cells := g.strided(uintKind, g.invocations*cellsEach)
-	rowMajor := g.uses(profile.RowMajor)
+	const rowMajor = false // spirv-val takes a matrix behind an address for column-major
 	records, e := g.laidOut(g.arrayShape(g.bufferShape(), g.invocations), layout{std430, rowMajor})
 	g.Declare(ir.Raw(spv.OpTypeForwardPointer, 0, 0, uint32(l.address), storage))
 	node := g.Declare(ir.Make(spv.OpTypeStruct, 0, g.Fresh(), cells, l.address, records.id)).ID()
