@@ -66,7 +66,7 @@ func languageOf(path, stage string) (translate.Language, error) {
 	case extension == "glsl" || extension == stage && stage != "":
 		return translate.GLSL, nil
 	case slices.Contains([]string{"comp", "frag", "vert"}, extension):
-		return 0, fmt.Errorf("%s is named for another stage than the shader's; GLSL for it would end in .%s", path, stage)
+		return 0, fmt.Errorf("%s is named for another stage; this shader's GLSL would end in .%s", path, stage)
 	}
 	return 0, fmt.Errorf("cannot tell the language of %s; name it .wgsl, .hlsl, .glsl, .comp, .frag or .vert", path)
 }

@@ -148,8 +148,9 @@ func (l *lifter) avoidConstantErrors(op spv.Op, d domain, t *dataType, args []*e
 // staysSmall reports whether a sum, a difference or a product is of literals that plainly do not overflow.
 func staysSmall(op spv.Op, a, b *expr) bool {
 	const small = 1 << 15
-	return everyLane(a, func(_ int, bits uint64) bool { return bits < small }) &&
-		everyLane(b, func(i int, bits uint64) bool { return bits < small && (op != spv.OpISub || bits <= part(a, i).bits) })
+	isSmall := func(_ int, bits uint64) bool { return bits < small }
+	return everyLane(a, isSmall) && everyLane(b, isSmall) &&
+		(op != spv.OpISub || everyLane(b, func(i int, bits uint64) bool { return bits <= part(a, i).bits }))
 }
 
 // inOrder reports whether a compiler that can evaluate both bounds will find low below high.

@@ -3,7 +3,6 @@ package translate
 import (
 	"slices"
 
-	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
 
@@ -46,10 +45,6 @@ func literal(t *dataType, bits uint64) *expr {
 		bits &= ^uint64(0) >> (64 - width)
 	}
 	return splat(t, &expr{kind: literalExpr, typ: t.scalar(), bits: bits})
-}
-
-func floatLiteral(t *dataType, x float64) *expr {
-	return literal(t, shaderio.FloatBits(x, t.number.Width))
 }
 
 func splat(t *dataType, scalar *expr) *expr {

@@ -252,11 +252,12 @@ func (l *lifter) pin(e *expr) *expr {
 
 // define makes e the result of in.
 func (l *lifter) define(in ir.Inst, e *expr) {
-	if !e.typ.isFloat() || !l.module.IsDecorated(in.ID(), spv.DecorationNoContraction) {
+	switch {
+	case !e.typ.isFloat() || !l.module.IsDecorated(in.ID(), spv.DecorationNoContraction):
 		l.values[in.ID()] = l.hold(e)
-	} else if l.language == WGSL {
+	case l.language == WGSL:
 		decline("NoContraction")
-	} else {
+	default:
 		l.values[in.ID()] = l.pin(e)
 		l.values[in.ID()].variable.precise = true
 	}

@@ -13,7 +13,7 @@ func (l Language) Profile() profile.Profile {
 	features := profile.Compute | profile.Fragment | profile.Vertex | profile.Matrices | profile.MixedSigns |
 		profile.RelaxedPrecision | profile.Undef | profile.SpecConstants | profile.SpecOperations | profile.BitFields |
 		profile.Carries | profile.Math | profile.Derivatives | profile.Atomics | profile.UniformBuffers |
-		profile.RowMajor | profile.WorkgroupMemory | profile.RuntimeArrays | profile.Qualifiers | profile.Fallthrough |
+		profile.RowMajor | profile.WorkgroupMemory | profile.RuntimeArrays | profile.Fallthrough |
 		profile.Discard | profile.Names | profile.Lines
 	switch l {
 	case GLSL:
@@ -29,8 +29,9 @@ func (l Language) Profile() profile.Profile {
 		spv.OpAtomicSMin, spv.OpAtomicSMax, // which programs apply to unsigned memory too
 		spv.OpGroupNonUniformBallotBitCount, spv.OpGroupNonUniformQuadBroadcast, spv.OpGroupNonUniformQuadSwap,
 	}
+	p.WithoutGLSL = []spv.GLSL{spv.GLSLFrexp, spv.GLSLFrexpStruct}
 	if l == WGSL {
-		p.WithoutOps = append(p.WithoutOps, spv.OpAtomicCompareExchange)
+		p.WithoutOps = append(p.WithoutOps, spv.OpAtomicCompareExchange, spv.OpMemoryBarrier)
 	}
 	for op, o := range operations {
 		switch {

@@ -2,7 +2,6 @@ package translate
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/refract/refract/internal/spv"
 )
@@ -107,7 +106,7 @@ func (p *program) implicit(e *expr) *expr {
 
 // implicitOperand lets the left operand of a sum or a product decide the type of the right one.
 func (p *program) implicitOperand(e *expr) *expr {
-	if e.kind != applyExpr || len(e.args) != 2 || len(e.spelling) != 1 || !strings.Contains("+-*", e.spelling) {
+	if levelOf(e) != sumLevel && e.spelling != "*" {
 		return e
 	}
 	left, right := e.args[0], e.args[1]

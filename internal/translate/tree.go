@@ -230,10 +230,6 @@ func assignment(target, value *expr) *stmt {
 	return &stmt{kind: assignStmt, target: target, value: value}
 }
 
-func breakIf(condition *expr) *stmt {
-	return &stmt{kind: ifStmt, value: condition, body: []*stmt{{kind: breakStmt}}}
-}
-
 func (s *stmt) isBreakIf() bool {
 	return s.kind == ifStmt && len(s.body) == 1 && s.body[0].kind == breakStmt && len(s.other) == 0
 }

@@ -1,4 +1,5 @@
-// Package glslang is all that Refract knows of glslang as a stage of a pipeline: its command, its messages and its limits.
+// Package glslang is all that Refract knows of glslang as a stage of a pipeline:
+// its command, its messages and its limits.
 package glslang
 
 import (
@@ -121,8 +122,8 @@ func (f *FrontEnd) compile(ctx context.Context, job target.Job, in target.Artifa
 
 var patterns = sync.OnceValues(func() (limit, spelling *regexp.Regexp) {
 	// GLSL cannot express a constant index that is out of range, even in dead code. The
-	// rest are limits of glslang's parser, or of the device that it assumes.
-	return regexp.MustCompile(`index out of range|memory exhausted|too large|too many|gl_Max|exceeds`),
+	// rest are limits of glslang's parser, or of the device that it assumes. Too many arguments are a mistake.
+	return regexp.MustCompile(`index out of range|memory exhausted|too large|too many [^a]|gl_Max|exceeds`),
 		regexp.MustCompile(`'[^' ]*\d[^' ]*'|' [^']*'`)
 })
 
@@ -145,5 +146,5 @@ func Refusal(log string) target.Outcome {
 		rule, _, _ = strings.Cut(rule, ":") // what follows names types or functions
 	}
 	rule = logs.Rule(spelling.ReplaceAllString(rule, "_"))
-	return target.Outcome{Faults: []target.Fault{{Kind: target.Refusal, Message: message, Rule: rule, Log: log}}, Log: log}
+	return target.Refused(message, rule, log)
 }

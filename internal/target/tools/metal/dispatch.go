@@ -59,7 +59,8 @@ func newDispatch(m *ir.Module, inputs *shaderio.Inputs) (*dispatch, error) {
 	return d, nil
 }
 
-// outputs takes the scalars of each buffer from the memory that a run left. Metal may write padding, so that is left out.
+// outputs takes the scalars of each buffer from the memory that a run left.
+// Metal may write padding, so that is left out.
 func (d *dispatch) outputs(memory []byte) *shaderio.Outputs {
 	outputs := &shaderio.Outputs{Buffers: map[shaderio.Slot]shaderio.Bytes{}}
 	for _, r := range d.face.Resources {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/proc"
@@ -63,6 +64,9 @@ var flags = []string{
 	"-fno-threadsafe-statics", "-ferror-limit=1", "-Werror=unsequenced",
 }
 
+// patience is far longer than any kernel takes whose results the interpreter can work out.
+const patience = 2 * time.Second
+
 // Run compiles the kernel, and runs it if the job has inputs.
 func (r *Runner) Run(ctx context.Context, job target.Job, in target.Artifact) (o target.Outcome, err error) {
 	m, err := ir.Decode(job.Module)
@@ -75,7 +79,7 @@ func (r *Runner) Run(ctx context.Context, job target.Job, in target.Artifact) (o
 		text, err = d.source(string(in.Data))
 	}
 	if err != nil {
-		return target.Outcome{Unsupported: "the stand-in for Metal lacks " + err.Error()}, nil //nolint:nilerr // an outcome
+		return target.Outcome{Unsupported: fmt.Sprint("the stand-in for Metal lacks ", err)}, nil
 	}
 	args := slices.Concat([]string{r.Path}, flags, []string{"{in.cpp}", "-lm", "-o", "{out.exe}"})
 	err = program.InFolder(args, text, func(compile proc.Command, dir string) error {
@@ -85,7 +89,7 @@ func (r *Runner) Run(ctx context.Context, job target.Job, in target.Artifact) (o
 			return err
 		}
 		run := proc.Command{Args: []string{filepath.Join(dir, "out.exe")}, Stdin: d.memory, Limits: r.setup.Limits}
-		run.Limits.Output = len(d.memory) + 1
+		run.Limits.Time, run.Limits.Output = min(run.Limits.Time, patience), len(d.memory)+1
 		if result, err = run.Run(ctx); result.OK() && len(result.Stdout) == len(d.memory) {
 			o.Outputs = d.outputs(result.Stdout)
 		} else {
@@ -112,7 +116,7 @@ func readCompile(r proc.Result) target.Outcome {
 		return target.Outcome{Unsupported: "the stand-in for Metal does not compile it: " + message}
 	}
 	rule, _, _ := strings.Cut(message, ";") // clang goes on to guess at the name that was meant
-	return target.Outcome{Faults: []target.Fault{{Kind: target.Refusal, Message: message, Rule: logs.Rule(rule), Log: log}}}
+	return target.Refused(message, logs.Rule(rule), log)
 }
 
 var placeOfError = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^.*error: `) })

@@ -73,7 +73,8 @@ template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) vec : lan
 
 #define VECTORS(T) \
   typedef vec<T, 2> T##2; typedef vec<T, 3> T##3; typedef vec<T, 4> T##4; \
-  typedef packed_vec<T, 2> packed_##T##2; typedef packed_vec<T, 3> packed_##T##3; typedef packed_vec<T, 4> packed_##T##4;
+  typedef packed_vec<T, 2> packed_##T##2; typedef packed_vec<T, 3> packed_##T##3; \
+  typedef packed_vec<T, 4> packed_##T##4;
 VECTORS(bool) VECTORS(char) VECTORS(uchar) VECTORS(short) VECTORS(ushort)
 VECTORS(int) VECTORS(uint) VECTORS(long) VECTORS(ulong) VECTORS(float)
 
@@ -96,7 +97,8 @@ template <class To, class From> To as_type(From from) {
   template <class T, int N> vec<T, N> f(vec<T, N> a, vec<T, N> b, vec<T, N> c) EACH(decltype(a), f(a[i], b[i], c[i]))
 
 template <class T> T select(T a, T b, bool c) { return c ? b : a; }
-template <class T, int N> vec<T, N> select(vec<T, N> a, vec<T, N> b, vec<bool, N> c) EACH(decltype(a), c[i] ? b[i] : a[i])
+template <class T, int N> vec<T, N> select(vec<T, N> a, vec<T, N> b, vec<bool, N> c)
+  EACH(decltype(a), c[i] ? b[i] : a[i])
 template <int N> bool any(vec<bool, N> c) { for (int i = 0; i < N; i++) if (c[i]) return true; return false; }
 template <int N> bool all(vec<bool, N> c) { return !any(!c); }
 
@@ -186,7 +188,8 @@ template <int N, int R> matrix<R, N> transpose(matrix<N, R> a) {
   for (int i = 0; i < N; i++) for (int j = 0; j < R; j++) t[j][i] = a[i][j];
   return t;
 }
-#define MATRICES(N) typedef matrix<N, 2> float##N##x2; typedef matrix<N, 3> float##N##x3; typedef matrix<N, 4> float##N##x4;
+#define MATRICES(N) \
+  typedef matrix<N, 2> float##N##x2; typedef matrix<N, 3> float##N##x3; typedef matrix<N, 4> float##N##x4;
 MATRICES(2) MATRICES(3) MATRICES(4)
 
 // Only one invocation runs at a time, so any access is atomic.

@@ -46,7 +46,7 @@ func OpenSPIRV(ctx context.Context, path string, setup target.Setup) (*target.Pi
 			MaxVersion: spv.V1_3,
 			Without: profile.MixedSigns | profile.Carries | profile.SpecOperations | profile.Fallthrough |
 				profile.RowMajor | profile.UniformBuffers | profile.Undef,
-			WithoutGLSL: []spv.GLSL{spv.GLSLModf, spv.GLSLModfStruct, spv.GLSLFrexp, spv.GLSLFrexpStruct},
+			WithoutGLSL: []spv.GLSL{spv.GLSLModf, spv.GLSLModfStruct},
 		})
 	}
 	return p, err
@@ -56,11 +56,13 @@ type wording struct{ heading, limit, inNaga, varying *regexp.Regexp }
 
 var words = sync.OnceValue(func() wording {
 	return wording{
-		heading: regexp.MustCompile(`^(Validation Error|Caused by:|In wgpu\w+.*|Shader .*?(parsing|validation) error:?|error:)\s*`),
-		limit:   regexp.MustCompile(`(?i)unsupported|not (yet )?(supported|implemented)|capabilit|too (deep|large)|limit`),
-		inNaga:  regexp.MustCompile(`Internal error|Pipeline constant error`),
+		heading: regexp.MustCompile(`^(Validation Error|Caused by:|In wgpu\w+.*|` +
+			`Shader .*?(parsing|validation) error:?|error:)\s*`),
+		limit: regexp.MustCompile(`(?i)unsupported|not (yet )?(supported|implemented)|capabilit|too deep|limit|` +
+			`conflict with other resource`),
+		inNaga: regexp.MustCompile(`Internal error|Pipeline constant error`),
 		varying: regexp.MustCompile("`[^`]*`|'[^']*'|\"[^\"]*\"|" + `\{.*\}|\bvec\d|\bLogical(And|Or)\b|` +
-			`\b(addition|subtraction|multiplication)\b|Entry point \w+ at \w+|Function \[\d+\] \S+`),
+			`\b(addition|subtraction|multiplication)\b|<<|Entry point \w+ at \w+|Function \[\d+\] \S+`),
 	}
 })
 
@@ -82,7 +84,5 @@ func Refusal(a webgpu.Answer) target.Outcome {
 	if w.limit.MatchString(strings.Join(causes, "\n")) || a.InPipeline && !w.inNaga.MatchString(a.Error) {
 		return target.Outcome{Unsupported: "naga: " + message, Log: a.Error}
 	}
-	rule := logs.Rule(w.varying.ReplaceAllString(message, "_"))
-	fault := target.Fault{Kind: target.Refusal, Message: message, Rule: rule, Log: a.Error}
-	return target.Outcome{Faults: []target.Fault{fault}, Log: a.Error}
+	return target.Refused(message, logs.Rule(w.varying.ReplaceAllString(message, "_")), a.Error)
 }

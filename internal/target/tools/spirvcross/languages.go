@@ -35,18 +35,20 @@ var (
 	toHLSL = backEnd{target.HLSL, []string{"--hlsl", "--shader-model", "50"}, target.Choices{
 		nil, {"--shader-model=51"}, {"--shader-model=60"},
 	}}
-	toMSL = backEnd{metal.Language, []string{"--msl", "--msl-decoration-binding", "--msl-version", "20300"}, target.Choices{
-		nil, {"--msl-version=20200"}, {"--msl-force-native-arrays"},
-	}}
+	toMSL = backEnd{
+		metal.Language, []string{"--msl", "--msl-decoration-binding", "--msl-version", "20300"},
+		target.Choices{nil, {"--msl-version=20200"}, {"--msl-force-native-arrays"}},
+	}
 )
 
-// args returns the flags of a job. They leave out GLSL ES if the module has numbers which that lacks.
+// args returns the flags of a job. They keep to the newest GLSL if the module has
+// numbers that are not 32 bits wide, for which glslang lacks functions in older ones and in ES.
 func (b backEnd) args(job target.Job) []string {
-	const notInES = profile.Int8 | profile.Int16 | profile.Int64 | profile.Float16 | profile.Float64
+	const otherWidths = profile.Int8 | profile.Int16 | profile.Int64 | profile.Float16 | profile.Float64
 	args := slices.Clone(b.flags)
 	for _, option := range job.Options {
-		if strings.HasSuffix(option, "--es") {
-			if m, err := ir.Decode(job.Module); err != nil || profile.OfModule(m).Has(notInES) {
+		if b.language == target.GLSL {
+			if m, err := ir.Decode(job.Module); err != nil || profile.OfModule(m).Has(otherWidths) {
 				continue
 			}
 		}

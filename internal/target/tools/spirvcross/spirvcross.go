@@ -67,7 +67,8 @@ func (b backEnd) open(
 func (decompiler) Close() {}
 
 func (d decompiler) Command(job target.Job) []string {
-	return slices.Concat([]string{d.path}, d.args(job), []string{"{in}", "--output", "{out." + string(d.language) + "}"})
+	output := "{out." + string(d.language) + "}"
+	return slices.Concat([]string{d.path}, d.args(job), []string{"{in}", "--output", output})
 }
 
 func (d decompiler) Run(ctx context.Context, job target.Job, in target.Artifact) (target.Outcome, error) {
@@ -100,7 +101,8 @@ func Reread(o target.Outcome) target.Outcome {
 
 // GLSL returns a module as spirv-cross gives it, or "" if that cannot.
 func GLSL(ctx context.Context, module []byte) string {
-	c := proc.Command{Args: []string{Name, "--vulkan-semantics", "-"}, Stdin: module, Limits: proc.Limits{Time: time.Second}}
+	c := proc.Command{Args: []string{Name, "--vulkan-semantics", "-"}, Stdin: module}
+	c.Limits.Time = time.Second
 	if r, err := c.Run(ctx); err == nil && r.OK() {
 		return string(r.Stdout)
 	}

@@ -59,7 +59,5 @@ func Refusal(a webgpu.Answer) target.Outcome {
 		return target.Outcome{Unsupported: "Dawn: " + logs.Rule(a.Error), Log: a.Error}
 	}
 	message := diagnostic[1]
-	rule := logs.Rule(w.varying.ReplaceAllString(message, "_"))
-	fault := target.Fault{Kind: target.Refusal, Message: message, Rule: rule, Log: a.Error}
-	return target.Outcome{Faults: []target.Fault{fault}, Log: a.Error}
+	return target.Refused(message, logs.Rule(w.varying.ReplaceAllString(message, "_")), a.Error)
 }

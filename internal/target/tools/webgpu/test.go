@@ -55,7 +55,8 @@ func (c *compiler) test(job target.Job, source target.Artifact, expected *interp
 	input := program.InputName(cmp.Or(source.Language, target.SPIRV))
 	return target.Test{
 		Commands: []string{fmt.Sprintf(c.CommandLine, input) + "  # its own program, which Refract has not run"},
-		File:     file, Text: testProgram(job, source, expected), Run: c.Host + " " + file + "  # the same test, without Refract",
+		File:     file, Text: testProgram(job, source, expected),
+		Run: c.Host + " " + file + "  # the same test, without Refract",
 	}
 }
 

@@ -8,7 +8,8 @@ async function run(device, pipeline) {
   (request.Groups ?? []).forEach((buffers, group) => {
     const entries = buffers.map(({ Binding: binding }) => {
       const { given, expected } = words[`${group}:${binding}`];
-      const buffer = device.createBuffer({ size: 4 * given.length, usage: uniform | storage | copySource | copyTarget });
+      const usage = uniform | storage | copySource | copyTarget;
+      const buffer = device.createBuffer({ size: 4 * given.length, usage });
       device.queue.writeBuffer(buffer, 0, new Uint32Array(given));
       if (expected) results.push({ name: `${group}:${binding}`, buffer, expected });
       return { binding, resource: { buffer } };

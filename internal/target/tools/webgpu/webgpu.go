@@ -117,7 +117,7 @@ func (c *compiler) Run(ctx context.Context, job target.Job, in target.Artifact) 
 	}
 	request, err := newRequest(m, in)
 	if err != nil {
-		return target.Outcome{Unsupported: "WebGPU is not given " + err.Error()}, nil //nolint:nilerr // it is an outcome
+		return target.Outcome{Unsupported: fmt.Sprint("WebGPU is not given ", err)}, nil
 	}
 	o, err := c.compile(ctx, request)
 	if err != nil || !o.OK() {

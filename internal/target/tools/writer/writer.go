@@ -4,6 +4,7 @@ package writer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -58,7 +59,7 @@ func (w writer) Run(_ context.Context, job target.Job, in target.Artifact) (o ta
 	if _, declined := errors.AsType[*translate.UnsupportedError](err); declined {
 		return target.Outcome{Unsupported: err.Error()}, nil
 	} else if err != nil {
-		return target.Outcome{Faults: []target.Fault{{Kind: target.Crash, Message: err.Error()}}}, nil
+		return target.Outcome{Faults: []target.Fault{{Kind: target.Crash, Message: fmt.Sprint(err)}}}, nil
 	}
 	return o, nil
 }
@@ -78,7 +79,7 @@ func habitsIn(options []string) (habits []string) {
 
 // Others returns the options that are not the writer's.
 func Others(options []string) []string {
-	return slices.DeleteFunc(slices.Clone(options), func(option string) bool { return strings.HasPrefix(option, spell) })
+	return slices.DeleteFunc(slices.Clone(options), func(o string) bool { return strings.HasPrefix(o, spell) })
 }
 
 // Options are those of a compiler, and the habits of spelling.

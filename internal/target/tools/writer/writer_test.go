@@ -119,7 +119,10 @@ func TestRulesOfWGSL(t *testing.T) {
 			layout(binding = 9) uniform Last { uint scale[2]; };
 			layout(set = 2, binding = 7) readonly buffer Far { uint far[]; };
 			layout(binding = 0) readonly buffer First { uint first[4]; };
-			void main() { uint i = gl_LocalInvocationIndex; data[i] = first[i] * scale[i & 1u] - far[i] + far.length(); }`,
+			void main() {
+				uint i = gl_LocalInvocationIndex;
+				data[i] = first[i] * scale[i & 1u] - far[i] + far.length();
+			}`,
 		"comparisons that look like a template": `void main() {
 			uint i = gl_LocalInvocationIndex;
 			data[i] = uint(any(bvec2(data[i] < i, i > data[i + 4u])));
@@ -136,7 +139,7 @@ func TestRefusalsAreReadAsData(t *testing.T) {
 	for name, rule := range map[string]string{
 		"naga": "no definition in scope for identifier: _", "tint": "unresolved value _",
 	} {
-		text := target.Artifact{Language: target.WGSL, Data: []byte("@compute @workgroup_size(1) fn main() { _ = x7; }")}
+		text := target.Artifact{Language: target.WGSL, Data: []byte("fn main() { _ = x7; }")}
 		o, err := open(t, name).Target.Compiler().Run(t.Context(), job, text)
 		if err != nil || len(o.Faults) != 1 || o.Faults[0].Kind != target.Refusal || o.Faults[0].Rule != rule {
 			t.Errorf("%s: got %+v, %v; want a refusal for %q", name, o, err, rule)
@@ -181,7 +184,8 @@ func TestFaultOfTheWriterIsNoFinding(t *testing.T) {
 		for _, p := range []*target.Pipeline{o.Target, o.Target.Witness.Pipeline(t.Context())} {
 			p.Stages[0].Tool = miswriter{p.Stages[0].Tool, "] + 1u", wrong}
 		}
-		if v := judge(t, o, compute(t, sum)); len(v.Symptoms) > 0 || !strings.Contains(v.Unsupported, "shows the same") {
+		v := judge(t, o, compute(t, sum))
+		if len(v.Symptoms) > 0 || !strings.Contains(v.Unsupported, "shows the same") {
 			t.Errorf("with %q: got %v, %q", wrong, v.Symptoms, v.Unsupported)
 		}
 	}
@@ -201,7 +205,8 @@ func TestStandaloneTestTellsRightFromWrong(t *testing.T) {
 		}
 		node := exec.CommandContext(t.Context(), webgpu.Installed("bin/node"), filepath.Join(dir, test.File))
 		node.Env = append(os.Environ(), "VK_ICD_FILENAMES="+webgpu.Installed("share/vulkan/icd.d/lvp_icd*.json"))
-		if said, err := node.CombinedOutput(); !bytes.Contains(said, []byte(want)) || (err == nil) != (want == "passed") {
+		said, err := node.CombinedOutput()
+		if !bytes.Contains(said, []byte(want)) || (err == nil) != (want == "passed") {
 			t.Errorf("with %q: got %v\n%s\nwant %q", code, err, said, want)
 		}
 	}

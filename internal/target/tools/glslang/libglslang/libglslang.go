@@ -40,7 +40,7 @@ func Open(args []string) (worker.Handler[glslang.LibraryJob, library.Answer], er
 func (compiler) Describe() string { return "glslang" }
 
 // stages lists glslang_stage_t in the order of its values.
-var stages = []string{"vert", "tesc", "tese", "geom", "frag", "comp", "rgen", "rint", "rahit", "rchit", "rmiss", "rcall", "task", "mesh"}
+var stages = strings.Fields("vert tesc tese geom frag comp rgen rint rahit rchit rmiss rcall task mesh")
 
 // An input is a glslang_input_t.
 type input struct {
@@ -67,8 +67,9 @@ func (c compiler) Handle(job glslang.LibraryJob) (library.Answer, error) {
 		return library.Answer{}, nil
 	}
 	in := &input{
-		language: glsl, stage: int32(stage), client: vulkan, clientVersion: vulkan1_0, target: spirv, targetVersion: int32(job.Version),
-		code: native.CString(string(job.Text)), defaultVersion: 100, defaultProfile: noProfile, rules: spirvAndVulkanRules, limits: c.limits,
+		language: glsl, stage: int32(stage), client: vulkan, clientVersion: vulkan1_0,
+		target: spirv, targetVersion: int32(job.Version), code: native.CString(string(job.Text)),
+		defaultVersion: 100, defaultProfile: noProfile, rules: spirvAndVulkanRules, limits: c.limits,
 	}
 	if job.HLSL {
 		in.language, in.rules = hlsl, spirvAndVulkanRules|hlslRules
@@ -83,7 +84,8 @@ func (c compiler) Handle(job glslang.LibraryJob) (library.Answer, error) {
 		return library.Answer{}, nil // the command has words for this
 	}
 	if !succeeds("glslang_shader_parse", shader, in) {
-		return library.Answer{Diagnostic: native.GoString(native.Pointer[byte](c.Call("glslang_shader_get_info_log", shader)))}, nil
+		log := native.Pointer[byte](c.Call("glslang_shader_get_info_log", shader))
+		return library.Answer{Diagnostic: native.GoString(log)}, nil
 	}
 	program := c.Call("glslang_program_create")
 	defer c.Call("glslang_program_delete", program)
@@ -97,5 +99,6 @@ func (c compiler) Handle(job glslang.LibraryJob) (library.Answer, error) {
 	}{disableOptimizer: true}
 	c.Call("glslang_program_SPIRV_generate_with_options", program, stage, options)
 	words := native.Pointer[byte](c.Call("glslang_program_SPIRV_get_ptr", program))
-	return library.Answer{OK: true, Output: slices.Clone(unsafe.Slice(words, 4*c.Call("glslang_program_SPIRV_get_size", program)))}, nil
+	size := 4 * c.Call("glslang_program_SPIRV_get_size", program)
+	return library.Answer{OK: true, Output: slices.Clone(unsafe.Slice(words, size))}, nil
 }

@@ -43,9 +43,10 @@ func (d *device) open() error {
 		return errors.New("it finds no Vulkan device")
 	}
 	d.Call("wgpuInstanceEnumerateAdapters", instance, 0, adapters)
-	descriptor := &deviceDescriptor{onError: native.Callback(func(_, _ uintptr, message *byte, length int, _, _ uintptr) {
+	onError := native.Callback(func(_, _ uintptr, message *byte, length int, _, _ uintptr) {
 		d.failure = cmp.Or(d.failure, string(unsafe.Slice(message, length)))
-	})}
+	})
+	descriptor := &deviceDescriptor{onError: onError}
 	// The library calls back before it returns.
 	onDevice := native.Callback(func(_, handle, _, _, _, _ uintptr) { d.handle = handle })
 	var requestDevice func(uintptr, *deviceDescriptor, callbackInfo) uint64
@@ -99,9 +100,10 @@ func (d *device) layout(r webgpu.Request) uintptr {
 	for _, buffers := range r.Groups() {
 		entries := make([]layoutEntry, len(buffers))
 		for i, b := range buffers {
-			entries[i] = layoutEntry{binding: b.Binding, visibility: fragmentAndCompute, bufferType: bufferTypes[b.Type]}
+			entries[i] = layoutEntry{binding: b.Binding, visibility: fragmentAndCompute, kind: bufferTypes[b.Type]}
 		}
-		group := d.Call("wgpuDeviceCreateBindGroupLayout", d.handle, &listDescriptor[layoutEntry]{items: listOf(entries)})
+		descriptor := &listDescriptor[layoutEntry]{items: listOf(entries)}
+		group := d.Call("wgpuDeviceCreateBindGroupLayout", d.handle, descriptor)
 		defer d.Call("wgpuBindGroupLayoutRelease", group)
 		groups = append(groups, group)
 	}

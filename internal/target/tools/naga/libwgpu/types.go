@@ -98,7 +98,7 @@ type layoutEntry struct {
 	binding    uint32
 	visibility uint64
 	_          uintptr
-	bufferType uint32
+	kind       uint32     // of buffer
 	_          [9]uintptr // the rest of the buffer's layout, and those of other resources
 }
 
