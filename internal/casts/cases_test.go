@@ -112,10 +112,28 @@ func TestFoldedConversions(t *testing.T) {
 		{"a.comp.hlsl", "RWStructuredBuffer<uint> b;\nstatic const float bias = -3;\n" +
 			"[numthreads(1,1,1)] void A() { b[0] = (uint)bias; }\n" +
 			"[numthreads(1,1,1)] void B() { b[0] = (uint)2.5; }", "3:fails 4:safe"},
+		{"a.comp", header + "const vec2 a = vec2(1), b = vec2(-2);\nvoid main() { u = uint(float(-3));\n" +
+			"u = uint(exp2(40));\nu = uint(b.y);\nv = ivec2((1e10) + 1, u); }", "4:fails 5:fails 6:fails 7:fails"},
+		{"a.comp.hlsl", `RWStructuredBuffer<uint> b;
+			static const float2 bias = {-3, 1};
+			static const uint n = -2.0;
+			uint own(uint x, float y = 1.0) { return 1e10; }
+			[numthreads(1,1,1)] void main() { uint a = -3.0;
+				b[0] = bias.x;
+				b[1] = own(1e20, -1.0);
+				b[2] = ((uint2)float2(-1, -2)).x;
+				uint list[2] = {-1.0, 1};
+				const float size = 2.0; float floats[(int)size]; float3 fine = -1.0;
+				b[3] = 7.5 == 1.0 ? 1 : 2; }`,
+			"3:fails 4:fails 5:fails 6:fails 7:fails 8:fails 9:fails 10:unchecked"},
+		{"a.comp", header + "#define ALL uint(-1.0)\nvoid main() { u = ALL; }", "4:fails"},
+		{"a.comp", header + "layout(binding = 1) uniform sampler2D s;\n#define STEP(x) ivec2(x)\n" +
+			"void main() { textureLodOffset(s, vec2(0), 0, STEP(1.0)); }", "its conversions of constants"},
 		{"a.cpp", "unsigned table[] = {unsigned(-1.0f)};\nconst int big = 1e10f;", "2:fails"},
 		{"a.cpp", "int f() {\nconst unsigned n = (unsigned)-1.0f;\nreturn n; }", "2:unchecked"},
 	} {
-		if got := outline(check(t, casts.Checker{}, write(t, c.name, c.text))); got != c.want {
+		got := outline(check(t, casts.Checker{}, write(t, c.name, c.text)))
+		if got, _, _ = strings.Cut(got, ", which"); got != c.want {
 			t.Errorf("%s\ngot %s, want %s", c.text, got, c.want)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/refract/refract/internal/casts/analysis"
@@ -37,6 +38,7 @@ type job struct {
 	IsLLVM       bool
 	LLVM         llvm.Options
 	FiniteInputs bool
+	IgnoreNaN    bool // take it that a driver deletes tests for NaN, if it may
 	Guard        *guarding
 }
 
@@ -85,6 +87,9 @@ func load(ctx context.Context, path string, compiler *clang.Compiler, purpose cl
 	default:
 		in.jobs = []job{{Path: path, Data: data, IsLLVM: ext == ".ll" || ext == ".bc"}}
 	}
+	for i := range in.jobs {
+		in.jobs[i].IgnoreNaN = slices.ContainsFunc(compiler.Flags, ignoresNaN)
+	}
 	return in, files.Named(path, err)
 }
 
@@ -112,7 +117,7 @@ func (j job) onSPIRV(ctx context.Context) (o outcome, err error) {
 // judge analyses the program that a front end has made. If the job is to guard it,
 // the outcome has only the findings to guard, whose sites are returned too.
 func (j job) judge(p *form.Program) (o outcome, sites []int) {
-	p.FiniteInputs = j.FiniteInputs
+	p.FiniteInputs, p.IgnoresNaN = j.FiniteInputs, p.IgnoresNaN || p.MayIgnoreNaN && j.IgnoreNaN
 	names := map[string]string{}
 	name := func(file string) string {
 		if names[file] == "" {
@@ -137,7 +142,22 @@ func (j job) judge(p *form.Program) (o outcome, sites []int) {
 			sites, o.Findings = append(sites, i), append(o.Findings, f)
 		}
 	}
+	if p.MayIgnoreNaN && !p.IgnoresNaN && j.Guard == nil {
+		markNaNTests(*p, o.Findings)
+	}
 	return o, sites
+}
+
+// markNaNTests marks the findings, one for each site of p, that are safe only while tests for NaN are kept.
+func markNaNTests(p form.Program, findings []Finding) {
+	proved := func(f Finding) bool { return f.Verdict == Safe && f.Rule == form.FloatToInt }
+	if !slices.ContainsFunc(findings, proved) {
+		return
+	}
+	p.IgnoresNaN = true
+	for i, operand := range analysis.Operands(&p) {
+		findings[i].NeedsNaNTest = proved(findings[i]) && !findings[i].Allows(operand.Range)
+	}
 }
 
 // displayed returns a path relative to the working directory, if it is within that.

@@ -28,6 +28,8 @@ type Finding struct {
 	Verdict    Verdict
 	Operand    ranges.Range
 	IgnoresNaN bool // its build may delete tests for NaN
+	// NeedsNaNTest says that it is safe only because of a test for NaN or infinity, which a Vulkan driver may delete.
+	NeedsNaNTest bool
 
 	Source      string // its line of source code, if it is not safe and that can be found
 	Waived      bool   // a comment accepts it
@@ -58,6 +60,8 @@ func (f Finding) Reason() string {
 	switch {
 	case f.Saturates != "":
 		return f.Saturates + " is defined for every operand: it saturates"
+	case f.NeedsNaNTest:
+		return fmt.Sprintf("it fits %s if the driver keeps tests for NaN and infinity, which it need not", f.Integer())
 	case r.Empty():
 		return "it is never reached"
 	case f.Rule == form.SignToFloat && f.Verdict != Safe && r.SLo >= 0:
@@ -157,6 +161,7 @@ func (f Finding) with(g Finding) Finding {
 	if f.Verdict != g.Verdict {
 		f.Verdict = verdict(f.Site, f.Operand)
 	}
+	f.NeedsNaNTest = f.Verdict == Safe && (f.NeedsNaNTest || g.NeedsNaNTest)
 	return f
 }
 

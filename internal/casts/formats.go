@@ -56,9 +56,12 @@ func WriteText(w io.Writer, findings []Finding, gaps []Remark) error {
 
 // Summary counts the findings, the alarms of each level, and what was not checked.
 func (r Report) Summary() string {
-	var safe, waived, old, alarms int
+	var safe, tested, waived, old, alarms int
 	levels := map[Level]int{}
 	for _, f := range r.Findings {
+		if f.NeedsNaNTest {
+			tested++
+		}
 		switch {
 		case f.Verdict == Safe:
 			safe++
@@ -79,6 +82,10 @@ func (r Report) Summary() string {
 		if levels[level] > 0 {
 			text += fmt.Sprintf("\n%7d %-8s %s", levels[level], level, level.meaning())
 		}
+	}
+	if tested > 0 {
+		text += fmt.Sprintf("\nsafe only if the driver keeps tests for NaN: %d; -- -ffinite-math-only makes them alarms",
+			tested)
 	}
 	for _, part := range r.Skipped {
 		text += "\nnot checked: " + part.Error()

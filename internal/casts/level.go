@@ -84,6 +84,10 @@ func (f Finding) Fix() string {
 		return "keep the result in a 64-bit type, or test its range first"
 	case f.Verdict == Fails || f.Operand.Type.Kind != ranges.Float:
 		return "convert to a type that holds the value"
+	case f.Level() == OnlyNaN && f.IgnoresNaN && f.ID != 0:
+		return "the driver may delete tests for NaN; test for it under the mode SignedZeroInfNanPreserve"
+	case f.Level() == OnlyNaN && f.ID != 0:
+		return "test for NaN first, as a shader's clamp may return it"
 	case f.Level() == OnlyNaN && f.IgnoresNaN:
 		return "fast-math lets the compiler delete tests for NaN; add -fno-finite-math-only"
 	case f.Level() == OnlyNaN:

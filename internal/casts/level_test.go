@@ -58,3 +58,33 @@ func TestFiniteInputs(t *testing.T) {
 		}
 	}
 }
+
+func TestADriverMayDeleteTestsForNaN(t *testing.T) {
+	const (
+		body = "layout(binding = 0) buffer B { float x; uint u; };\n" +
+			"void main() { float v = x; if (!isnan(v)) u = uint(clamp(v, 0, 9));\nu = uint(float(u & 7)); }"
+		preserve = "#extension GL_EXT_spirv_intrinsics : require\n" +
+			`spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4466], 4461, 32);`
+		counted = "safe only if the driver keeps tests for NaN: 1;"
+	)
+	plain := write(t, "k.comp", "#version 450\n\n"+body)
+	preserving := write(t, "k.comp", "#version 450\n"+preserve+body)
+	for _, c := range []struct {
+		path    string
+		checker casts.Checker
+		want    string
+		counted bool
+	}{
+		{plain, flagged(), "4:safe 5:safe 5:safe", true},
+		{plain, casts.Checker{FiniteInputs: true}, "4:safe 5:safe 5:safe", false},
+		{plain, flagged("-ffinite-math-only"), "4:may-fail 5:safe 5:safe", false},
+		{preserving, flagged(), "4:safe 5:safe 5:safe", false},
+		{preserving, flagged("-ffast-math"), "4:safe 5:safe 5:safe", false},
+	} {
+		report := check(t, c.checker, c.path)
+		if outline(report) != c.want || strings.Contains(report.Summary(), counted) != c.counted ||
+			strings.Contains(report.Findings[0].Reason(), "need not") != c.counted {
+			t.Errorf("%+v: got %s\n%s", c, outline(report), report.Summary())
+		}
+	}
+}

@@ -16,16 +16,18 @@ import (
 func compileShader(ctx context.Context, path string, text []byte, given []string, keep bool) (in input, err error) {
 	in.text = text
 	for _, entry := range source.Entries(path, text) {
-		flags := append([]string{"-g"}, given...)
+		flags := slices.DeleteFunc(append([]string{"-g"}, given...), ignoresNaN)
 		if keep && entry.HLSL { // which glslang would optimise
 			flags = append(flags, "-Od")
 		}
-		// If this fails, the shader's own errors are the ones to report, and its folded casts are counted later.
-		binary, _ := compileUnfolded(ctx, entry, path, text, flags)
+		binary, refusal := compileUnfolded(ctx, entry, path, text, flags)
 		if binary == nil {
 			if binary, err = entry.Compile(ctx, path, text, 0, flags...); err != nil {
-				return in, err
+				return in, err // the shader's own error, which is the one to report
 			}
+		}
+		if refusal != nil {
+			in.skipped = append(in.skipped, fmt.Sprint("its conversions of constants, which glslang folds: ", refusal))
 		}
 		in.jobs = append(in.jobs, job{Path: path, Data: binary})
 	}
@@ -35,15 +37,17 @@ func compileShader(ctx context.Context, path string, text []byte, given []string
 // compileUnfolded compiles a shader so that its conversions of constants stay. It returns nil if there are none.
 func compileUnfolded(ctx context.Context, e source.Entry, path string, text []byte, flags []string) ([]byte, error) {
 	all := tokens.Split(string(text))
-	if !slices.ContainsFunc(flags, definesMacro) && !strings.Contains(string(text), "include") &&
-		constantCasts(all, tokens.Code(all)) == nil {
+	expands := slices.ContainsFunc(flags, definesMacro) || slices.ContainsFunc(all, func(t tokens.Token) bool {
+		return t.Kind == tokens.Directive && (strings.Contains(t.Text, "include") || strings.Contains(t.Text, "define"))
+	})
+	if !expands && foldable(all, tokens.Code(all), e.HLSL) == nil {
 		return nil, nil
 	}
 	expanded, err := e.Preprocess(ctx, path, text, flags...)
 	if err != nil {
 		return nil, err
 	}
-	unfolded := unfold(string(expanded))
+	unfolded := unfold(string(expanded), e.HLSL)
 	if unfolded == string(expanded) {
 		return nil, nil
 	}
@@ -52,23 +56,34 @@ func compileUnfolded(ctx context.Context, e source.Entry, path string, text []by
 
 func definesMacro(flag string) bool { return strings.HasPrefix(flag, "-D") }
 
+// ignoresNaN reports whether a flag of clang's lets a compiler delete tests for NaN. Shaders take these too.
+func ignoresNaN(flag string) bool { return flag == "-ffast-math" || flag == "-ffinite-math-only" }
+
+// foldable returns the conversions of constants that a shader may have.
+func foldable(all, code []tokens.Token, hlsl bool) []constantCast {
+	if hlsl {
+		return append(constantCasts(all, code), implicitCasts(all, code)...)
+	}
+	return constantCasts(all, code)
+}
+
 // unfold writes uint(-3.0) as uint((0, -3.0)), because the result of a comma is not a constant.
 // The declaration of a constant must stay as it is, so it gets a variable beside it.
-func unfold(text string) string {
+func unfold(text string, hlsl bool) string {
 	all := tokens.Split(text)
 	code, insertions := tokens.Code(all), map[int]string{}
-	for n, c := range constantCasts(all, code) {
+	for n, c := range foldable(all, code, hlsl) {
 		first, last := statementAround(code, c.start)
 		switch before := code[first:c.start]; {
 		case tokens.Has(before, "layout", "case") || depthAfter(before, "[", "]") > 0:
-		case tokens.Has(before, "const"):
+		case tokens.Has(before, "const") && integerType.MatchString(code[c.start].Text):
 			storage := ""
 			if tokens.Has(before, "static") {
 				storage = "static"
 			}
 			from, to := code[c.operand].Offset, code[c.end-1].End()
 			operand := insert(text[from:to], commas(code, c, -from))
-			if code[c.operand].Text != "(" {
+			if !isParenthesised(code[c.operand:c.end]) {
 				operand = "(" + operand + ")"
 			}
 			insertions[code[last].End()] += fmt.Sprintf("%s %s refract_%d = %[2]s%[4]s;",
@@ -86,7 +101,7 @@ func unfold(text string) string {
 // commas returns what to insert, by offset plus shift, to put "(0, …)" round each argument of c.
 func commas(code []tokens.Token, c constantCast, shift int) map[int]string {
 	operand := code[c.operand:c.end]
-	if operand[0].Text == "(" {
+	if isParenthesised(operand) {
 		operand = operand[1 : len(operand)-1]
 	}
 	pieces := map[int]string{operand[0].Offset + shift: "(0,", operand[len(operand)-1].End() + shift: ")"}
@@ -96,6 +111,10 @@ func commas(code []tokens.Token, c constantCast, shift int) map[int]string {
 		}
 	}
 	return pieces
+}
+
+func isParenthesised(code []tokens.Token) bool {
+	return code[0].Text == "(" && tokens.Closing(code, 0) == len(code)-1
 }
 
 func depthAfter(code []tokens.Token, opener, closer string) (depth int) {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -165,6 +166,14 @@ func glslangError(log string) error {
 	place := "line " + m[2]
 	if m[1] != "0" && m[1] != "stdin" {
 		place = m[1] + ":" + m[2]
+		if text, _ := os.ReadFile(m[1]); hasByteOrderMark(text) { // if it cannot be read, glslang's words stand
+			m[3] = "glslang cannot include a file that starts with a byte-order mark; save it as UTF-8 without one"
+		}
 	}
 	return &spv.Error{Place: place, Cause: strings.TrimSpace(m[3])}
+}
+
+func hasByteOrderMark(text []byte) bool {
+	return slices.ContainsFunc([]string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"},
+		func(mark string) bool { return bytes.HasPrefix(text, []byte(mark)) })
 }

@@ -31,6 +31,7 @@ func TestShadersAsTheyAreSaved(t *testing.T) {
 	save("src/lib/outer.glsl", "#include \"inner.glsl\"\n")
 	save("src/lib/inner.glsl", "void helper() {}\n")
 	save("src/lib/broken.glsl", "\nvoid helper() { oops; }\n")
+	save("src/lib/marked.h", "\ufeffvoid helper() {}\n")
 	save("lib/outer.glsl", "#error the working directory is not where includes are\n")
 	for _, c := range []struct{ name, text, want string }{
 		{"a.comp", "// x\n#version 450 // y\n#include <lib/outer.glsl>\nvoid main() { helper(); }", "helper("},
@@ -39,6 +40,8 @@ func TestShadersAsTheyAreSaved(t *testing.T) {
 		{"a.comp", "#version 450\r\n#include \"lib/outer.glsl\"\r\nvoid main() { oops; }", "line 3: 'oops'"},
 		{"a.vert", "#version 150\n#include \"lib/outer.glsl\"\nvoid main() { oops; }", "line 3: 'oops'"},
 		{"a.comp", "#version 450\n\n#include \"absent.glsl\"\n", "line 3: '#include'"},
+		{"a.comp", "#version 450\n#include \"lib/marked.h\"\n", "marked.h:1: glslang cannot include a file that starts"},
+		{"a.hlsl", "#include \"lib/marked.h\"\n[numthreads(1,1,1)] void main() {}", "byte-order mark"},
 		{"a.vs", empty, "OpEntryPoint Vertex"},
 		{"a.FSH", empty, "OpEntryPoint Fragment"},
 		{"a_fs.glsl", empty, "OpEntryPoint Fragment"},

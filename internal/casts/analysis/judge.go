@@ -142,7 +142,7 @@ func (a *analyser) misread(t *term, f *facts, depth int) bool {
 		return false
 	}
 	switch t.op {
-	case ranges.UDiv, ranges.LShr, ranges.ZeroExtend:
+	case ranges.UDiv, ranges.URem, ranges.LShr, ranges.ZeroExtend:
 		return a.bounds(t.x, f, deep).Negative && t.x.typ().Bits >= 32 || a.misread(t.x, f, depth-1)
 	case ranges.Add, ranges.Sub, ranges.Mul, ranges.Shl:
 		return a.misread(t.x, f, depth-1) || a.misread(t.y, f, depth-1)

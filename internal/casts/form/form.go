@@ -24,6 +24,7 @@ type Math struct {
 	LooseDivision bool // be a few roundings out in a quotient or a square root
 	Reassociates  bool // compute sums and products in another order
 	IgnoresNaN    bool // compile as if no value were NaN or infinite
+	MayIgnoreNaN  bool // a driver is free to do that too, although nothing asks it to
 }
 
 // A Global is memory that belongs to one thread, or that never changes. Memory

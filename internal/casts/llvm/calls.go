@@ -46,6 +46,9 @@ func (t *translator) call(in ref, s *form.Shape) form.Lanes {
 	if !defined && f.attribute(wholeFunction, "noreturn").ok() { // in device code no "unreachable" follows a trap
 		t.Assume(t.Const(ranges.Bool, 0))
 	}
+	if !defined && mayBeSigned(in, name) {
+		s = form.Scalar(s.Leaves[0].Type, s.Size, form.AllSigned)
+	}
 	memory := f.attribute(wholeFunction, "memory")
 	switch {
 	case defined && isFinal(f) && callsAsDeclared(in, f):

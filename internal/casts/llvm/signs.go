@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/refract/refract/internal/casts/form"
+	"github.com/refract/refract/internal/casts/ranges"
 )
 
 // LLVM's integers have no sign. Which were declared signed is read from the debug
@@ -127,6 +128,19 @@ func (t *translator) parameterSigns(f ref, count int) []uint64 {
 		}
 	}
 	return signs
+}
+
+// mayBeSigned reports whether a function of another file, whose type is not recorded, may give a signed number.
+// A result that is converted as it stands is unsigned, but C's arithmetic hides a signed one.
+func mayBeSigned(call ref, name string) bool {
+	isBuiltIn := strings.HasPrefix(name, "llvm.") || strings.HasPrefix(name, "__") ||
+		strings.HasPrefix(name, "get_") && strings.Contains(name, "group") || derivation(call).Launch
+	if typ := scalarType(call.typ()); isBuiltIn || typ != ranges.Int32 && typ != ranges.Int64 {
+		return false
+	}
+	return signOfResult(call) == signedUse || slices.ContainsFunc(consumers(call), func(user ref) bool {
+		return slices.Contains([]ranges.Op{ranges.Add, ranges.Sub, ranges.Mul}, user.opcode().operation())
+	})
 }
 
 func (t *translator) globalSigns(global ref) (signs uint64) {

@@ -171,12 +171,22 @@ func (op Op) mayGoNegative(x, y Range) bool {
 		return x.Negative || y.Negative
 	case Shl:
 		return x.Negative
-	case And, UMin:
+	case UMin:
 		return x.Negative && y.Negative
+	case And: // a constant mask says nothing of the number that it is applied to
+		return x.Negative && (y.Negative || x.ULo != x.UHi) || y.Negative && y.ULo != y.UHi
+	case Xor:
+		return x.keepsSignPast(y) || y.keepsSignPast(x)
 	case SDiv, SRem, AShr, SMin, SMax:
 		return true
 	}
 	return false
+}
+
+// keepsSignPast guesses whether r^s stands for a negative number. It does not in a hash, which mixes in wide ones.
+func (r Range) keepsSignPast(s Range) bool {
+	const greatestLane = 1023
+	return r.Negative && r.ULo != r.UHi && (s.Negative || s.UHi <= greatestLane)
 }
 
 func (op Op) convert(t Type, x Range) Range {

@@ -70,7 +70,7 @@ func mathOf(m *ir.Module) (math form.Math) {
 		math.IgnoresNaN = math.IgnoresNaN || flags&(notNaN|notInfinite|fast) != 0
 		math.Reassociates = math.Reassociates || flags&(fast|reassociate) != 0
 	}
-	var entries, floatTypes, preserved int
+	var entries, floatTypes, preserved, explicit int
 	for in := range m.All() {
 		switch mode := spv.ExecutionMode(in.Word(1)); {
 		case in.Op() == spv.OpEntryPoint:
@@ -79,13 +79,17 @@ func mathOf(m *ir.Module) (math form.Math) {
 			floatTypes++
 		case in.Op() == spv.OpExecutionMode && mode == spv.ExecutionModeDenormPreserve:
 			preserved++
+		case in.Op() == spv.OpExecutionMode && mode == spv.ExecutionModeSignedZeroInfNanPreserve:
+			explicit++
 		case in.Op() == spv.OpExecutionModeId && mode == spv.ExecutionModeFPFastMathDefault:
 			flags, _ := in.ArgDef(3).ScalarValue()
 			allow(uint32(flags))
+			explicit++
 		case in.Op() == spv.OpDecorate && spv.Decoration(in.Word(1)) == spv.DecorationFPFastMathMode:
 			allow(in.Word(2))
 		}
 	}
 	math.Flushes = entries == 0 || preserved < entries*floatTypes
+	math.MayIgnoreNaN = m.Has(spv.CapabilityShader) && explicit < max(entries, 1)*floatTypes
 	return math
 }

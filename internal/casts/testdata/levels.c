@@ -27,6 +27,23 @@ void signs(float *f, int n, unsigned width) {
   for (int i = 0; i < 100; i++) f[i] = (n + threadIdx.x) >> 1; // unknown
 }
 
+unsigned elsewhere(void);
+int signedElsewhere(void);
+
+void bitsAndCalls(float *f, int n, int m, unsigned mask, unsigned width) {
+  f[0] = n ^ 1u; // unknown: n
+  f[1] = (unsigned)n ^ m; // unknown: n
+  f[2] = n & mask; // unknown: n
+  f[3] = n % width; // unknown: n
+  f[4] = signedElsewhere() * width; // unknown: signedElsewhere(…)
+  f[5] = elsewhere();
+  f[6] = mask & ~3u;
+  f[7] = mask ^ 0x9e3779b9u;
+  f[8] = n & 255u;
+  unsigned hash = n * 0x7feb352du;
+  f[9] = hash ^ hash >> 16;
+}
+
 void sizes(int *o, const long long *ids, long long rows, unsigned long long seed, unsigned short small) {
   o[0] = rows * rows; // unknown: rows = 65536
   o[(int)ids[0]] = 0; // unknown: ids[…]
