@@ -53,7 +53,7 @@ func (m *machine) workgroupMemory(v ir.Inst) *memory {
 }
 
 func (m *machine) resource(v ir.Inst) *memory {
-	m.Notes[Buffers] = true
+	m.Notes[Buffers], m.Notes[Qualifiers] = true, true
 	slot := shaderio.SlotOf(v)
 	name := "binding " + slot.String()
 	if v.Type().Storage() == spv.StorageClassPushConstant {

@@ -72,6 +72,7 @@ const (
 	Relaxed       Note = "integers of RelaxedPrecision are computed in full"
 	Specialised   Note = "specialisation constants keep their values"
 	Reconvergence Note = "invocations that have diverged meet again at merge blocks"
+	Qualifiers    Note = "qualifiers such as Coherent, Volatile and NonUniform are kept"
 	Buffers       Note = "different bindings are different memory, each as large as its block and below 2 GiB"
 )
 
@@ -209,6 +210,9 @@ func (t *traps) add(guard term, c Condition) {
 
 // trap notes that the running path is undefined where a condition holds.
 func (m *machine) trap(condition term, what string) {
+	if condition != m.pool.False && m.at.IsGlobal() { // it is evaluated once, for all paths
+		m.unsupported("a constant that is undefined")
+	}
 	if condition != m.pool.False {
 		m.traps.add(m.guard, Condition{condition, what, m.at})
 	}
