@@ -16,7 +16,8 @@ func ExampleCompare() {
 		}
 		return m
 	}
-	c, err := refract.Compare(context.Background(), load("bit_mixer.spv"), load("bit_mixer.opt.spv"), refract.CompareOptions{})
+	c, err := refract.Compare(context.Background(), load("bit_mixer.spv"), load("bit_mixer.opt.spv"),
+		refract.CompareOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -17,7 +17,8 @@ type expressions struct {
 var widths = []uint8{8, 8, 32, 64}
 
 func (e *expressions) bits(width uint8) uint64 {
-	return [...]uint64{0, 1, 2, 7, Ones(64), SignBit(width), 1 << e.IntN(int(width)), e.Uint64()}[e.IntN(8)] & Ones(width)
+	return [...]uint64{0, 1, 2, 7, Ones(64), SignBit(width), 1 << e.IntN(int(width)),
+		e.Uint64()}[e.IntN(8)] & Ones(width)
 }
 
 // any returns an expression that shares parts with earlier ones.
@@ -104,12 +105,15 @@ func TestSimplificationKeepsValues(t *testing.T) {
 			operands, known := [4]uint64{e.bits(8), e.bits(8), e.bits(32), e.bits(64)}, map[*Term]uint64{}
 			for _, made := range e.made {
 				for _, y := range made {
-					if want, got := evaluate(t, y.written, operands, known), evaluate(t, y.pooled, operands, known); got != want {
-						t.Fatalf("seed %d: operation %d gives %#x, and %#x once simplified", seed, y.written.Op, want, got)
+					if want, got := evaluate(t, y.written, operands, known),
+						evaluate(t, y.pooled, operands, known); got != want {
+						t.Fatalf("seed %d: operation %d gives %#x, and %#x once simplified", seed, y.written.Op, want,
+							got)
 					}
 				}
 			}
-			if known[care.written] != 0 && evaluate(t, restricted, operands, known) != evaluate(t, x.written, operands, known) {
+			if known[care.written] != 0 &&
+				evaluate(t, restricted, operands, known) != evaluate(t, x.written, operands, known) {
 				t.Fatalf("seed %d: it changes where care holds", seed)
 			}
 		}

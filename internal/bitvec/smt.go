@@ -108,7 +108,8 @@ func (s *Script) expression(t *Term, args []string) string {
 			return fmt.Sprintf("(bvneg (bvmul %s %s))", a, literal(-factor.Bits&Ones(to), to))
 		}
 	case MulHigh:
-		return fmt.Sprintf("((_ extract %d %d) (bvmul ((_ zero_extend %[2]d) %s) ((_ zero_extend %[2]d) %[4]s)))", 2*int(to)-1, to, a, args[1])
+		return fmt.Sprintf("((_ extract %d %d) (bvmul ((_ zero_extend %[2]d) %s) ((_ zero_extend %[2]d) %[4]s)))",
+			2*int(to)-1, to, a, args[1])
 	case SignExtend:
 		return fmt.Sprintf("((_ sign_extend %d) %s)", to-from, a)
 	case Resize:

@@ -43,7 +43,8 @@ func compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare (A B | IN --target T)",
 		Short: "Prove that B does what A does, or find an input on which it does not",
-		Long: "Compare proves that B does what A allows on every input where A is defined, or finds an input on which it does not.\n" +
+		Long: "Compare proves that B does what A allows on every input where A is defined,\n" +
+			"or finds an input on which it does not.\n" +
 			"With --target it does so for each pass of a compile, and names the first that is wrong.\n" +
 			"The exit status is 0 for equal, 1 for differs, and 2 for undecided.",
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -57,11 +58,14 @@ func compareCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.Var(timeoutValue{&f.options.For}, "for", "the most time to take, or with --target the most for each pass")
 	f.targets.add(cmd)
-	flags.StringArrayVar(&f.compilerOptions, "option", nil, "an `OPTION` for the target (default: its usual ones, such as -O)")
+	flags.StringArrayVar(&f.compilerOptions, "option", nil,
+		"an `OPTION` for the target (default: its usual ones, such as -O)")
 	flags.Uint64Var(&f.options.Seed, "seed", 0, "what the search makes its inputs from")
 	flags.StringVar(&f.entry, "entry", "", "the entry point, as `NAME` or STAGE:NAME (default: each in turn)")
-	flags.BoolVar(&f.environment.NegativeRemainders, "negative-remainders", false, "define OpSRem and OpSMod for negative operands, as maintenance8 does")
-	flags.StringVarP(&f.output, "output", "o", "refract-inputs.json", "the `FILE` to save inputs to, if the modules differ on them")
+	flags.BoolVar(&f.environment.NegativeRemainders, "negative-remainders", false,
+		"define OpSRem and OpSMod for negative operands, as maintenance8 does")
+	flags.StringVarP(&f.output, "output", "o", "refract-inputs.json",
+		"the `FILE` to save inputs to, if the modules differ on them")
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	return cmd
 }
@@ -153,9 +157,11 @@ func (r compareReport) print(w io.Writer) {
 		fmt.Fprintln(w, "  assuming that", assumption)
 	}
 	if r.Before != "" {
-		fmt.Fprintf(w, "Its input is in %s, and its output in %s.\n", files.Printable(r.Before), files.Printable(r.After))
+		fmt.Fprintf(w, "Its input is in %s, and its output in %s.\n", files.Printable(r.Before),
+			files.Printable(r.After))
 	}
 	if r.Saved != "" {
-		fmt.Fprintf(w, "To see it, give either module to: refract run --inputs %s\n", files.Printable(proc.Quote(r.Saved)))
+		fmt.Fprintf(w, "To see it, give either module to: refract run --inputs %s\n",
+			files.Printable(proc.Quote(r.Saved)))
 	}
 }

@@ -108,27 +108,34 @@ func TestVerdicts(t *testing.T) {
 		{"branches", "if (x < y) r = x; else r = y;", "r = min(y, x);", equal, ""},
 		{"a local array", "int a[3] = {1, 2, 3}; a[x] = y; r = a[1];", "r = x == 1 ? y : 2;", equal, ""},
 		{"a bounded loop", "for (int k = 0; k < (x & 15); k++) r += 3;", "r = 3 * (x & 15);", equal, ""},
-		{"a loop that an index bounds", "int a[4] = {1, 1, 1, 1}; for (int k = 0; k < x; k++) r += a[k];", "r = max(x, 0);", equal, ""},
+		{"a loop that an index bounds", "int a[4] = {1, 1, 1, 1}; for (int k = 0; k < x; k++) r += a[k];",
+			"r = max(x, 0);", equal, ""},
 		{"what is undefined may change", "r = 1 << x;", "r = 1 << (x & 31);", equal, ""},
 		{"a value that is never set", "int u; if (x > 0) u = y; r = u;", "r = y;", equal, ""},
-		{"indices that alias", "more[x] = 1; more[y] = 2; r = more[x];", "more[x] = 1; more[y] = 2; r = x == y ? 2 : 1;", equal, ""},
+		{"indices that alias", "more[x] = 1; more[y] = 2; r = more[x];",
+			"more[x] = 1; more[y] = 2; r = x == y ? 2 : 1;", equal, ""},
 		{"a barrier", "s[i] = x + x; barrier(); r = s[3 - i];", "s[i] = 2 * x; barrier(); r = s[3 - i];", equal, ""},
 		{"floats", "r = int(sqrt(z) * 1.0 < z);", "r = int(z > sqrt(z));", equal, ""},
 
 		{"a needle", "r = y;", "r = (" + hash + ") == 0x3fc8270d ? 0 : y;", differs, "byte"},
-		{"a needle in a buffer", "r = data[x & 15];", "r = data[x & 15]; x = r; if ((" + hash + ") == 0x3fc8270d) r++;", differs, "byte"},
+		{"a needle in a buffer", "r = data[x & 15];", "r = data[x & 15]; x = r; if ((" + hash + ") == 0x3fc8270d) r++;",
+			differs, "byte"},
 		{"a needle in a long buffer", "r = data.length();", "r = data.length(); if (r == 1234) r++;", differs, "byte"},
-		{"a needle behind a barrier", "s[i] = x; barrier(); r = s[3 - i];", "s[i] = x + int((" + hash + ") == 0x3fc8270d); barrier(); r = s[3 - i];", differs, "byte"},
+		{"a needle behind a barrier", "s[i] = x; barrier(); r = s[3 - i];",
+			"s[i] = x + int((" + hash + ") == 0x3fc8270d); barrier(); r = s[3 - i];", differs, "byte"},
 		{"what is defined may not", "r = 1 << (x & 31);", "r = 1 << x;", differs, "undefined"},
 		{"a hoisted division", "if (y > 0) r = x / y;", "int q = x / y; if (y > 0) r = q;", differs, "divides"},
 		{"a write that races", "r = x;", "r = x; more[0] = more[0];", differs, "race"},
 		{"a lost barrier", "s[i] = x; barrier(); r = s[3 - i];", "s[i] = x; r = s[3 - i];", differs, "race"},
 
 		{"a loop without a bound", "for (int k = 0; k < x; k++) r++;", "r = max(x, 0);", undecided, "equal for up to"},
-		{"floats rearranged", "r = int(sqrt(z * z));", "r = int(abs(z));", undecided, "the interpreter does not show it"},
-		{"atomics merged", "atomicAdd(more[0], x); atomicAdd(more[0], y);", "atomicAdd(more[0], x + y);", undecided, "other invocations"},
+		{"floats rearranged", "r = int(sqrt(z * z));", "r = int(abs(z));", undecided,
+			"the interpreter does not show it"},
+		{"atomics merged", "atomicAdd(more[0], x); atomicAdd(more[0], y);", "atomicAdd(more[0], x + y);", undecided,
+			"other invocations"},
 		{"another invocation's value", "r = subgroupMax(x + x);", "r = subgroupMax(2 * x);", equal, ""},
-		{"a value that only this invocation knows", "r = subgroupMax(x); if (x != 5) r = 0;", "r = subgroupMax(5); if (x != 5) r = 0;", undecided, ""},
+		{"a value that only this invocation knows", "r = subgroupMax(x); if (x != 5) r = 0;",
+			"r = subgroupMax(5); if (x != 5) r = 0;", undecided, ""},
 		{"always poison", "r = 1 << (x | 32);", "r = 1;", undecided, "undefined on every input"},
 		{"never defined", "r = x / (y - y);", "r = 1;", undecided, "undefined on every input"},
 	} {
@@ -147,7 +154,8 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestStages(t *testing.T) {
-	const fragment = `layout(location = 0) in vec2 uv; layout(location = 1) flat in int x; layout(location = 0) out vec4 c;
+	const fragment = `layout(location = 0) in vec2 uv; layout(location = 1) flat in int x;
+		layout(location = 0) out vec4 c;
 		layout(binding = 0) uniform sampler2D image; void main() { c = texture(image, uv);`
 	const vertex = "layout(location = 0) in vec4 p; layout(location = 1) in int x; void main() { gl_Position = p;"
 	for _, c := range []struct {
@@ -155,14 +163,18 @@ func TestStages(t *testing.T) {
 		want        compare.Verdict
 	}{
 		{"frag", fragment + "if (x > 3) discard;", fragment + "if (x >= 4) discard;", compare.Equal},
-		{"frag", fragment + "c = vec4(1);", fragment + "c = vec4(1); if (x * x * x == 12345 && gl_FragCoord.x == 21.5) discard;", compare.Differs},
-		{"frag", fragment + "c.x = x > 0 ? dFdx(uv.x) : dFdx(uv.y);", fragment + "c.x = dFdx(x > 0 ? uv.x : uv.y);", compare.Undecided},
+		{"frag", fragment + "c = vec4(1);",
+			fragment + "c = vec4(1); if (x * x * x == 12345 && gl_FragCoord.x == 21.5) discard;", compare.Differs},
+		{"frag", fragment + "c.x = x > 0 ? dFdx(uv.x) : dFdx(uv.y);", fragment + "c.x = dFdx(x > 0 ? uv.x : uv.y);",
+			compare.Undecided},
 		{"vert", vertex + "gl_Position.x = p.y * p.z;", vertex + "gl_Position.x = p.z * p.y;", compare.Equal},
-		{"vert", vertex, vertex + "if (x * x * x == 12345 && gl_VertexIndex == 777) gl_Position.y = 99.0;", compare.Differs},
+		{"vert", vertex, vertex + "if (x * x * x == 12345 && gl_VertexIndex == 777) gl_Position.y = 99.0;",
+			compare.Differs},
 	} {
 		t.Run(c.b[len(c.b)-24:], func(t *testing.T) {
 			t.Parallel()
-			p := compare.Pair{A: tooltest.GLSL(t, c.stage, "#version 450\n"+c.a+"}"), B: tooltest.GLSL(t, c.stage, "#version 450\n"+c.b+"}")}
+			p := compare.Pair{A: tooltest.GLSL(t, c.stage, "#version 450\n"+c.a+"}"),
+				B: tooltest.GLSL(t, c.stage, "#version 450\n"+c.b+"}")}
 			result, err := p.Compare(t.Context(), compare.Options{For: 10 * time.Minute, Runs: 8})
 			if err != nil || result.Verdict != c.want {
 				t.Errorf("got %s: %s %v", result.Verdict, result.Reason, err)

@@ -58,7 +58,8 @@ func TestZ3AgreesWithTheInterpreter(t *testing.T) {
 			if *exhaustive && widths[0] == 8 {
 				cases = 1 << 16
 			}
-			parts := map[term]bitvec.Func{meaning.Value: f.Value, meaning.Second: f.Second, meaning.Trap: f.Trap, meaning.Poison: f.Poison}
+			parts := map[term]bitvec.Func{meaning.Value: f.Value, meaning.Second: f.Second, meaning.Trap: f.Trap,
+				meaning.Poison: f.Poison}
 			delete(parts, nil)
 			for part, run := range parts {
 				macro := q.macro(part, x)

@@ -81,7 +81,8 @@ func (s *search) next() *shaderio.Inputs {
 // fresh draws an input anew, with the shape of the first.
 func (s *search) fresh() *shaderio.Inputs {
 	first := s.Inputs
-	settings := shaderio.Settings{Groups: first.Groups, Frame: first.Frame, Quads: 1 + s.IntN(16), Vertices: 3 << s.IntN(5)}
+	settings := shaderio.Settings{Groups: first.Groups, Frame: first.Frame, Quads: 1 + s.IntN(16),
+		Vertices: 3 << s.IntN(5)}
 	if s.IntN(3) == 0 {
 		settings.Style = shaderio.Styles[s.IntN(len(shaderio.Styles))]
 	}
@@ -124,7 +125,8 @@ func (s *search) toward(x *sample) change {
 	return s.some(func(_ int, n spv.Number, bits uint64) uint64 {
 		switch {
 		case !n.IsInteger():
-			return shaderio.FloatBits(constant{n, bits}.float()+constant{n, to.as(n)}.float()-constant{n, from.as(n)}.float(), n.Width)
+			distance := constant{n, to.as(n)}.float() - constant{n, from.as(n)}.float()
+			return shaderio.FloatBits(constant{n, bits}.float()+distance, n.Width)
 		case flips:
 			return bits ^ from.as(n) ^ to.as(n)
 		}

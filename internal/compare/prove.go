@@ -113,7 +113,8 @@ func (p *proof) isPossible(ctx context.Context, conditions []symbolic.Condition,
 	// Most need neither all that makes A defined, which may be the whole module, nor what floats mean.
 	solution, err := newQuery(nil, holding(conditions), bitvec.Script{}).solve(ctx, limit)
 	if solution != nil {
-		solution, err = newQuery(p.defined, holding(conditions), bitvec.Script{Define: symbolic.DefineFloats(false)}).solve(ctx, limit)
+		script := bitvec.Script{Define: symbolic.DefineFloats(false)}
+		solution, err = newQuery(p.defined, holding(conditions), script).solve(ctx, limit)
 	}
 	return solution != nil, err
 }
@@ -146,7 +147,8 @@ func (p *proof) convict(ctx context.Context, failures []symbolic.Condition) (*Di
 		if p.face == nil || attempt.exactFloats && !p.a.Notes[symbolic.Floats] {
 			continue
 		}
-		q := newQuery(p.runnable(), holding(failures), bitvec.Script{Define: symbolic.DefineFloats(attempt.exactFloats)})
+		q := newQuery(p.runnable(), holding(failures),
+			bitvec.Script{Define: symbolic.DefineFloats(attempt.exactFloats)})
 		w := newWitness(p.Inputs, q, p.a, p.b, attempt.reshapes)
 		solution, _ := q.solve(ctx, share(ctx, 3), append(w.constrain(q), holding(failures)...)...)
 		if solution == nil {
@@ -155,7 +157,8 @@ func (p *proof) convict(ctx context.Context, failures []symbolic.Condition) (*Di
 		if t := p.examine(ctx, w.apply(solution)); t.difference != nil {
 			return t.difference, nil
 		}
-		suspect = failures[max(slices.IndexFunc(failures, func(c symbolic.Condition) bool { return solution.value(c.Holds) != 0 }), 0)]
+		holds := func(c symbolic.Condition) bool { return solution.value(c.Holds) != 0 }
+		suspect = failures[max(slices.IndexFunc(failures, holds), 0)]
 	}
 	what := suspect.What
 	if suspect.At.Exists() {

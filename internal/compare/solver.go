@@ -19,7 +19,7 @@ type term = *bitvec.Term
 var findZ3 = sync.OnceValues(func() (proc.Tool, bool) { return proc.Newest(context.Background(), "z3") })
 
 var (
-	errNoSolver = errors.New("a proof needs Z3, which is not installed (the package is z3 in Debian, Homebrew and conda-forge)")
+	errNoSolver = errors.New("a proof needs Z3, which is not installed (its package is usually called z3)")
 	errGaveUp   = errors.New("the solver ran out of time or memory")
 )
 
@@ -49,7 +49,10 @@ func (m model) value(t term) uint64 {
 	return m[t.ID()]
 }
 
-var binding = regexp.MustCompile(`\(t(\d+)\s+(true|false|#[xb][0-9a-f]+)\)`)
+var (
+	binding = regexp.MustCompile(`\(t(\d+)\s+(true|false|#[xb][0-9a-f]+)\)`)
+	asGo    = strings.NewReplacer("#", "0", "true", "1", "false", "0")
+)
 
 // solve runs Z3 in a process of its own. The model is nil if there is no solution, and else holds the wanted terms.
 func (q *query) solve(ctx context.Context, limit time.Duration, wanted ...term) (model, error) {
@@ -83,7 +86,7 @@ func (q *query) solve(ctx context.Context, limit time.Duration, wanted ...term) 
 	values := model{}
 	for _, match := range binding.FindAllStringSubmatch(rest, -1) {
 		id, _ := strconv.Atoi(match[1]) // the pattern admits only numbers
-		values[id], _ = strconv.ParseUint(strings.NewReplacer("#", "0", "true", "1", "false", "0").Replace(match[2]), 0, 64)
+		values[id], _ = strconv.ParseUint(asGo.Replace(match[2]), 0, 64)
 	}
 	return values, nil
 }

@@ -77,7 +77,8 @@ func (m *machine) compute(in instruction) {
 		m.bitcast(in, s, k)
 	} else if k.exists() && in.op != spv.OpBitcast {
 		m.componentwise(in, k)
-	} else if fn := coreMixer(in.op, s, in.operandType(0)); fn != nil && !in.Type().IsPointer() && !in.operandType(0).IsPointer() {
+	} else if fn := coreMixer(in.op, s, in.operandType(0)); fn != nil && !in.Type().IsPointer() &&
+		!in.operandType(0).IsPointer() {
 		operands := slices.Concat(m.args(in)...)
 		if in.op == spv.OpVectorExtractDynamic || in.op == spv.OpVectorInsertDynamic {
 			m.checkComponent(operands[len(operands)-1], in.operandType(0).Len())
@@ -202,7 +203,9 @@ func (m *machine) componentwise(in instruction, k kernel) {
 	traps, poisons := false, row.Is(semantics.Partial)
 	if k.formula != nil {
 		// Most divisors and shift counts are constants, which need no check when they run.
-		traps, poisons = k.formula.Risks(func(i int) (bitvec.Range, bool) { return semantics.ConstantRange(in.ArgDef(in.first + i)) })
+		traps, poisons = k.formula.Risks(func(i int) (bitvec.Range, bool) {
+			return semantics.ConstantRange(in.ArgDef(in.first + i))
+		})
 		if k.binary != nil && !poisons {
 			k.sweep = k.formula.sweep
 		}

@@ -119,7 +119,8 @@ func (m *machine) usedAsNonUniform(v ir.Inst, seen map[ir.ID]bool) bool {
 		switch user := use.User; {
 		case seen[user.ID()], user.IsDebug():
 		case user.Op() == spv.OpFunctionCall:
-			if param := user.ArgDef(0).Function().Params()[use.Index-1]; !seen[param.ID()] && !m.usedAsNonUniform(param, seen) {
+			param := user.ArgDef(0).Function().Params()[use.Index-1]
+			if !seen[param.ID()] && !m.usedAsNonUniform(param, seen) {
 				return false
 			}
 		case user.Type().Has(ir.HasOpaque) || user.Type().IsPointer() && user.Op() != spv.OpLoad:

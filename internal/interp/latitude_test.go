@@ -66,7 +66,8 @@ func TestFragmentsMayRunTwice(t *testing.T) {
 		"if (ivec2(gl_FragCoord.xy) == ivec2(0)) n += 5u;": false,
 	} {
 		m := tooltest.GLSL(t, "frag", "#version 450\nlayout(binding = 0) coherent buffer B { uint n; }; void main() {"+body+"}")
-		if r := interp.Run(m, inputsFor(t, m, 1), interp.Options{}); r.Status != interp.OK || r.Tally().Incomparable == 0 != comparable {
+		if r := interp.Run(m, inputsFor(t, m, 1), interp.Options{}); r.Status != interp.OK ||
+			r.Tally().Incomparable == 0 != comparable {
 			t.Errorf("%s: %s, with %+v\n%s", body, r.Status, r.Tally(), r.Reason)
 		}
 	}
@@ -170,22 +171,30 @@ func TestFreedomThatAShaderTakesAway(t *testing.T) {
 	}{
 		{"free", "", cancel, big, 0.5, floats{0, 0.5, 2}, floats{100}},
 		{"NoContraction", "OpDecorate %s NoContraction" + precise, cancel, big, 0.5, floats{0, 2}, floats{0.5, -2, 1}},
-		{"no fast math", "OpDecorate %s FPFastMathMode None\nOpDecorate %r FPFastMathMode NSZ", cancel, big, 0.5, floats{0, 2}, floats{0.5}},
-		{"some fast math", "OpDecorate %s FPFastMathMode AllowReassoc" + precise, cancel, big, 0.5, floats{0, 0.5, 2}, nil},
-		{"no fast math by default", "OpExecutionModeId %main FPFastMathDefault %float %0u", cancel, big, 0.5, floats{0, 2}, floats{0.5}},
+		{"no fast math", "OpDecorate %s FPFastMathMode None\nOpDecorate %r FPFastMathMode NSZ", cancel, big, 0.5,
+			floats{0, 2}, floats{0.5}},
+		{"some fast math", "OpDecorate %s FPFastMathMode AllowReassoc" + precise, cancel, big, 0.5, floats{0, 0.5, 2},
+			nil},
+		{"no fast math by default", "OpExecutionModeId %main FPFastMathDefault %float %0u", cancel, big, 0.5,
+			floats{0, 2}, floats{0.5}},
 		{"a term far below", precise, add, 1, -0x1p-90, floats{1, 1 - 0x1p-24}, floats{1 + 0x1p-23, 1 - 0x1p-23}},
 		{"to nearest", mode + "RoundingModeRTE 32" + precise, add, big, 3, floats{big + 4}, floats{big + 2}},
 		{"toward zero", mode + "RoundingModeRTZ 32", add, -big, -3, floats{-big - 2}, floats{-big - 4}},
 		{"toward zero, rearranged", mode + "RoundingModeRTZ 32", cancel, big, 0.5, floats{0, 0.5}, nil},
-		{"another width's mode", mode + "RoundingModeRTZ 16" + precise, add, big, 3, floats{big + 2, big + 4}, floats{big}},
-		{"an integer toward zero", mode + "RoundingModeRTZ 32", "%r = OpConvertUToF %float %odd", 0, 0, floats{big + 2}, floats{big + 4}},
+		{"another width's mode", mode + "RoundingModeRTZ 16" + precise, add, big, 3, floats{big + 2, big + 4},
+			floats{big}},
+		{"an integer toward zero", mode + "RoundingModeRTZ 32", "%r = OpConvertUToF %float %odd", 0, 0, floats{big + 2},
+			floats{big + 4}},
 		{"a conversion up", "OpDecorate %h FPRoundingMode RTP" + precise, "%h = OpFConvert %half %a\n%r = OpFConvert %float %h", 1.0003, 0, floats{1 + 0x1p-10}, floats{1, 1.0003}},
-		{"quantising", "", "%r = OpQuantizeToF16 %float %a", 1.0003, 0, floats{1, 1 + 0x1p-10}, floats{1.0003, 1 - 0x1p-11}},
-		{"quantising what is too small", "", "%r = OpQuantizeToF16 %float %a", 0x1p-16, 0, floats{0, minusZero}, floats{0x1p-16}},
+		{"quantising", "", "%r = OpQuantizeToF16 %float %a", 1.0003, 0, floats{1, 1 + 0x1p-10},
+			floats{1.0003, 1 - 0x1p-11}},
+		{"quantising what is too small", "", "%r = OpQuantizeToF16 %float %a", 0x1p-16, 0, floats{0, minusZero},
+			floats{0x1p-16}},
 		{"denormals free", precise, multiply, 0x1p-100, 0x1p-30, floats{0, tiny}, floats{tiny / 2}},
 		{"denormals kept", mode + "DenormPreserve 32" + precise, multiply, 0x1p-100, 0x1p-30, floats{tiny}, floats{0}},
 		{"denormals kept by a sum", mode + "DenormPreserve 32", add, tiny, tiny, floats{2 * tiny}, floats{0}},
-		{"denormals flushed", mode + "DenormFlushToZero 32" + precise, multiply, 0x1p-100, 0x1p-30, floats{0, minusZero}, floats{tiny}},
+		{"denormals flushed", mode + "DenormFlushToZero 32" + precise, multiply, 0x1p-100, 0x1p-30,
+			floats{0, minusZero}, floats{tiny}},
 		{"a zero's sign free", precise, add, minusZero, 0, floats{0, minusZero}, nil},
 		{"a zero's sign kept", specials + precise, add, minusZero, 0, floats{0}, floats{minusZero}},
 		{"a zero's sign copied", specials, "%r = OpCopyObject %float %a", minusZero, 0, floats{minusZero}, floats{0}},

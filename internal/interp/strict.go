@@ -211,7 +211,8 @@ func (s signature) controlled(op spv.Op, loose kernel) kernel {
 	if s.operand.Encoding != spv.Float && s.result.Width != 64 {
 		return s.controlledConversion(op, loose)
 	}
-	r := &rounder{from: s.operandFormat(), to: s.resultFormat(), result: s.resultFormat(), mode: s.mode, loose: loose.binary}
+	r := &rounder{from: s.operandFormat(), to: s.resultFormat(), result: s.resultFormat(), mode: s.mode,
+		loose: loose.binary}
 	same := func(a, _ float64) unrounded { return unrounded{v: a} }
 	switch op {
 	case spv.OpFAdd:
@@ -286,7 +287,8 @@ func (m *machine) pin(n spv.Number) func(a, _ Value) Value {
 			return a
 		}
 		v := shaderio.FloatValue(a.bits, n.Width)
-		if (v == 0 || math.IsInf(v, 0)) && mode.Specials || f.isDenormal(v) && mode.Denormals == semantics.MustPreserve {
+		if (v == 0 || math.IsInf(v, 0)) && mode.Specials ||
+			f.isDenormal(v) && mode.Denormals == semantics.MustPreserve {
 			a.past = pinned
 		}
 		return a
@@ -307,7 +309,8 @@ func floatElement(offset int, n spv.Number, v Value) element {
 	if v.past&discrete != 0 {
 		c = f.choice(v)
 	}
-	return element{offset: offset, number: n, loose: x.v == 0 || !x.isExact(), least: c.least, most: c.most, ends: c.ends}
+	return element{offset: offset, number: n, loose: x.v == 0 ||
+		!x.isExact(), least: c.least, most: c.most, ends: c.ends}
 }
 
 // allows reports whether the latitude of e covers v.

@@ -162,7 +162,8 @@ func (m *machine) groupOperation(in ir.Inst, size int) groupOperation {
 
 func (m *machine) vote(in ir.Inst) groupOperation {
 	x, n := m.arg(in, 1), numberOf(in.ArgDef(1).Type())
-	equal, combine := coreKernel(spv.OpIEqual, signature{operand: n}), rowKernel(semantics.Core(in.Op()).Combines, signature{})
+	equal := coreKernel(spv.OpIEqual, signature{operand: n})
+	combine := rowKernel(semantics.Core(in.Op()).Combines, signature{})
 	if n.Encoding == spv.Float {
 		equal = coreKernel(spv.OpFOrdEqual, signature{operand: n})
 	}
@@ -277,7 +278,8 @@ func (m *machine) groupArithmetic(in ir.Inst, size int) groupOperation {
 	}
 	s := m.signature(instruction{in, in.Op(), 2})
 	s.mode = semantics.FloatMode{} // the order of a reduction is the implementation's
-	k, identity, idempotent := rowKernel(row.Combines, s), row.Combines.Identity(s.result), row.Combines.Is(semantics.Idempotent)
+	k := rowKernel(row.Combines, s)
+	identity, idempotent := row.Combines.Identity(s.result), row.Combines.Is(semantics.Idempotent)
 	kind, x, cluster := spv.GroupOperation(in.Word(1)), m.arg(in, 2), size
 	if kind == spv.GroupOperationClusteredReduce {
 		if cluster = m.constantInt(in.ArgDef(3)); cluster > size {

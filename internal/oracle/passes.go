@@ -49,7 +49,8 @@ func (o Oracle) prefixes(options []string) (all []prefix) {
 
 // Audit checks each pass that changes the job's module, which must be valid, and stops at the first
 // that is wrong. The options are those of each comparison.
-func (o Oracle) Audit(ctx context.Context, job target.Job, entry shaderio.Entry, options compare.Options) (a Audit, err error) {
+func (o Oracle) Audit(ctx context.Context, job target.Job, entry shaderio.Entry, options compare.Options) (a Audit,
+	err error) {
 	if o.Target.Product != target.Module {
 		return a, fmt.Errorf("%s gives no module to compare", o.Target.Name)
 	}
@@ -78,7 +79,8 @@ func (o Oracle) Audit(ctx context.Context, job target.Job, entry shaderio.Entry,
 		before, changes = v.Module(), changes+1
 	}
 	if a.Verdict != compare.Undecided {
-		a.Verdict, a.Reason = compare.Equal, fmt.Sprintf("%d of %d passes change the module, and each is proved right", changes, len(prefixes))
+		a.Verdict, a.Reason = compare.Equal,
+			fmt.Sprintf("%d of %d passes change the module, and each is proved right", changes, len(prefixes))
 	}
 	return a, nil
 }
@@ -90,7 +92,8 @@ func (v Verdict) whyNoModule() string {
 	return cmp.Or(v.Unsupported, v.Unjudged)
 }
 
-func (o Oracle) compareModules(ctx context.Context, job target.Job, modules [2][]byte, entry shaderio.Entry, options compare.Options) (compare.Result, error) {
+func (o Oracle) compareModules(ctx context.Context, job target.Job, modules [2][]byte, entry shaderio.Entry,
+	options compare.Options) (compare.Result, error) {
 	pair := compare.Pair{Entry: entry, Environment: o.Target.Environment}
 	var err error
 	if pair.A, err = ir.Decode(modules[0]); err == nil {
@@ -107,7 +110,8 @@ func (o Oracle) compareModules(ctx context.Context, job target.Job, modules [2][
 	job.Inputs = r.Inputs
 	v, err := o.Try(ctx, job, WrongResult)
 	if v.Own() == nil {
-		r = compare.Result{Verdict: compare.Undecided, Reason: "the output numbers its bindings otherwise than the input"}
+		r = compare.Result{Verdict: compare.Undecided,
+			Reason: "the output numbers its bindings otherwise than the input"}
 	}
 	return r, err
 }

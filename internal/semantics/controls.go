@@ -64,7 +64,8 @@ func ReadFloatControls(m *ir.Module, env Environment) FloatControls {
 	}
 	if len(c.modes) > 0 {
 		for in := range m.Section(ir.Annotations) {
-			c.overridden = c.overridden || in.Op() == spv.OpDecorate && spv.Decoration(in.Word(1)) == spv.DecorationFPFastMathMode
+			c.overridden = c.overridden ||
+				in.Op() == spv.OpDecorate && spv.Decoration(in.Word(1)) == spv.DecorationFPFastMathMode
 		}
 	}
 	return c

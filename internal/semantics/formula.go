@@ -78,7 +78,8 @@ func (o *Operation) Meaning(rules Rules, resultWidth uint8, args ...*bitvec.Term
 		}
 		return t.Or(f(x))
 	}
-	trap := either(either(either(nil, true, o.trap), rules.NoSignedWrap, o.signedWrap), rules.NoUnsignedWrap, o.unsignedWrap)
+	trap := either(either(either(nil, true, o.trap), rules.NoSignedWrap, o.signedWrap), rules.NoUnsignedWrap,
+		o.unsignedWrap)
 	var poison term
 	if rules.ArithmeticPoison {
 		trap, poison = nil, trap
@@ -123,7 +124,8 @@ func (o *Operation) Function(rules Rules, result, operand spv.Number) *Function 
 		return t.Compile()
 	}
 	t := o.Meaning(rules, key.result, args[:]...)
-	f.terms, f.Meaning = t, Meaning[bitvec.Func]{compile(t.Value), compile(t.Second), compile(t.Trap), compile(t.Poison)}
+	f.terms, f.Meaning = t, Meaning[bitvec.Func]{compile(t.Value), compile(t.Second), compile(t.Trap),
+		compile(t.Poison)}
 	functions.Store(key, f)
 	return f
 }

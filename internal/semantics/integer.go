@@ -38,7 +38,8 @@ func integerTable() map[spv.Op]*Operation {
 		spv.OpSRem: remainder(primitive(bitvec.SRem)),
 		spv.OpSMod: remainder(modulus),
 
-		spv.OpIAddCarry:    extended(Commutes, bitvec.Add, func(x operands) term { return carries(x).Resize(x.a.Width) }),
+		spv.OpIAddCarry: extended(Commutes, bitvec.Add,
+			func(x operands) term { return carries(x).Resize(x.a.Width) }),
 		spv.OpISubBorrow:   extended(0, bitvec.Sub, func(x operands) term { return x.a.ULess(x.b).Resize(x.a.Width) }),
 		spv.OpUMulExtended: extended(Commutes, bitvec.Mul, primitive(bitvec.MulHigh)),
 		spv.OpSMulExtended: extended(Commutes, bitvec.Mul, signedHigh),
@@ -47,8 +48,10 @@ func integerTable() map[spv.Op]*Operation {
 		spv.OpShiftRightArithmetic: {Traits: arithmetic | Shifts, formulas: shift(bitvec.AShr)},
 		spv.OpShiftLeftLogical:     {Traits: arithmetic | Shifts, formulas: shiftLeft()},
 
-		spv.OpBitwiseAnd: {Traits: lattice | IgnoresSign, Dual: spv.OpBitwiseOr, Identity: allOnes, Absorber: zero, formulas: and},
-		spv.OpBitwiseOr:  {Traits: lattice | IgnoresSign, Dual: spv.OpBitwiseAnd, Identity: zero, Absorber: allOnes, formulas: or},
+		spv.OpBitwiseAnd: {Traits: lattice | IgnoresSign, Dual: spv.OpBitwiseOr, Identity: allOnes, Absorber: zero,
+			formulas: and},
+		spv.OpBitwiseOr: {Traits: lattice | IgnoresSign, Dual: spv.OpBitwiseAnd, Identity: zero, Absorber: allOnes,
+			formulas: or},
 		spv.OpBitwiseXor: {Traits: arithmetic | Commutes, Identity: zero, formulas: xor},
 		spv.OpNot:        {Traits: arithmetic, formulas: not},
 		spv.OpBitReverse: laneWise(func(x operands) term { return x.a.Unary(bitvec.Reverse) }),
@@ -69,8 +72,10 @@ func integerTable() map[spv.Op]*Operation {
 			return field(x).Xor(top).Sub(top)
 		}),
 
-		spv.OpLogicalAnd:      {Traits: lattice, Dual: spv.OpLogicalOr, Identity: allOnes, Absorber: zero, formulas: and},
-		spv.OpLogicalOr:       {Traits: lattice, Dual: spv.OpLogicalAnd, Identity: zero, Absorber: allOnes, formulas: or},
+		spv.OpLogicalAnd: {Traits: lattice, Dual: spv.OpLogicalOr, Identity: allOnes, Absorber: zero,
+			formulas: and},
+		spv.OpLogicalOr: {Traits: lattice, Dual: spv.OpLogicalAnd, Identity: zero, Absorber: allOnes,
+			formulas: or},
 		spv.OpLogicalNotEqual: {Traits: LaneWise | Commutes, Identity: zero, formulas: xor},
 		spv.OpLogicalEqual:    {Traits: LaneWise | Commutes, formulas: formulas{value: primitive(bitvec.Equal)}},
 		spv.OpLogicalNot:      {Traits: LaneWise, formulas: not},

@@ -90,7 +90,8 @@ func init() {
 		row.core, row.glsl, glslRows[op] = spv.OpExtInst, op, row
 	}
 	coreRows = make([]*Operation, spv.OpAtomicFAddEXT+1)
-	for _, table := range [...]func() map[spv.Op]*Operation{integerTable, floatTable, comparisonTable, combiningTable, imageTable} {
+	tables := [...]func() map[spv.Op]*Operation{integerTable, floatTable, comparisonTable, combiningTable, imageTable}
+	for _, table := range tables {
 		for op, row := range table() {
 			row.core, coreRows[op] = op, row
 		}

@@ -33,19 +33,37 @@ func TestValuesAndDomains(t *testing.T) {
 		semantics.Rules
 		want func(a, b, x, y int) (value int, defined bool)
 	}{
-		"signed sum":          {core(spv.OpIAdd), signed, func(_, _, x, y int) (int, bool) { return fitsSigned(x + y) }},
-		"unsigned sum":        {core(spv.OpIAdd), unsigned, func(a, b, _, _ int) (int, bool) { return fitsUnsigned(a + b) }},
-		"signed difference":   {core(spv.OpISub), signed, func(_, _, x, y int) (int, bool) { return fitsSigned(x - y) }},
-		"unsigned difference": {core(spv.OpISub), unsigned, func(a, b, _, _ int) (int, bool) { return fitsUnsigned(a - b) }},
-		"signed product":      {core(spv.OpIMul), signed, func(_, _, x, y int) (int, bool) { return fitsSigned(x * y) }},
-		"unsigned product":    {core(spv.OpIMul), unsigned, func(a, b, _, _ int) (int, bool) { return fitsUnsigned(a * b) }},
-		"negation":            {core(spv.OpSNegate), signed, func(_, _, x, _ int) (int, bool) { return fitsSigned(-x) }},
+		"signed sum": {core(spv.OpIAdd), signed, func(_, _, x, y int) (int, bool) {
+			return fitsSigned(x + y)
+		}},
+		"unsigned sum": {core(spv.OpIAdd), unsigned, func(a, b, _, _ int) (int, bool) {
+			return fitsUnsigned(a + b)
+		}},
+		"signed difference": {core(spv.OpISub), signed, func(_, _, x, y int) (int, bool) {
+			return fitsSigned(x - y)
+		}},
+		"unsigned difference": {core(spv.OpISub), unsigned, func(a, b, _, _ int) (int, bool) {
+			return fitsUnsigned(a - b)
+		}},
+		"signed product": {core(spv.OpIMul), signed, func(_, _, x, y int) (int, bool) {
+			return fitsSigned(x * y)
+		}},
+		"unsigned product": {core(spv.OpIMul), unsigned, func(a, b, _, _ int) (int, bool) {
+			return fitsUnsigned(a * b)
+		}},
+		"negation": {core(spv.OpSNegate), signed, func(_, _, x, _ int) (int, bool) {
+			return fitsSigned(-x)
+		}},
 		"signed shift": {core(spv.OpShiftLeftLogical), signed, func(_, b, x, _ int) (int, bool) {
 			return x << b, b < 8 && x<<b == int(int8(x<<b))
 		}},
-		"arithmetic shift": {core(spv.OpShiftRightArithmetic), base, func(_, b, x, _ int) (int, bool) { return x >> b, b < 8 }},
-		"quotient":         {core(spv.OpUDiv), base, func(a, b, _, _ int) (int, bool) { return a / max(b, 1), b != 0 }},
-		"base remainder":   {core(spv.OpSMod), base, func(_, _, x, y int) (int, bool) { return x % max(y, 1), x >= 0 && y > 0 }},
+		"arithmetic shift": {core(spv.OpShiftRightArithmetic), base, func(_, b, x, _ int) (int, bool) {
+			return x >> b, b < 8
+		}},
+		"quotient": {core(spv.OpUDiv), base, func(a, b, _, _ int) (int, bool) { return a / max(b, 1), b != 0 }},
+		"base remainder": {core(spv.OpSMod), base, func(_, _, x, y int) (int, bool) {
+			return x % max(y, 1), x >= 0 && y > 0
+		}},
 		"remainder": {core(spv.OpSRem), anySign, func(_, _, x, y int) (int, bool) {
 			return x % max(y, -y, 1), divisible(x, y)
 		}},
@@ -74,7 +92,8 @@ func TestValuesAndDomains(t *testing.T) {
 func TestPropertiesHold(t *testing.T) {
 	for op := range spv.OpBitCount + 1 {
 		row := semantics.Core(op)
-		if !row.HasFormula() || op == spv.OpBitFieldInsert || op.Class() == spv.ClassRelationalLogical && !row.Comparison.Exists() {
+		if !row.HasFormula() || op == spv.OpBitFieldInsert ||
+			op.Class() == spv.ClassRelationalLogical && !row.Comparison.Exists() {
 			continue
 		}
 		of := func(op spv.Op) bitvec.Func {
@@ -113,7 +132,8 @@ func TestRisks(t *testing.T) {
 		{spv.OpShiftLeftLogical, bitvec.Full(8), bitvec.Range{Most: 7}, false, false},
 		{spv.OpShiftLeftLogical, bitvec.Full(8), bitvec.Range{Most: 8}, false, true},
 	} {
-		traps, poisons := semantics.Core(c.op).Function(semantics.Rules{}, byteType, byteType).Risks(func(i int) (bitvec.Range, bool) {
+		traps, poisons := semantics.Core(c.op).Function(semantics.Rules{}, byteType,
+			byteType).Risks(func(i int) (bitvec.Range, bool) {
 			return [...]bitvec.Range{c.first, c.second}[i%2], i < 2
 		})
 		if traps != c.traps || poisons != c.poisons {

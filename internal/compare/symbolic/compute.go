@@ -80,7 +80,8 @@ func (m *machine) integers(in ir.Inst, row *semantics.Operation, args [][]scalar
 	}
 	var value, seconds []scalar
 	rules := m.rules.For(in)
-	for _, r := range lanes(t.Lanes(), args, func(x []scalar) []scalar { return m.formula(row, rules, t.Scalar().Number(), x) }) {
+	apply := func(x []scalar) []scalar { return m.formula(row, rules, t.Scalar().Number(), x) }
+	for _, r := range lanes(t.Lanes(), args, apply) {
 		value, seconds = append(value, r[0]), append(seconds, r[1:]...)
 	}
 	return append(value, seconds...)

@@ -59,13 +59,15 @@ func (f floatOperation) apply(x []scalar) scalar {
 	if glsl == spv.GLSLFma && !f.mode.AsWritten {
 		return f.as(spv.OpFAdd).apply([]scalar{f.as(spv.OpFMul).apply(x[:2]), x[2]})
 	}
-	if f.row.Is(semantics.Commutes) && args[1].Op != bitvec.Constant && (args[0].Op == bitvec.Constant || args[0].ID() > args[1].ID()) {
+	if f.row.Is(semantics.Commutes) && args[1].Op != bitvec.Constant &&
+		(args[0].Op == bitvec.Constant || args[0].ID() > args[1].ID()) {
 		slices.Reverse(args)
 	}
 	if bits := f.folded(args); bits != nil {
 		return scalar{bits, undefined}
 	}
-	return f.machine.apply(floatName(op, glsl, f.mode), max(f.result.Width, 1), args, undefined, f.row.Is(semantics.Partial))
+	return f.machine.apply(floatName(op, glsl, f.mode), max(f.result.Width, 1), args, undefined,
+		f.row.Is(semantics.Partial))
 }
 
 func magnitude(x term) term { return x.And(x.Const(bitvec.SignBit(x.Width) - 1)) }
@@ -174,9 +176,11 @@ func DefineFloats(all bool) func(call *bitvec.Term) string {
 	return func(call *bitvec.Term) string {
 		toFloat := map[uint8]string{16: "(_ to_fp 5 11)", 32: "(_ to_fp 8 24)", 64: "(_ to_fp 11 53)"}[call.Width]
 		for op, body := range map[spv.Op]string{
-			spv.OpFAdd: "fp.add RNE (TO x0) (TO x1)", spv.OpFMul: "fp.mul RNE (TO x0) (TO x1)", spv.OpConvertSToF: "TO RNE x0",
+			spv.OpFAdd: "fp.add RNE (TO x0) (TO x1)", spv.OpFMul: "fp.mul RNE (TO x0) (TO x1)",
+			spv.OpConvertSToF: "TO RNE x0",
 		} {
-			if call.Name == floatName(op, 0, semantics.FloatMode{AsWritten: true}) || all && call.Name == floatName(op, 0, semantics.FloatMode{}) {
+			if call.Name == floatName(op, 0, semantics.FloatMode{AsWritten: true}) ||
+				all && call.Name == floatName(op, 0, semantics.FloatMode{}) {
 				return "(fp.to_ieee_bv (" + strings.ReplaceAll(body, "TO", toFloat) + "))"
 			}
 		}

@@ -112,7 +112,8 @@ func (m *machine) step(f *function, b *block, in ir.Inst) {
 		m.demoted = m.pool.True
 	case op.Class() == spv.ClassMemory, op == spv.OpCopyObject && in.Type().IsPointer():
 		m.access(in)
-	case op.Class() == spv.ClassAtomic, op.Class() == spv.ClassBarrier, op.Class() == spv.ClassPrimitive, op == spv.OpImageWrite:
+	case op.Class() == spv.ClassAtomic, op.Class() == spv.ClassBarrier, op.Class() == spv.ClassPrimitive,
+		op == spv.OpImageWrite:
 		m.event(in)
 	case op.Class() == spv.ClassImage:
 		m.define(in, m.image(in))

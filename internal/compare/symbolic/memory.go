@@ -71,7 +71,8 @@ func (m *machine) variable(v ir.Inst) {
 		p.pointee, p.slot = m.layouts.Packed(t), m.newSlot(v.ID(), m.stageInput(v))
 	case spv.StorageClassWorkgroup:
 		p.pointee, p.memory = m.layouts.Packed(t), m.workgroupMemory(v)
-	case spv.StorageClassUniform, spv.StorageClassStorageBuffer, spv.StorageClassPushConstant, spv.StorageClassUniformConstant:
+	case spv.StorageClassUniform, spv.StorageClassStorageBuffer, spv.StorageClassPushConstant,
+		spv.StorageClassUniformConstant:
 		p.pointee, p.memory = m.layouts.Explicit(t), m.resource(v)
 		p.descriptors = p.pointee.Elem != nil
 	default:
@@ -114,7 +115,8 @@ func (m *machine) length(p pointer) term {
 	case p.descriptors:
 		return m.pool.Call("descriptors of "+p.memory.name, addressWidth)
 	}
-	length := m.pool.Call(fmt.Sprint("length of ", p.memory.name, " by ", p.pointee.Stride), addressWidth, p.element, p.offset)
+	length := m.pool.Call(fmt.Sprint("length of ", p.memory.name, " by ", p.pointee.Stride), addressWidth, p.element,
+		p.offset)
 	m.Inputs[length] = Input{Kind: Length, Slot: p.memory.slot, Stride: p.pointee.Stride}
 	// No offset within the array wraps, if the buffer is below 2 GiB.
 	return length.And(length.Const(bitvec.Range{Most: math.MaxInt32 / uint64(max(p.pointee.Stride, 1))}.Cover()))

@@ -64,7 +64,8 @@ func (m *machine) together(in ir.Inst) (value []scalar) {
 	name := fmt.Sprint(m.spelling(in), " of")
 	operands, defined := m.operands(in), true
 	for _, s := range operands {
-		name, defined = fmt.Sprint(name, " ", s.bits.ID(), "/", s.undefined.ID()), defined && s.undefined == m.pool.False
+		name = fmt.Sprint(name, " ", s.bits.ID(), "/", s.undefined.ID())
+		defined = defined && s.undefined == m.pool.False
 	}
 	undefined, paths := m.pool.False, fmt.Sprint(" on ", m.guard.ID(), "/", m.demoted.ID())
 	if in.Op().Class() == spv.ClassNonUniform || !defined || m.guard != m.pool.True {

@@ -85,13 +85,15 @@ func (r *refinement) refines(guard term, want, got scalar, what string, at ir.In
 
 func (r *refinement) events() error {
 	if len(r.a.events) != len(r.b.events) {
-		return fmt.Errorf("other invocations can interfere, at %d places in the first and %d in the second", len(r.a.events), len(r.b.events))
+		return fmt.Errorf("other invocations can interfere, at %d places in the first and %d in the second",
+			len(r.a.events), len(r.b.events))
 	}
 	sameWidth := func(x, y scalar) bool { return x.bits.Width == y.bits.Width }
 	for i, want := range r.a.events {
 		got := r.b.events[i]
 		if want.kind != got.kind || !slices.EqualFunc(want.operands, got.operands, sameWidth) {
-			return fmt.Errorf("other invocations can interfere, and the first has %v where the second has %v", want.at, got.at)
+			return fmt.Errorf("other invocations can interfere, and the first has %v where the second has %v", want.at,
+				got.at)
 		}
 		r.fail(want.guard.Xor(got.guard), "only one of them comes to this", got.at)
 		for j := range want.operands {

@@ -74,7 +74,8 @@ func (m *machine) eachField(p pointer, visit func(at address, width uint8)) {
 		m.charge(1 + len(p.memory.writes)/4)
 		at, width := address{p.element, p.offset.Add(m.word(offset))}, max(n.Width, 1)
 		// Within one variable, scalars of different widths never overlap.
-		if p.memory.variables > 1 && slices.ContainsFunc(p.memory.writes, func(w write) bool { return w.value.bits.Width != width }) {
+		if p.memory.variables > 1 && slices.ContainsFunc(p.memory.writes,
+			func(w write) bool { return w.value.bits.Width != width }) {
 			m.unsupported("views of %s with different widths", p.memory.name)
 		}
 		visit(at, width)
@@ -86,7 +87,8 @@ func (m *machine) eachField(p pointer, visit func(at address, width uint8)) {
 func (m *machine) mayRace(guard term, mem *memory, verb string, at address, width uint8) {
 	if mem.writable {
 		name := fmt.Sprint(verb, mem.name, len(m.events), width)
-		m.traps.add(guard, Condition{m.pool.Call(name, 1, at.element, at.offset), verb + " what another invocation may use", m.at})
+		m.traps.add(guard, Condition{m.pool.Call(name, 1, at.element, at.offset),
+			verb + " what another invocation may use", m.at})
 	}
 }
 
@@ -145,7 +147,8 @@ func (b *Behaviour) read(mem *memory, segment int, care term, at address, width 
 			found = add(b.pool.True, b.initial(mem, at, width))
 		default: // at an event, others may have written anything
 			name := fmt.Sprint(mem.name, " after event ", segment)
-			value := scalar{b.pool.Call(name, width, at.element, at.offset), b.pool.Call(fmt.Sprint("undefined ", name, width), 1, at.element, at.offset)}
+			value := scalar{b.pool.Call(name, width, at.element, at.offset),
+				b.pool.Call(fmt.Sprint("undefined ", name, width), 1, at.element, at.offset)}
 			segment--
 			found = add(b.events[segment].guard.Where(care), value)
 		}
@@ -196,6 +199,7 @@ func (m *machine) event(in ir.Inst) {
 	}
 	m.events = append(m.events, e)
 	if name := fmt.Sprint("result of event ", len(m.events)); in.ID() != 0 {
-		m.define(in, []scalar{{m.pool.Call(name, m.widths(in.Type())[0]), m.pool.Call("undefined "+name, 1).Or(m.demoted)}})
+		m.define(in, []scalar{{m.pool.Call(name, m.widths(in.Type())[0]),
+			m.pool.Call("undefined "+name, 1).Or(m.demoted)}})
 	}
 }

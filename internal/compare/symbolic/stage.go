@@ -86,7 +86,8 @@ func (m *machine) eachScalar(v ir.Inst, visit func(part shaderio.Varying, word, 
 }
 
 func (m *machine) stageInput(v ir.Inst) (value cell) {
-	sampling := []bool{m.module.IsDecorated(v.ID(), spv.DecorationCentroid), m.module.IsDecorated(v.ID(), spv.DecorationSample)}
+	sampling := []bool{m.module.IsDecorated(v.ID(), spv.DecorationCentroid),
+		m.module.IsDecorated(v.ID(), spv.DecorationSample)}
 	m.eachScalar(v, func(part shaderio.Varying, word, item int) {
 		bits := m.coordinate(part, word)
 		if bits == nil {
@@ -110,7 +111,8 @@ func (m *machine) coordinate(part shaderio.Varying, axis int) term {
 	variable := func(builtIn spv.BuiltIn, axis int, most uint64) term {
 		v := m.pool.Variable(fmt.Sprint(builtIn, axis, most), addressWidth, most)
 		if v.Op == bitvec.Call {
-			m.Inputs[v] = Input{Kind: Varying, Part: shaderio.Varying{Kind: shaderio.ByBuiltIn, BuiltIn: builtIn}, Word: axis}
+			m.Inputs[v] = Input{Kind: Varying, Part: shaderio.Varying{Kind: shaderio.ByBuiltIn, BuiltIn: builtIn},
+				Word: axis}
 		}
 		return v
 	}
@@ -123,7 +125,8 @@ func (m *machine) coordinate(part shaderio.Varying, axis int) term {
 	case spv.BuiltInWorkgroupId:
 		return variable(spv.BuiltInWorkgroupId, axis, bitvec.Ones(addressWidth))
 	case spv.BuiltInGlobalInvocationId:
-		return variable(spv.BuiltInWorkgroupId, axis, bitvec.Ones(addressWidth)).Mul(m.word(size[axis])).Add(local(axis))
+		group := variable(spv.BuiltInWorkgroupId, axis, bitvec.Ones(addressWidth))
+		return group.Mul(m.word(size[axis])).Add(local(axis))
 	case spv.BuiltInWorkgroupSize:
 		return m.word(size[axis])
 	}

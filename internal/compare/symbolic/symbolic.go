@@ -67,8 +67,8 @@ type Note string
 
 // The assumptions that only some modules need.
 const (
-	Floats        Note = "each float operation is one function of its operands in both modules, and RelaxedPrecision changes nothing"
-	FloatRewrites Note = "adding zero to a float or multiplying it by one changes nothing, and multiplying it by zero gives zero"
+	Floats        Note = "a float operation rounds alike in both modules, with or without RelaxedPrecision"
+	FloatRewrites Note = "for floats, x + 0 and x * 1 are x, and x * 0 is 0"
 	Relaxed       Note = "integers of RelaxedPrecision are computed in full"
 	Specialised   Note = "specialisation constants keep their values"
 	Reconvergence Note = "invocations that have diverged meet again at merge blocks"

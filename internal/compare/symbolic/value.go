@@ -136,7 +136,8 @@ func (m *machine) global(in ir.Inst) {
 		m.variable(in)
 	case spv.OpConstantNull:
 		m.define(in, m.zeros(in.Type(), m.pool.False))
-	case spv.OpConstant, spv.OpConstantTrue, spv.OpConstantFalse, spv.OpSpecConstant, spv.OpSpecConstantTrue, spv.OpSpecConstantFalse:
+	case spv.OpConstant, spv.OpConstantTrue, spv.OpConstantFalse, spv.OpSpecConstant, spv.OpSpecConstantTrue,
+		spv.OpSpecConstantFalse:
 		if in.Is(spv.OpSpecConstant, spv.OpSpecConstantTrue, spv.OpSpecConstantFalse) {
 			m.Notes[Specialised] = true
 		}

@@ -131,7 +131,8 @@ func (p *program) start(lanes int) {
 }
 
 func (p *program) element(i int) ir.ID {
-	return p.Emit(p.at, spv.OpAccessChain, p.Pointer(spv.StorageClassStorageBuffer, valueType), buffer, p.Index(0), p.Index(i))
+	return p.Emit(p.at, spv.OpAccessChain, p.Pointer(spv.StorageClassStorageBuffer, valueType), buffer, p.Index(0),
+		p.Index(i))
 }
 
 // like returns the type that has as many lanes of another scalar.

@@ -37,7 +37,8 @@ func TestProgramsAreValidAndDefined(t *testing.T) {
 			seen[in.Op()] = true
 		}
 	}
-	for _, op := range []spv.Op{spv.OpSMod, spv.OpUDiv, spv.OpShiftLeftLogical, spv.OpUConvert, spv.OpBitCount, spv.OpSelect, spv.OpExtInst} {
+	for _, op := range []spv.Op{spv.OpSMod, spv.OpUDiv, spv.OpShiftLeftLogical, spv.OpUConvert, spv.OpBitCount,
+		spv.OpSelect, spv.OpExtInst} {
 		if !seen[op] {
 			t.Errorf("no program has an %v", op)
 		}
