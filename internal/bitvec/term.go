@@ -79,82 +79,82 @@ func build(op Op, width uint8, args ...*Term) *Term {
 	return &Term{Op: op, Width: width, Args: args}
 }
 
-// Const returns the constant of a's width that has the low bits of a value.
-func (a *Term) Const(bits uint64) *Term {
-	if a.pool != nil {
-		return a.pool.Const(bits, a.Width)
+// Const returns the constant of t's width that has the low bits of a value.
+func (t *Term) Const(bits uint64) *Term {
+	if t.pool != nil {
+		return t.pool.Const(bits, t.Width)
 	}
-	return &Term{Op: Constant, Width: a.Width, Bits: bits & Ones(a.Width)}
+	return &Term{Op: Constant, Width: t.Width, Bits: bits & Ones(t.Width)}
 }
 
 // Apply returns the term for an operation from Add to SLess.
-func (a *Term) Apply(op Op, b *Term) *Term {
+func (t *Term) Apply(op Op, b *Term) *Term {
 	if op == Equal || op == ULess || op == SLess {
-		return build(op, 1, a, b)
+		return build(op, 1, t, b)
 	}
-	return build(op, a.Width, a, b)
+	return build(op, t.Width, t, b)
 }
 
-// Add returns a + b.
-func (a *Term) Add(b *Term) *Term { return a.Apply(Add, b) }
+// Add returns t + b.
+func (t *Term) Add(b *Term) *Term { return t.Apply(Add, b) }
 
-// Sub returns a - b.
-func (a *Term) Sub(b *Term) *Term { return a.Apply(Sub, b) }
+// Sub returns t - b.
+func (t *Term) Sub(b *Term) *Term { return t.Apply(Sub, b) }
 
-// Mul returns a * b.
-func (a *Term) Mul(b *Term) *Term { return a.Apply(Mul, b) }
+// Mul returns t * b.
+func (t *Term) Mul(b *Term) *Term { return t.Apply(Mul, b) }
 
-// Neg returns -a.
-func (a *Term) Neg() *Term { return a.Const(0).Sub(a) }
+// Neg returns -t.
+func (t *Term) Neg() *Term { return t.Const(0).Sub(t) }
 
-// Shl returns a << count.
-func (a *Term) Shl(count *Term) *Term { return a.Apply(Shl, count) }
+// Shl returns t << count.
+func (t *Term) Shl(count *Term) *Term { return t.Apply(Shl, count) }
 
-// LShr returns a >> count, with zeros shifted in.
-func (a *Term) LShr(count *Term) *Term { return a.Apply(LShr, count) }
+// LShr returns t >> count, with zeros shifted in.
+func (t *Term) LShr(count *Term) *Term { return t.Apply(LShr, count) }
 
-// And returns a & b.
-func (a *Term) And(b *Term) *Term { return a.Apply(And, b) }
+// And returns t & b.
+func (t *Term) And(b *Term) *Term { return t.Apply(And, b) }
 
-// Or returns a | b.
-func (a *Term) Or(b *Term) *Term { return a.Apply(Or, b) }
+// Or returns t | b.
+func (t *Term) Or(b *Term) *Term { return t.Apply(Or, b) }
 
-// Xor returns a ^ b.
-func (a *Term) Xor(b *Term) *Term { return a.Apply(Xor, b) }
+// Xor returns t ^ b.
+func (t *Term) Xor(b *Term) *Term { return t.Apply(Xor, b) }
 
-// Not returns a with every bit flipped.
-func (a *Term) Not() *Term { return a.Xor(a.Const(math.MaxUint64)) }
+// Not returns t with every bit flipped.
+func (t *Term) Not() *Term { return t.Xor(t.Const(math.MaxUint64)) }
 
-// Equal returns a == b.
-func (a *Term) Equal(b *Term) *Term { return a.Apply(Equal, b) }
+// Equal returns t == b.
+func (t *Term) Equal(b *Term) *Term { return t.Apply(Equal, b) }
 
-// Is returns whether a has the given bits.
-func (a *Term) Is(bits uint64) *Term { return a.Equal(a.Const(bits)) }
+// Is returns whether t has the given bits.
+func (t *Term) Is(bits uint64) *Term { return t.Equal(t.Const(bits)) }
 
-// ULess returns a < b, unsigned.
-func (a *Term) ULess(b *Term) *Term { return a.Apply(ULess, b) }
+// ULess returns t < b, unsigned.
+func (t *Term) ULess(b *Term) *Term { return t.Apply(ULess, b) }
 
-// Negative returns a < 0, signed.
-func (a *Term) Negative() *Term { return a.Apply(SLess, a.Const(0)) }
+// Negative returns t < 0, signed.
+func (t *Term) Negative() *Term { return t.Apply(SLess, t.Const(0)) }
 
-// Select returns yes if the boolean a holds, and else no.
-func (a *Term) Select(yes, no *Term) *Term { return build(Select, yes.Width, a, yes, no) }
+// Select returns yes if the boolean t holds, and else no.
+func (t *Term) Select(yes, no *Term) *Term { return build(Select, yes.Width, t, yes, no) }
 
-// Resize truncates a, or extends it with zeros.
-func (a *Term) Resize(width uint8) *Term {
-	if width == a.Width {
-		return a
+// Resize truncates t, or extends it with zeros.
+func (t *Term) Resize(width uint8) *Term {
+	if width == t.Width {
+		return t
 	}
-	return build(Resize, width, a)
+	return build(Resize, width, t)
 }
 
-// SignExtend truncates a, or extends it with its sign.
-func (a *Term) SignExtend(width uint8) *Term {
-	if width <= a.Width {
-		return a.Resize(width)
+// SignExtend truncates t, or extends it with its sign.
+func (t *Term) SignExtend(width uint8) *Term {
+	if width <= t.Width {
+		return t.Resize(width)
 	}
-	return build(SignExtend, width, a)
+	return build(SignExtend, width, t)
 }
 
 // Unary returns the term for Count, Length or Reverse.
-func (a *Term) Unary(op Op) *Term { return build(op, a.Width, a) }
+func (t *Term) Unary(op Op) *Term { return build(op, t.Width, t) }

@@ -34,7 +34,8 @@ var (
 	patience = flag.Duration("patience", time.Minute, "how long a comparison may take")
 )
 
-var integerPrograms = generate.Settings{Profile: profile.Only(profile.Compute | profile.Int8 | profile.Int16 | profile.Int64 |
+var integerPrograms = generate.Settings{Profile: profile.Only(profile.Compute |
+	profile.Int8 | profile.Int16 | profile.Int64 |
 	profile.MixedSigns | profile.BitFields | profile.Carries | profile.SpecConstants | profile.SpecOperations |
 	profile.UniformBuffers | profile.Fallthrough | profile.Undef | profile.Atomics | profile.WorkgroupMemory)}
 

@@ -65,7 +65,8 @@ func TestFragmentsMayRunTwice(t *testing.T) {
 		"if (ivec2(gl_FragCoord.xy) == ivec2(0)) n = 5u;":  true,
 		"if (ivec2(gl_FragCoord.xy) == ivec2(0)) n += 5u;": false,
 	} {
-		m := tooltest.GLSL(t, "frag", "#version 450\nlayout(binding = 0) coherent buffer B { uint n; }; void main() {"+body+"}")
+		m := tooltest.GLSL(t, "frag", "#version 450\n"+
+			"layout(binding = 0) coherent buffer B { uint n; }; void main() {"+body+"}")
 		if r := interp.Run(m, inputsFor(t, m, 1), interp.Options{}); r.Status != interp.OK ||
 			r.Tally().Incomparable == 0 != comparable {
 			t.Errorf("%s: %s, with %+v\n%s", body, r.Status, r.Tally(), r.Reason)
@@ -185,7 +186,9 @@ func TestFreedomThatAShaderTakesAway(t *testing.T) {
 			floats{big}},
 		{"an integer toward zero", mode + "RoundingModeRTZ 32", "%r = OpConvertUToF %float %odd", 0, 0, floats{big + 2},
 			floats{big + 4}},
-		{"a conversion up", "OpDecorate %h FPRoundingMode RTP" + precise, "%h = OpFConvert %half %a\n%r = OpFConvert %float %h", 1.0003, 0, floats{1 + 0x1p-10}, floats{1, 1.0003}},
+		{"a conversion up", "OpDecorate %h FPRoundingMode RTP" + precise,
+			"%h = OpFConvert %half %a\n%r = OpFConvert %float %h",
+			1.0003, 0, floats{1 + 0x1p-10}, floats{1, 1.0003}},
 		{"quantising", "", "%r = OpQuantizeToF16 %float %a", 1.0003, 0, floats{1, 1 + 0x1p-10},
 			floats{1.0003, 1 - 0x1p-11}},
 		{"quantising what is too small", "", "%r = OpQuantizeToF16 %float %a", 0x1p-16, 0, floats{0, minusZero},
@@ -213,7 +216,8 @@ func TestFreedomThatAShaderTakesAway(t *testing.T) {
 			inputs := &shaderio.Inputs{Buffers: holding(9)}
 			want := interp.Run(m, inputs, interp.Options{})
 			for i, r := range append(c.allowed, c.forbidden...) {
-				if mismatch := want.CompareOutputs(&shaderio.Outputs{Buffers: holding(r)}); mismatch == nil != (i < len(c.allowed)) {
+				mismatch := want.CompareOutputs(&shaderio.Outputs{Buffers: holding(r)})
+				if (mismatch == nil) != (i < len(c.allowed)) {
 					t.Errorf("%g: mismatch %v\n%s", r, mismatch, want.Reason)
 				}
 			}

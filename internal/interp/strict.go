@@ -16,7 +16,7 @@ import (
 // These marks lie in [Value.past]. With discrete, the low byte says which values a bounded float may have.
 const (
 	discrete = 1 << 31
-	orAbove  = discrete | 0 // its own, or the top of its bound
+	orAbove  = discrete     // its own, or the top of its bound
 	orBelow  = discrete | 1 // its own, or the bottom
 	alone    = discrete | 2 // its own, unless what uses it is rearranged
 
