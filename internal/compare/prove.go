@@ -17,9 +17,10 @@ import (
 // A proof is one attempt to show that B refines A, with loops followed for so many trips.
 type proof struct {
 	*search
-	trips   int
-	a, b    *symbolic.Behaviour
-	defined []term // these hold where A is defined
+	trips    int
+	a, b     *symbolic.Behaviour
+	defined  []term // these hold where A is defined
+	firstOfB int    // A has no term with a greater id
 }
 
 // A cutError says that the modules are equal as far as their loops were followed.
@@ -65,6 +66,7 @@ func (p *proof) attempt(ctx context.Context) (_ *Difference, err error) {
 		options.Entry, options.SpecConstants = p.Inputs.Entry, p.Inputs.SpecConstants
 	}
 	if p.a, err = symbolic.Run(ctx, pool, p.A, options); err == nil {
+		p.firstOfB = pool.Call("the first term of B", 1).ID()
 		p.b, err = symbolic.Run(ctx, pool, p.B, options)
 	}
 	if err != nil {
@@ -74,6 +76,9 @@ func (p *proof) attempt(ctx context.Context) (_ *Difference, err error) {
 	failures, err := symbolic.Failures(p.a, p.b)
 	if err != nil {
 		return nil, err
+	}
+	if d := p.trigger(ctx, failures); d != nil {
+		return d, nil
 	}
 	if d, err := p.refute(ctx, failures); d != nil || err != nil {
 		return d, err
@@ -117,6 +122,32 @@ func (p *proof) isPossible(ctx context.Context, conditions []symbolic.Condition,
 		solution, err = newQuery(p.defined, holding(conditions), script).solve(ctx, limit)
 	}
 	return solution != nil, err
+}
+
+// trigger runs inputs on which the first equalities that only B tests hold. That is
+// far easier to solve for than a difference in the outputs, and often leads to one.
+func (p *proof) trigger(ctx context.Context, failures []symbolic.Condition) *Difference {
+	var tests []term
+	seen := map[term]bool{}
+	for pending := holding(failures); len(pending) > 0; pending = pending[1:] {
+		if t := pending[0]; !seen[t] && t.ID() > p.firstOfB {
+			if seen[t], pending = true, append(pending, t.Args...); t.Op == bitvec.Equal {
+				tests = append(tests, t)
+			}
+		}
+	}
+	slices.SortFunc(tests, func(a, b term) int { return a.ID() - b.ID() })
+	const most = 2
+	for i := 0; p.face != nil && i < min(len(tests), most); i++ {
+		q := newQuery(nil, tests[i:i+1], bitvec.Script{})
+		w := newWitness(p.Inputs, q, p.a, p.b, false)
+		if solution, _ := q.solve(ctx, share(ctx, 8), w.constrain(q)...); solution != nil {
+			if t := p.examine(ctx, w.apply(solution)); t.difference != nil {
+				return t.difference
+			}
+		}
+	}
+	return nil
 }
 
 // refute shows that no failure is possible, or finds a difference, or says why it can do neither.
