@@ -55,7 +55,7 @@ func TestZ3AgreesWithTheInterpreter(t *testing.T) {
 			f := row.Function(rules, spv.Number{Width: to}, spv.Number{Width: from})
 			meaning := row.Meaning(rules, to, x[:]...)
 			cases := 24
-			if *exhaustive && widths[0] == 8 {
+			if *exhaustive && from == 8 {
 				cases = 1 << 16
 			}
 			parts := map[term]bitvec.Func{meaning.Value: f.Value, meaning.Second: f.Second, meaning.Trap: f.Trap,
