@@ -22,16 +22,19 @@ import (
 
 // refresh runs f's job again if a reduction that was cut short may have left the outcome of a larger module.
 func refresh(ctx context.Context, l *lane, f *triage.Finding) {
-	if o := f.Outcome; f.Cause.Analysed || o.Source.Data == nil && o.Written.Data == nil && o.Module() == nil && o.Outputs == nil {
+	o := f.Outcome
+	isEmpty := o.Source.Data == nil && o.Written.Data == nil && o.Module() == nil && o.Outputs == nil
+	if f.Cause.Analysed || isEmpty {
 		return
 	}
-	f.Outcome = target.Outcome{Source: f.Outcome.Source}
+	f.Outcome = target.Outcome{Source: o.Source}
 	if v := glance(ctx, l, f, f.Options); v != nil && v.Like(f.Symptom) != nil {
 		f.Symptom.Detail, f.Outcome = v.Like(f.Symptom).Detail, v.Outcome
 	}
 }
 
-// glance runs f's module with some options, under a short limit, as the store is locked. It returns nil if that tells nothing.
+// glance runs f's module with some options, under a short limit, as the store is locked.
+// It returns nil if that tells nothing.
 func glance(ctx context.Context, l *lane, f *triage.Finding, options []string) *oracle.Verdict {
 	if f.Symptom.Kind == oracle.Hang {
 		return nil
@@ -104,7 +107,8 @@ func wholeRun(t *target.Pipeline, m *ir.Module, inputs *shaderio.Inputs) (*shade
 	}
 	whole := *inputs
 	whole.Quads = nil
-	if result := interp.Run(m, &whole, interp.Options{Environment: t.Environment}); result.Status == interp.OK && !result.Uncertain {
+	result := interp.Run(m, &whole, interp.Options{Environment: t.Environment})
+	if result.Status == interp.OK && !result.Uncertain {
 		return &whole, result
 	}
 	return nil, nil

@@ -48,7 +48,8 @@ func (h *Hunter) renderer(ctx context.Context, l *lane) store.Render {
 		maps.Copy(example, driverEvidence(ctx, l.Target, f))
 		e.Standalone, e.HasPictures = addStandalone(example, l.Oracle, f), example[report.ActualFile] != nil
 		example[report.MarkdownFile] = report.Markdown(f, e)
-		example["repro.sh"] = report.Repro(f, e.Script, report.Programs{Refract: h.Refract, Validator: l.Validator.Path}, l.Target.Limits.Time)
+		programs := report.Programs{Refract: h.Refract, Validator: l.Validator.Path}
+		example["repro.sh"] = report.Repro(f, e.Script, programs, l.Target.Limits.Time)
 		return example, err
 	}
 }

@@ -118,6 +118,7 @@ func (d *diagnosis) file(ctx context.Context, cmd *cobra.Command, tools campaign
 	if err != nil {
 		return err
 	}
+	defer WritePage(cmd, d.dir, folder.Summary())
 	text := fmt.Sprintf("%s: %s\n  %s: %s\n", symptom.Origin, report.Title(f), f.Symptom.Kind, f.Symptom.Detail)
 	if f.Cause.Pass != "" {
 		text += fmt.Sprintf("  The guilty pass is %s; it shows with %s.\n", f.Cause.Pass, proc.Quote(f.Options...))

@@ -46,7 +46,7 @@ func Finding(dir, format string) (Test, error) {
 	}
 	f, err := store.ReadFinding(dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Test{}, fmt.Errorf("%w; give the folder of one finding, such as refract-out/%s", err, report.Dir(store.ID(1)))
+		return Test{}, fmt.Errorf("%w; give the folder of one finding, such as DIR/findings/001", err)
 	} else if err != nil {
 		return Test{}, err
 	}
@@ -114,8 +114,10 @@ func (f finding) amber() (Test, error) {
 
 func (f finding) shaderTest() (Test, error) { return f.script("VkRunner", testcase.ShaderTest) }
 
+type scriptWriter func(*ir.Module, *shaderio.Inputs) ([]byte, error)
+
 // script returns a test that a runner gives to a driver.
-func (f finding) script(runner string, write func(*ir.Module, *shaderio.Inputs) ([]byte, error)) (test Test, err error) {
+func (f finding) script(runner string, write scriptWriter) (test Test, err error) {
 	m, err := ir.Decode(f.Reduced)
 	if err != nil {
 		return test, err
@@ -128,8 +130,8 @@ func (f finding) script(runner string, write func(*ir.Module, *shaderio.Inputs) 
 		return test, fmt.Errorf("Refract cannot write this for %s: %w", runner, err) //nolint:staticcheck // a name
 	}
 	if f.Symptom.Stage != driver.StageName {
-		test.Caveat = fmt.Sprintf("%s gives the module straight to a driver, so the test shows this bug only where %s is on the way",
-			runner, report.ShortName(f.Target))
+		test.Caveat = fmt.Sprintf("%s gives the module straight to a driver, "+
+			"so the test shows this bug only where %s is on the way", runner, report.ShortName(f.Target))
 	}
 	return test, nil
 }

@@ -16,11 +16,14 @@ import (
 
 // stored returns the folder of a wrong result whose output is its input, after an edit of its record.
 func stored(t *testing.T, edit func(*triage.Finding)) string {
-	module := tooltest.GLSL(t, "comp", "#version 450\nlayout(binding = 0) buffer B { int a; }; void main() { int b = 3; a = b; }").Encode()
+	const shader = "#version 450\nlayout(binding = 0) buffer B { int a; }; void main() { a = 3; }"
+	module := tooltest.GLSL(t, "comp", shader).Encode()
+	buffers := map[shaderio.Slot]shaderio.Bytes{{}: make([]byte, 4)}
 	f := &triage.Finding{
-		Target: "spirv-opt", Env: "vulkan1.1", Options: []string{"--strip-nonsemantic"}, Reference: module, Reduced: module,
+		Target: "spirv-opt", Env: "vulkan1.1", Options: []string{"--strip-nonsemantic"},
+		Reference: module, Reduced: module,
 		Symptom: oracle.Symptom{Kind: oracle.WrongResult, Detail: "two\n#error lines \\"},
-		Inputs:  &shaderio.Inputs{Groups: [3]int{1, 1, 1}, Buffers: map[shaderio.Slot]shaderio.Bytes{{}: make([]byte, 4)}},
+		Inputs:  &shaderio.Inputs{Groups: [3]int{1, 1, 1}, Buffers: buffers},
 	}
 	edit(f)
 	dir := t.TempDir()
@@ -58,8 +61,10 @@ func TestEachFormatSaysWhatItCanDo(t *testing.T) {
 		if err != nil {
 			test = export.Test{Text: []byte(err.Error())}
 		}
-		if !strings.Contains(string(test.Text), c.want) || !strings.Contains(test.Caveat, c.caveat) || c.caveat == "" && test.Caveat != "" {
-			t.Errorf("%s: want %q and the caveat %q, got %q with\n%s", c.format, c.want, c.caveat, test.Caveat, test.Text)
+		if !strings.Contains(string(test.Text), c.want) || !strings.Contains(test.Caveat, c.caveat) ||
+			c.caveat == "" && test.Caveat != "" {
+			t.Errorf("%s: want %q and the caveat %q, got %q with\n%s",
+				c.format, c.want, c.caveat, test.Caveat, test.Text)
 		}
 	}
 }

@@ -23,7 +23,7 @@ func (r *Result) Around(m *Mismatch, actual *Result, most int) (rows []Row) {
 	}
 	near := slices.DeleteFunc(slices.Clone(r.written[p]), func(e element) bool { return e.unwritten })
 	slices.SortStableFunc(near, func(a, b element) int { return cmp.Compare(a.offset, b.offset) })
-	at, written := slices.BinarySearchFunc(near, m.Offset, func(e element, offset int) int { return cmp.Compare(e.offset, offset) })
+	at, written := slices.BinarySearchFunc(near, m.Offset, func(e element, at int) int { return e.offset - at })
 	if !written {
 		near = slices.Insert(near, at, element{offset: m.Offset, number: uint32Number})
 	}
@@ -34,7 +34,8 @@ func (r *Result) Around(m *Mismatch, actual *Result, most int) (rows []Row) {
 		if theirs >= 0 {
 			gotten = actual.written[p][theirs : theirs+1]
 		}
-		row := Row{Element: r.describe(p, e.offset), Expected: e.expectation(want), Actual: FormatAt(got, e.offset, e.number)}
+		row := Row{Element: r.describe(p, e.offset), Expected: e.expectation(want)}
+		row.Actual = FormatAt(got, e.offset, e.number)
 		_, row.Wrong = firstDifference(want, got, []element{e}, gotten, false)
 		if theirs >= 0 && !gotten[0].isComparable() {
 			row.Actual = "an undefined value"

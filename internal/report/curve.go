@@ -70,8 +70,8 @@ func duration(seconds float64) string {
 	case whole < 60:
 		return fmt.Sprintf("%d s", whole)
 	case whole < 3600:
-		return fmt.Sprintf("%d min %d s", whole/60, whole%60)
+		return strings.TrimSuffix(fmt.Sprintf("%d min %d s", whole/60, whole%60), " 0 s")
 	default:
-		return fmt.Sprintf("%d h %d min", whole/3600, whole%3600/60)
+		return strings.TrimSuffix(fmt.Sprintf("%d h %d min", whole/3600, whole%3600/60), " 0 min")
 	}
 }

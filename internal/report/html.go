@@ -48,7 +48,8 @@ func (s Summary) HTML(dir string) ([]byte, error) {
 	var rows []findingRow
 	for _, f := range s.Findings {
 		r := findingRow{f, Title(f), targets[f.Target].Short, s.labels(f), Instructions(f.Reduced), details{}}
-		if r.Details, err = detailsOf(f, folderOf(f, dir), min(findingRoom, pageRoom/int64(len(s.Findings)))); err != nil {
+		room := min(findingRoom, pageRoom/int64(len(s.Findings)))
+		if r.Details, err = detailsOf(f, folderOf(f, dir), room); err != nil {
 			return nil, err
 		}
 		for _, label := range r.Labels {
@@ -59,7 +60,8 @@ func (s Summary) HTML(dir string) ([]byte, error) {
 	functions := template.FuncMap{"count": Count, "grouped": grouped, "duration": duration, "line": oneLine}
 	var page bytes.Buffer
 	err = template.Must(template.New("page").Funcs(functions).Parse(pageTemplate)).Execute(&page, map[string]any{
-		"Name": oneLine(filepath.Base(dir)), "Date": lastHunt(dir).UTC(), "Summary": s, "Rows": rows, "Labelled": labelled,
+		"Name": oneLine(filepath.Base(dir)), "Date": lastHunt(dir).UTC(), "Summary": s,
+		"Rows": rows, "Labelled": labelled,
 		"Targets": targets, "Kinds": s.kinds(), "Curve": s.curve(), "Yields": s.yields(),
 		"Style": template.CSS(pageStyle), "Script": template.JS(pageScript),
 	})

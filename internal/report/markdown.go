@@ -50,7 +50,8 @@ func Markdown(f *triage.Finding, e Evidence) []byte {
 	d.facts(f, e)
 	if !f.Finished {
 		d.heading("The reduction is not finished")
-		d.paragraph("The bug is confirmed, but its module may be far larger than it needs. To finish, run this in the finding's folder:")
+		d.paragraph("The bug is confirmed, but its module may be far larger than it needs. " +
+			"To finish, run this in the finding's folder:")
 		d.verbatim("sh", proc.Quote("refract", "hunt", "--target", f.Target, "--out", "../..", "--for", "0s"))
 	}
 	d.heading("Command")
@@ -112,7 +113,8 @@ func commandsOf(f *triage.Finding, e Evidence) []string {
 	}
 	lines = append(lines, e.Standalone...)
 	if f.Symptom.OfValidator {
-		lines = append(lines, proc.Quote("spirv-val", "--target-env", string(oracle.OutputEnv(f.Job(), f.Outcome.Module())), "out.spv"))
+		env := oracle.OutputEnv(f.Job(), f.Outcome.Module())
+		lines = append(lines, proc.Quote("spirv-val", "--target-env", string(env), "out.spv"))
 	}
 	return lines
 }
@@ -120,7 +122,7 @@ func commandsOf(f *triage.Finding, e Evidence) []string {
 func (d *document) symptom(f *triage.Finding, e Evidence) {
 	if len(e.Values) > 0 {
 		d.heading("Expected and actual")
-		d.paragraph(escape("The first wrong value is " + f.Symptom.Detail + ". Each wrong one below is marked."))
+		d.paragraph(escape("The first difference is at " + f.Symptom.Detail + ". Each wrong value below is marked."))
 		d.code("values", valueTable(e.Values), 40)
 	} else {
 		d.heading("Expected")
@@ -149,7 +151,8 @@ func (d *document) log(text string) {
 		d.heading("Stack")
 		d.code("", stack, 40)
 		if unnamedFrame.MatchString(stack) {
-			d.paragraph("This build has no symbols. To see the names of its functions, run `repro.sh` with `COMPILER` set to one that has.")
+			d.paragraph("This build has no symbols. " +
+				"To see the names of its functions, run `repro.sh` with `COMPILER` set to one that has.")
 		}
 		text = strings.TrimSuffix(text, stack)
 	}
@@ -199,7 +202,8 @@ var headerLines = regexp.MustCompile(`^(; .*\n)+`)
 
 // diffOf returns "" where a compiler has written the module afresh, as the diff is then longer than the output.
 func diffOf(input, output []byte) string {
-	before, after := headerLines.ReplaceAllString(Assembly(input), ""), headerLines.ReplaceAllString(Assembly(output), "")
+	before := headerLines.ReplaceAllString(Assembly(input), "")
+	after := headerLines.ReplaceAllString(Assembly(output), "")
 	diff := udiff.Unified("reduced.spv", OutputFile, before, after)
 	if kept := strings.Count(diff, "\n "); kept < 3 || strings.Count(diff, "\n+") > strings.Count(after, "\n")*3/4 {
 		return ""

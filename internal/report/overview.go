@@ -3,6 +3,7 @@ package report
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/transform/record"
@@ -24,7 +25,7 @@ func (s Summary) targetRows() map[string]*targetRow {
 	rows, sharing := map[string]*targetRow{}, map[string]int{}
 	add := func(name string) *targetRow {
 		if rows[name] == nil {
-			rows[name] = &targetRow{Counts: s.Targets[name], Name: oneLine(name), Short: ShortName(name), Findings: map[oracle.Kind]int{}}
+			rows[name] = &targetRow{s.Targets[name], oneLine(name), ShortName(name), "", map[oracle.Kind]int{}}
 			sharing[ShortName(name)]++
 		}
 		return rows[name]
@@ -35,7 +36,7 @@ func (s Summary) targetRows() map[string]*targetRow {
 	for _, f := range s.Findings {
 		row := add(f.Target)
 		row.Findings[f.Symptom.Kind]++
-		row.Version = oneLine(f.TargetVersion)
+		row.Version = strings.TrimPrefix(oneLine(f.TargetVersion), row.Short+" ")
 	}
 	for _, row := range rows {
 		if sharing[row.Short] > 1 {

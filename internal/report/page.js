@@ -78,7 +78,8 @@ function inline(line) {
 
 function codeBlock(language, lines) {
   const marks = new Map([["diff", {"+": "added", "-": "removed"}], ["values", {"!": "removed"}]]).get(language) ?? {};
-  const nodes = lines.flatMap(line => [marks[line[0]] ? element("span", {className: marks[line[0]]}, line) : line, "\n"]);
+  const nodes = lines.flatMap(line =>
+    [marks[line[0]] ? element("span", {className: marks[line[0]]}, line) : line, "\n"]);
   const wraps = language === "sh" || language === "" && lines.length === 1;
   const block = element("pre", {tabIndex: 0, className: wraps ? "wraps" : ""}, ...nodes);
   block.normalize();
@@ -127,10 +128,12 @@ function showDetails(finding) {
     `Finding ${finding.id} came after ${found}, and has ${finding.hits} hit${finding.hits === "1" ? "" : "s"}.`,
     known ? ` It is known: ${known}` : "");
   $("#copy").onclick = () => copy(details.markdown);
-  Object.assign($("#download"), {href: `data:application/zip;base64,${details.zip}`, download: `finding-${finding.id}.zip`});
+  $("#download").href = `data:application/zip;base64,${details.zip}`;
+  $("#download").download = `finding-${finding.id}.zip`;
   $("#copied").value = details.leftOut ? `Only the finding's folder has ${details.leftOut.join(", ")}.` : "";
   $("#pictures").replaceChildren(...(details.pictures ?? []).map(({name, data}) => element("figure", {},
-    element("img", {src: `data:image/png;base64,${data}`, alt: name}), element("figcaption", {}, name.replace(".png", "")))));
+    element("img", {src: `data:image/png;base64,${data}`, alt: name}),
+    element("figcaption", {}, name.replace(".png", "")))));
   $("#report").replaceChildren(...blocks(details.markdown), ...blocks(details.history));
 }
 
@@ -139,7 +142,8 @@ function showFinding(address) {
   opened = findings.find(finding => finding.id === id) ?? findings.find(finding => finding.merged.includes(id));
   $("#finding h1").textContent = opened ? opened.link.textContent : `This campaign has no finding ${id}`;
   document.title = opened ? `${opened.id}: ${opened.link.textContent}` : overviewTitle;
-  $("#notice").textContent = opened && opened.id !== id ? `Finding ${id} had the same cause, and was merged into this one.` : "";
+  const wasMerged = opened && opened.id !== id;
+  $("#notice").textContent = wasMerged ? `Finding ${id} had the same cause, and was merged into this one.` : "";
   $("#back").href = addressOf({...address, id: ""});
   const at = listed.indexOf(opened);
   for (const [link, neighbour] of [[$("#previous"), listed[at - 1]], [$("#next"), listed[at + 1]]]) {

@@ -33,14 +33,16 @@ var screenshots = flag.String("screenshots", "", "a folder to keep pictures of t
 func campaign(t *testing.T, findings int) (dir string, s report.Summary) {
 	dir = t.TempDir()
 	s = report.Summary{Seconds: 36000, Variants: 1234567, Waiting: 2, Targets: map[string]report.Counts{
-		"spirv-opt": {Jobs: 9000, Validated: 8000, Compared: 7000, Unsupported: 1000, Reasons: map[string]int{hostile: 1000}},
+		"spirv-opt": {Jobs: 9000, Validated: 8000, Compared: 7000, Unsupported: 1000},
 	}}
 	for i := range findings {
 		f := finding()
-		f.ID, f.Hits, f.FoundAt, f.Finished = fmt.Sprintf("%03d", i+1), 1+i*7%11, float64(i*i)*36000/float64(findings*findings), true
+		f.ID, f.Hits, f.Finished = fmt.Sprintf("%03d", i+1), 1+i*7%11, true
+		f.FoundAt = s.Seconds * float64(i*i) / float64(findings*findings)
 		if i > 0 {
 			f.Target = []string{"cmd=/a/very/long/path/to/the/build/of/today/mycc -O2 {in} -o {out}", "spirv-opt"}[i%2]
-			f.Symptom = oracle.Symptom{Kind: []oracle.Kind{oracle.Crash, oracle.WrongResult, oracle.Hang}[i%3], Detail: "it broke"}
+			kind := []oracle.Kind{oracle.Crash, oracle.WrongResult, oracle.Hang}[i%3]
+			f.Symptom = oracle.Symptom{Kind: kind, Detail: "it broke"}
 		}
 		s.Findings = append(s.Findings, f)
 	}
@@ -49,10 +51,12 @@ func campaign(t *testing.T, findings int) (dir string, s report.Summary) {
 	var picture bytes.Buffer
 	folder := filepath.Join(dir, report.Dir("002"))
 	err := errors.Join(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 32, 32))), os.MkdirAll(folder, 0o700),
-		os.WriteFile(filepath.Join(dir, "private"), []byte("secret"), 0o600), os.Symlink("../../private", filepath.Join(folder, "link")))
+		os.WriteFile(filepath.Join(dir, "private"), []byte("secret"), 0o600),
+		os.Symlink("../../private", filepath.Join(folder, "link")))
 	for name, data := range map[string][]byte{
-		report.ExpectedFile: picture.Bytes(), report.ActualFile: picture.Bytes(), report.DifferenceFile: picture.Bytes(),
-		report.MarkdownFile: []byte(storedReport), "repro.sh": []byte("exit 1"), "huge.spv": make([]byte, 9<<20),
+		report.ExpectedFile: picture.Bytes(), report.ActualFile: picture.Bytes(),
+		report.DifferenceFile: picture.Bytes(), report.MarkdownFile: []byte(storedReport),
+		"repro.sh": []byte("exit 1"), "huge.spv": make([]byte, 9<<20),
 	} {
 		err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), data, 0o700))
 	}
@@ -80,7 +84,8 @@ func (r reader) do(steps ...chromedp.Action[chromedp.Void]) {
 // text returns the value of some JavaScript, once the page has dealt with the events so far.
 func (r reader) text(expression string) string {
 	r.Helper()
-	settled := "new Promise(done => requestAnimationFrame(() => setTimeout(done))).then(() => String(" + expression + "))"
+	settled := "new Promise(done => requestAnimationFrame(() => setTimeout(done)))" +
+		".then(() => String(" + expression + "))"
 	text, err := chromedp.Run(r.ctx, chromedp.Evaluate[string](settled, chromedp.EvalAwaitPromise))
 	if err != nil {
 		r.Fatalf("%s: %v", expression, err)
@@ -120,7 +125,8 @@ func open(t *testing.T, dir string, s report.Summary) reader {
 		t.Fatal(err)
 	}
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.NoSandbox, chromedp.DisableGPU, chromedp.WSURLReadTimeout(5*time.Minute), chromedp.StartTimeout(5*time.Minute))...)
+		chromedp.NoSandbox, chromedp.DisableGPU,
+		chromedp.WSURLReadTimeout(5*time.Minute), chromedp.StartTimeout(5*time.Minute))...)
 	t.Cleanup(stop)
 	ctx, stop = chromedp.NewContext(ctx)
 	t.Cleanup(stop)
@@ -152,13 +158,14 @@ func TestPageInChromium(t *testing.T) {
 func readsFirstScreen(r reader) {
 	r.screenshot("overview")
 	r.sees(`$("header .new").textContent`, "998 new")
-	r.sees(`$("#caption").textContent.includes("after 9 h 58 min of 10 h 0 min")`, "true")
+	r.sees(`$("#caption").textContent.includes("after 9 h 58 min of 10 h.")`, "true")
 	r.sees(`[...document.querySelectorAll("text.time")].map(label => label.textContent)`, "0 h,2 h,4 h,6 h,8 h,10 h")
 	r.sees(`$(".plot").getBoundingClientRect().bottom < innerHeight`, "true")
 	r.sees(`$("tr[data-id='003'] .target").textContent`, "mycc -O2")
-	r.press(`a[data-target="mycc -O2"][data-filter="kind:hang"]`, kb.Enter)
-	r.sees(`parseInt($("#shown").value) + " " + document.querySelector('a[data-target="mycc -O2"][data-filter="kind:hang"]').text`,
-		"167 167 hang")
+	const hangs = `a[data-target="mycc -O2"][data-filter="kind:hang"]`
+	r.sees("$(`"+hangs+"`).text", "167 hang")
+	r.press(hangs, kb.Enter)
+	r.sees(`$("#shown").value`, "167 of 1000 shown")
 }
 
 func filtersAndSorts(r reader) {
@@ -170,7 +177,9 @@ func filtersAndSorts(r reader) {
 	r.sees("location.hash", "#?q=spirv-opt+WRONG-result+00&sort=-hits")
 	r.do(chromedp.Reload())
 	r.sees(listedIDs, "002,200,500,008,800")
-	for filter, want := range map[string]string{"is:new 00 hang": "006,009,300,600,900", "is:known": "003", "is:fixed": "004", "no such word": ""} {
+	for filter, want := range map[string]string{
+		"is:new 00 hang": "006,009,300,600,900", "is:known": "003", "is:fixed": "004", "no such word": "",
+	} {
 		r.goTo("?q=" + filter)
 		r.sees(listedIDs, want)
 	}
@@ -193,7 +202,8 @@ func followsLinks(r reader) {
 func takesAFinding(r reader) {
 	r.goTo("f002")
 	r.sees(`[...document.images].map(image => image.naturalWidth)`, "32,32,32")
-	r.sees(`[$("#report li").textContent, $("#report .added").textContent, $("#report pre").textContent]`, "a_b in c,+new,-old\n+new\n```\n")
+	r.sees(`[$("#report li").textContent, $("#report .added").textContent, $("#report pre").textContent]`,
+		"a_b in c,+new,-old\n+new\n```\n")
 	r.sees(`$("#copied").value`, "Only the finding's folder has huge.spv.")
 
 	r.text(`addEventListener("copy", event => window.clipboard = event.clipboardData.getData("text/plain"))`)
@@ -206,7 +216,8 @@ func takesAFinding(r reader) {
 	if err := errors.Join(errData, err); err != nil {
 		r.Fatal(err)
 	}
-	if script, err := fs.Stat(archive, "002/repro.sh"); err != nil || script.Mode()&0o100 == 0 || len(archive.File) != 5 {
+	script, err := fs.Stat(archive, "002/repro.sh")
+	if err != nil || script.Mode()&0o100 == 0 || len(archive.File) != 5 {
 		r.Errorf("the download has %d files, and the script is %v: %v", len(archive.File), script, err)
 	}
 }
@@ -220,9 +231,9 @@ func seesOnlyText(r reader) {
 }
 
 func readsOnAPhone(r reader) {
-	dark := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}}
+	dark := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}
 	r.do(chromedp.EmulateViewport(375, 800), chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
-		_, err := cdp.Call(ctx, t, emulation.SetEmulatedMedia, dark)
+		_, err := cdp.Call(ctx, t, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: dark})
 		return err
 	}))
 	r.sees("getComputedStyle(document.body).backgroundColor", "rgb(17, 21, 26)")

@@ -75,7 +75,8 @@ func inputTable(module []byte, in *shaderio.Inputs) string {
 		if image, isImage := in.Images[r.Slot]; r.Layout != nil {
 			lines = append(lines, scalarLines(fmt.Sprint("buffer ", r.Slot), r.Layout, in.Buffers[r.Slot])...)
 		} else if isImage {
-			add("image %v\t%d × %d × %d texels of %v", r.Slot, image.Size[0], image.Size[1], image.Size[2], image.Format)
+			size := image.Size
+			add("image %v\t%d × %d × %d texels of %v", r.Slot, size[0], size[1], size[2], image.Format)
 		}
 	}
 	for _, v := range face.Inputs {
@@ -109,9 +110,10 @@ func varyingLines(v shaderio.Varying, in *shaderio.Inputs) (lines []string) {
 			rows.Put(4*i, spv.Number{Encoding: spv.Unsigned, Width: 32}, uint64(word))
 		}
 	}
-	for row := range len(rows) / shaderio.RowBytes {
+	vertices := len(rows) / shaderio.RowBytes
+	for row := range vertices {
 		if row == mostInputs {
-			return append(lines, fmt.Sprintf("input %s\t… cut here; it has %d vertices", v.Port, len(rows)/shaderio.RowBytes))
+			return append(lines, fmt.Sprintf("input %s\t… cut here; it has %d vertices", v.Port, vertices))
 		}
 		var values []string
 		for i := range v.Count {

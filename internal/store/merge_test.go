@@ -34,7 +34,9 @@ func TestMergedIDStaysWithItsFinding(t *testing.T) {
 	both := crash("a")
 	both.Absorb(crash("b"))
 	hunt(crash("a"), crash("b"), both)
-	if found := hunt(crash("c")); len(found) != 2 || !slices.Equal(found[0].Merged, []string{"002"}) || found[1].ID != "003" {
-		t.Errorf("got %d findings; the first has merged %q, and the last is %s", len(found), found[0].Merged, found[len(found)-1].ID)
+	found := hunt(crash("c"))
+	if len(found) != 2 || !slices.Equal(found[0].Merged, []string{"002"}) || found[1].ID != "003" {
+		t.Errorf("got %d findings; the first has merged %q, and the last is %s",
+			len(found), found[0].Merged, found[len(found)-1].ID)
 	}
 }

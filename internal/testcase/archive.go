@@ -77,7 +77,7 @@ func loadArchive(path string, most int) (cases []*Case, err error) {
 	}
 	for i := range a.Len() {
 		if len(cases) == most {
-			a.Notes = append(a.Notes, fmt.Sprintf("it has %d shaders, and those after number %d are left out", a.Len(), i))
+			a.Notes = append(a.Notes, fmt.Sprintf("only the first %d of its %d shaders are taken", i, a.Len()))
 			break
 		}
 		var c *Case

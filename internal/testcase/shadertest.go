@@ -77,7 +77,7 @@ func (w *shaderTestWriter) requirements() {
 	for _, need := range Needs(w.Entry) {
 		switch request := amberRequest(need); { // VkRunner knows the features that Amber does
 		case strings.HasPrefix(need, "Vulkan "):
-			w.sections.line("%s", strings.ToLower(need))
+			w.sections.line("%s.0", strings.ToLower(need))
 		case strings.HasPrefix(request, "#"):
 			w.sections.line("%s", request)
 		default:
@@ -177,15 +177,39 @@ func (w *shaderTestWriter) probeBuffer(slot shaderio.Slot) {
 	}
 	place := interp.Place{Kind: interp.Buffer, Slot: slot}
 	data, probe, done := place.In(&w.want.Outputs), fmt.Sprintf("probe ssbo %%s %v %%d", slot), 0
-	for _, l := range slices.SortedFunc(w.want.Latitudes(place), func(a, b interp.Latitude) int { return a.Offset - b.Offset }) {
+	byOffset := func(a, b interp.Latitude) int { return a.Offset - b.Offset }
+	for _, l := range slices.SortedFunc(w.want.Latitudes(place), byOffset) {
 		listWords(&w.probes, probe+" ==%s", data[min(done, l.Offset):l.Offset], done)
-		if low, high := boundsOf(l, l.Number); low != "" {
+		if low, _ := boundsOf(l, l.Number); low != "" {
 			w.probes.line(probe+" >=%s", shaderTestType(l.Number), l.Offset, low)
-			w.probes.line(probe+" <=%s", shaderTestType(l.Number), l.Offset, high)
+		}
+		if limit := justAbove(l); limit != "" { // VkRunner takes "<=" for "<" and a bad number
+			w.probes.line(probe+" < %s", shaderTestType(l.Number), l.Offset, limit)
 		}
 		done = max(done, l.Offset+int(l.Number.Width)/8)
 	}
 	listWords(&w.probes, probe+" ==%s", data[done:], done)
+}
+
+// justAbove returns a value of l's type that is above all that it allows, or "" if there is none.
+func justAbove(l interp.Latitude) string {
+	width := int(l.Number.Width)
+	if l.Number.Encoding != spv.Float {
+		if l.Number.Encoding == spv.Signed {
+			width--
+		}
+		if l.Most+1 >= math.Ldexp(1, min(width, 53)) {
+			return ""
+		}
+		return fmt.Sprint(int64(l.Most) + 1)
+	}
+	fractionBits := map[int]int{16: 10, 32: 23, 64: 52}[width]
+	leastNormal := shaderio.FloatValue(1<<fractionBits, l.Number.Width)
+	limit := l.Most + max(math.Ldexp(math.Abs(l.Most), 1-fractionBits), leastNormal)
+	if math.IsInf(limit, 0) {
+		return ""
+	}
+	return fmt.Sprint(limit)
 }
 
 func (w *shaderTestWriter) run() {

@@ -25,14 +25,19 @@ func TestShaderTestProbesWhatVulkanAllows(t *testing.T) {
 			&shaderio.Inputs{Groups: [3]int{1, 1, 1}, Buffers: buffers, SpecConstants: map[uint32]uint64{3: 4}},
 			[]string{
 				"ssbo 1:2 subdata uint 0 5 1077936128 9\nssbo 1:2 subdata uint8_t 12 1\ncompute 1 1 1\n",
-				"probe ssbo uint 1:2 0 == 20\nprobe ssbo float 1:2 4 >= 0.33333", "<= 0.33333", "probe ssbo uint 1:2 8 == 9\n",
+				"probe ssbo uint 1:2 0 == 20\nprobe ssbo float 1:2 4 >= 0.33333",
+				"4 < 0.33333", "probe ssbo uint 1:2 8 == 9\n",
 			}},
 		{"frag", "layout(location = 0) out vec2 o; void main() { o = vec2(2, int(gl_FragCoord.x)); }",
 			&shaderio.Inputs{Frame: [2]int{2, 2}},
-			[]string{"fbsize 2 2", "[vertex shader spirv]", "tolerance 0 0 inf inf\nprobe rgba (0, 0) (2, 0, 0, 0)\nprobe rgba (1, 0) (2, 1, 0, 0)"}},
-		{"comp", "void main() {}", nil, []string{"compute 0 0 0"}},
+			[]string{
+				"fbsize 2 2", "[vertex shader spirv]",
+				"tolerance 0 0 inf inf\nprobe rgba (0, 0) (2, 0, 0, 0)\nprobe rgba (1, 0) (2, 1, 0, 0)",
+			}},
+		{"comp", "void main() {}", nil, []string{"\nvulkan 1.1.0\n", "compute 0 0 0"}},
 		{"vert", "void main() {}", nil, []string{"the Vertex stage"}},
-		{"comp", "layout(binding = 0, r32f) uniform image2D i; void main() { imageStore(i, ivec2(0), vec4(0)); }", nil, []string{"an image"}},
+		{"comp", "layout(binding = 0, r32f) uniform image2D i; void main() { imageStore(i, ivec2(0), vec4(0)); }",
+			nil, []string{"an image"}},
 	} {
 		script, err := testcase.ShaderTest(tooltest.GLSL(t, c.stage, "#version 450\n"+c.shader), c.inputs)
 		if err != nil {

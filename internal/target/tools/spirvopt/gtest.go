@@ -70,8 +70,9 @@ func rawString(module []byte) (string, error) {
 
 // envConstant returns the spv_target_env of an environment, such as SPV_ENV_VULKAN_1_1_SPIRV_1_4.
 func envConstant(env spv.Env) string {
-	name := strings.NewReplacer(".", "_", "vulkan", "VULKAN_", "opengl", "OPENGL_", "opencl", "OPENCL_", "spv", "_SPIRV_").
-		Replace(string(env))
+	name := strings.NewReplacer(
+		".", "_", "vulkan", "VULKAN_", "opengl", "OPENGL_", "opencl", "OPENCL_", "spv", "_SPIRV_",
+	).Replace(string(env))
 	if version, isUniversal := strings.CutPrefix(name, "_SPIRV_"); isUniversal {
 		name = "UNIVERSAL_" + version
 	}
