@@ -370,5 +370,7 @@ func TestMergedFindingKeepsItsHits(t *testing.T) {
 	check(t, l.work(w)())
 	if found := l.status().Findings; len(found) != 1 || found[0].ID != "001" || found[0].Hits != 3 {
 		t.Errorf("%d findings: %+v", len(found), found)
+	} else if merged := found[0].Merged; len(merged) != 1 || merged[0] != "002" {
+		t.Errorf("the ids that lead to it are %q", merged)
 	}
 }
