@@ -22,14 +22,11 @@ import (
 // wrong outputs are given, the script fails on them even where Amber cannot state
 // the allowed range. An error names what Amber cannot express.
 func Amber(m *ir.Module, inputs *shaderio.Inputs, wrong *shaderio.Outputs) ([]byte, error) {
-	w := amberWriter{wrong: wrong}
-	var err error
-	if inputs, w.want, err = wholeRun(m, inputs); err != nil {
+	r, err := newScriptRun(m, inputs)
+	if err != nil {
 		return nil, err
 	}
-	if w.Harness, err = NewHarness(m, inputs); err != nil {
-		return nil, err
-	}
+	w := amberWriter{scriptRun: r, wrong: wrong}
 	if err := w.check(); err != nil {
 		return nil, err
 	}
@@ -40,27 +37,30 @@ func Amber(m *ir.Module, inputs *shaderio.Inputs, wrong *shaderio.Outputs) ([]by
 	return fmt.Appendf(nil, "%s\n%sEND\n\n%s\n%s", &w.declarations, &w.pipeline, &w.commands, &w.expectations), nil
 }
 
-// wholeRun returns the inputs for the whole frame, as scripts have no scissors, with the
-// result that a script may expect. Without inputs it returns nils.
-func wholeRun(m *ir.Module, inputs *shaderio.Inputs) (*shaderio.Inputs, *interp.Result, error) {
-	if inputs == nil {
-		return nil, nil, nil
+// A scriptRun is the pipeline that a script sets up, with the result that it may expect.
+type scriptRun struct {
+	*Harness
+	want *interp.Result // nil if the shader is only compiled
+}
+
+func newScriptRun(m *ir.Module, inputs *shaderio.Inputs) (r scriptRun, err error) {
+	if inputs != nil {
+		inputs = new(*inputs)
+		inputs.Quads = nil // scripts have no scissors
+		r.want = interp.Run(m, inputs, interp.Options{MaxSteps: 16 * interp.DefaultMaxSteps})
+		if r.want.Status != interp.OK {
+			return r, fmt.Errorf("a run that is not defined throughout (%s: %s)", r.want.Status, r.want.Reason)
+		}
+		if r.want.Uncertain {
+			return r, errors.New("a run that depends on the implementation's choices, and may be undefined for some")
+		}
 	}
-	whole := *inputs
-	whole.Quads = nil
-	switch want := interp.Run(m, &whole, interp.Options{MaxSteps: 16 * interp.DefaultMaxSteps}); {
-	case want.Status != interp.OK:
-		return nil, nil, fmt.Errorf("a run that is not defined throughout (%s: %s)", want.Status, want.Reason)
-	case want.Uncertain:
-		return nil, nil, errors.New("a run that depends on the implementation's choices, and may be undefined for some")
-	default:
-		return &whole, want, nil
-	}
+	r.Harness, err = NewHarness(m, inputs)
+	return r, err
 }
 
 type amberWriter struct {
-	*Harness
-	want  *interp.Result // nil if the shader is only compiled
+	scriptRun
 	wrong *shaderio.Outputs
 
 	declarations, pipeline, commands, expectations section

@@ -20,10 +20,7 @@ import (
 // allows. Without inputs it only has m compiled. An error names what VkRunner cannot express.
 func ShaderTest(m *ir.Module, inputs *shaderio.Inputs) (script []byte, err error) {
 	var w shaderTestWriter
-	if inputs, w.want, err = wholeRun(m, inputs); err != nil {
-		return nil, err
-	}
-	if w.Harness, err = NewHarness(m, inputs); err != nil {
+	if w.scriptRun, err = newScriptRun(m, inputs); err != nil {
 		return nil, err
 	}
 	if err := w.check(); err != nil {
@@ -42,9 +39,7 @@ func ShaderTest(m *ir.Module, inputs *shaderio.Inputs) (script []byte, err error
 }
 
 type shaderTestWriter struct {
-	*Harness
-	want *interp.Result // nil if the shader is only compiled
-
+	scriptRun
 	sections, commands, probes section
 }
 
