@@ -190,6 +190,11 @@ func (h *Hunter) invalidity(ctx context.Context, job target.Job) string {
 
 // selfError counts a variant that Refract got wrong, and keeps the first few.
 func (t *turn) selfError(ctx context.Context, v variant, fault string) error {
+	if (&spirvval.Invalid{Log: fault}).IsTooOld() {
+		const reason = "variants were dropped, as this spirv-val is too old to judge them"
+		t.tally.CountJobs(t.validatorName(), report.Counts{Reasons: map[string]int{reason: 1}})
+		return nil
+	}
 	t.tally.SelfErrors++
 	first, _, _ := strings.Cut(fault, "\n")
 	f := &triage.Finding{

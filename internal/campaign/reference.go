@@ -8,7 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/refract/refract/internal/generate"
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/shaderio"
@@ -87,9 +86,9 @@ func (h *Hunter) prepare(ctx context.Context, source Source) *reference {
 	return r
 }
 
-func (h *Hunter) generated(settings generate.Settings, seed uint64) *reference {
-	m := settings.Program(seed)
-	r := newReference(fmt.Sprint("generated program ", seed), &testcase.Case{Module: m}, seed, 1)
+// generated returns the reference of a program that is valid and defined by construction.
+func (h *Hunter) generated(sort string, seed uint64, m *ir.Module) *reference {
+	r := newReference(fmt.Sprint(sort, " program ", seed), &testcase.Case{Module: m}, seed, 1)
 	r.generated, r.env = true, m.Version().Vulkan()
 	if run := r.lastTry.Result; run != nil && run.Status == interp.Undefined {
 		r.fault.Store(new("the interpreter does not find it defined: " + run.Reason))

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/refract/refract/internal/generate"
+	"github.com/refract/refract/internal/generate/tiny"
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/mutate"
@@ -35,6 +36,10 @@ type inputSearch struct {
 	seed uint64
 	runs int
 }
+
+// A search costs as much as several jobs. A user's few shaders need it for every variant, but new programs
+// bring new inputs anyway. So of this many, only one tiny program and one other get a search.
+const searched = 24
 
 // A reference is tried as it is only once, so that search can be longer than a variant's.
 const quickRuns, thoroughRuns = 24, 200
@@ -87,9 +92,7 @@ func (t *turn) tryOn(ctx context.Context, lanes []*lane, number uint64) error {
 		return t.selfError(ctx, v, v.fault)
 	}
 	optionSeed := random.Uint64()
-	// A search costs as much as several jobs. New programs bring new inputs anyway, and a user's few shaders do not.
-	const searched = 16
-	if !t.Generate || number%searched == 1 {
+	if !t.Generate || number%searched < 2 {
 		v.search = inputSearch{optionSeed, quickRuns}
 	}
 	for _, l := range lanes {
@@ -146,11 +149,20 @@ func (h *Hunter) draw(random *rand.Rand, number uint64, taken profile.Profile) (
 			settings.Donors = []mutate.Donor{donor}
 		}
 	}
-	if !h.Generate || random.IntN(4) == 0 && h.Focus.IsZero() {
+	seed, aimed := random.Uint64(), !h.Focus.IsZero()
+	if h.Generate && !aimed && number%searched == 1 { // their few operations leave a search for inputs little to miss
+		if m := tiny.Program(seed); taken.Check(m) == nil {
+			r, settings.Steps = h.generated("tiny", seed, m), 0
+		}
+	}
+	switch {
+	case r != nil:
+	case !h.Generate || random.IntN(4) == 0 && !aimed:
 		r = h.references[random.IntN(len(h.references))]()
-	} else {
+	default:
 		// Steps put values out of the optimiser's sight, which hides what a program was made to provoke.
-		r, settings.Steps = h.generated(programs, uint64(random.Uint32())), random.IntN(300)-150
+		seed = uint64(uint32(seed)) // short enough to type
+		r, settings.Steps = h.generated("generated", seed, programs.Program(seed)), random.IntN(300)-150
 	}
 	return r, func() variant { return h.variant(r, r.trial(random), settings) }
 }

@@ -120,7 +120,9 @@ func (s *Folder) Summary() report.Summary {
 	defer s.mu.Unlock()
 	var findings []*triage.Finding
 	for _, f := range s.findings {
-		findings = append(findings, new(*f))
+		f = new(*f)
+		f.Hits = max(f.Hits, 1) // its first symptom is counted only once nothing more is behind it
+		findings = append(findings, f)
 	}
 	summary := s.Ledger.Summary(findings)
 	s.waiting.fill(&summary)

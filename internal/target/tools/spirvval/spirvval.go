@@ -91,6 +91,13 @@ func (e *Invalid) Error() string {
 // Rule returns the rule that the module breaks, without ids and numbers.
 func (e *Invalid) Rule() string { return logs.Rule(e.Error()) }
 
+// IsTooOld reports whether the validator does not know a word of the module's. Of one that Refract has
+// made from the current grammar, that says nothing against the module.
+func (e *Invalid) IsTooOld() bool {
+	return slices.ContainsFunc([]string{"Invalid capability operand", "Invalid opcode", "Invalid extended instruction"},
+		func(start string) bool { return strings.HasPrefix(e.Error(), start) })
+}
+
 // ErrNoAnswer says that the validator itself failed on a module, which may be valid or not.
 var ErrNoAnswer = errors.New("spirv-val gave no answer")
 
