@@ -332,7 +332,7 @@ func TestPasswordIsInNoOutput(t *testing.T) {
 	}
 	example := l.status().Examples["001"]
 	if !bytes.Contains(example["log.txt"], []byte("MARK=of-the-worker")) {
-		t.Fatalf("the log lacks the environment: %s", example["log.txt"])
+		t.Fatalf("the log lacks the environment: %s\n%+v", example["log.txt"], l.status().Summary())
 	}
 	if script := example["repro.sh"]; bytes.Contains(script, []byte("command -v "+os.Args[0])) {
 		t.Errorf("the script asks the worker's program to recheck:\n%s", script)

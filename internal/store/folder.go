@@ -85,7 +85,10 @@ func lastNumber(dir string, counts func(path string) bool) (last int) {
 }
 
 // Close unlocks the folder.
-func (s *Folder) Close() { s.unlock() }
+func (s *Folder) Close() {
+	_ = os.Remove(filepath.Join(s.dir, queueDir)) // only if it is empty
+	s.unlock()
+}
 
 // Begin starts a hunt. With reseed it starts the variants again, unless the seed is the same.
 func (s *Folder) Begin(seed uint64, reseed bool) {
