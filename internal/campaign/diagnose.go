@@ -34,7 +34,7 @@ func Diagnose(ctx context.Context, tools Tools, folder *store.Folder, jobs int, 
 		return nil, ErrNotRepeatable
 	}
 	f.Finished = true
-	filing, err := folder.File(ctx, *f, h.renderer(ctx, l))
+	filing, err := h.file(ctx, l, f)
 	if err == nil {
 		_, err = folder.Commit(store.Tally{Hits: []string{filing.ID}})
 	}

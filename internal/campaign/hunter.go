@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -95,7 +96,7 @@ func NewHunter(ctx context.Context, plan Plan, tools Tools, pace Pace, findings 
 	}
 	if tools.Base != nil {
 		l := h.lanes[0]
-		l.Base, l.base = tools.Base, h.newLane(oracle.Oracle{Target: tools.Base, Validator: l.Validator, Base: l.Target})
+		l.Base, l.base = tools.Base, h.newLane(oracle.Oracle{Target: tools.Base, Validator: l.Validator, Base: l.Target, Reversed: true})
 		l.base.isBase = true
 	}
 	h.validatorLane = sync.OnceValue(func() *lane { return h.openValidatorLane(ctx) })
@@ -130,8 +131,17 @@ func (h *Hunter) laneOf(name string) *lane {
 	if name == h.validatorName() {
 		return h.validatorLane()
 	}
+	// A build that has only moved, as a checkout does between the runs of a CI service, is the same target.
+	moved := slices.DeleteFunc(slices.Clone(h.lanes), func(l *lane) bool {
+		return folders.ReplaceAllString(l.Target.Name, "") != folders.ReplaceAllString(name, "")
+	})
+	if len(moved) == 1 && h.Base == nil {
+		return moved[0]
+	}
 	return nil
 }
+
+var folders = regexp.MustCompile(`[^\s='"]*/`)
 
 // A turn is a hunter at work on one variant or one symptom.
 type turn struct {

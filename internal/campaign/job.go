@@ -174,7 +174,9 @@ func (t *turn) wait(l *lane, known []triage.Entry, f *triage.Finding) {
 		return
 	}
 	like := func(e triage.Entry) bool { return e.Known && (e.ID == f.Resembles || e.ID == f.FiledAs) }
-	if f.Known = noteOf(l, f); f.Known == "" && slices.ContainsFunc(known, like) {
+	if f.Known = noteOf(l, f); f.Stuck && !l.isBase {
+		f.Known = ""
+	} else if f.Known == "" && slices.ContainsFunc(known, like) {
 		f.Known = "it resembles a known bug"
 	}
 	t.tally.Waiting = append(t.tally.Waiting, f)

@@ -24,13 +24,14 @@ type hunt struct {
 	folder   *store.Folder
 	numbers  *numbers
 	schedule *schedule
+	unsuited map[string]bool // the sorts of target that known bugs name and the hunt lacks
 
 	mu     sync.Mutex
 	latest report.Counts
 }
 
 func newHunt(ctx context.Context, config Config, folder *store.Folder) *hunt {
-	h := &hunt{config: config, folder: folder, schedule: &schedule{byName: map[string]*group{}}}
+	h := &hunt{config: config, folder: folder, unsuited: map[string]bool{}, schedule: &schedule{byName: map[string]*group{}}}
 	h.numbers = &numbers{end: time.Now().Add(config.For)}
 	config.Seed, h.numbers.next = folder.Position()
 	pace := Pace{ShareTime: true, Budget: budget}
@@ -147,11 +148,13 @@ func (h *hunt) commit(tally store.Tally, schedule func(task, *triage.Finding)) e
 	tickets, err := h.folder.Commit(tally)
 	for _, id := range tally.Unfinished {
 		if f := h.folder.Finding(id); f != nil {
-			h.schedule.add(task{store.Ticket{Group: f.Group(), Known: f.Known != ""}, id})
+			h.schedule.add(task{Ticket: store.Ticket{Group: f.Group(), Known: f.Known != ""}, finding: id})
 		}
 	}
 	for i, ticket := range tickets {
-		schedule(task{Ticket: ticket}, tally.Waiting[i])
+		if f := tally.Waiting[i]; !f.Stuck { // which waits for another build
+			schedule(task{Ticket: ticket, begun: f.Turns > 0}, f)
+		}
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -192,6 +195,9 @@ func (h *hunt) do(ctx context.Context, t task) (err error) {
 	if errors.Is(err, ErrForeign) {
 		h.Warn(fmt.Sprintf("skipping %s: %v", cmp.Or(t.Name, "finding "+t.finding), err))
 		return nil
+	}
+	if t.resumed { // that it no longer shows says nothing of this build
+		tally.Targets = nil
 	}
 	if err == nil {
 		err = h.commit(tally, h.addTask)

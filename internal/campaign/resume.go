@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/target/tools"
@@ -33,18 +32,13 @@ func (h *hunt) resume(ctx context.Context) error {
 		}
 	}
 	for _, bug := range h.config.Known {
-		for _, t := range h.Targets {
-			if tools.Kind(bug.Target) != tools.Kind(t.Name) {
-				continue
-			}
-			if err := h.adopt(ctx, bug, t.Name); err != nil {
-				return err
-			}
+		if err := h.adopt(ctx, bug); err != nil {
+			return err
 		}
 	}
 	for _, ticket := range h.folder.Tickets(h.Warn) {
 		if h.laneOf(ticket.Target) != nil {
-			h.schedule.add(task{Ticket: ticket})
+			h.schedule.add(task{Ticket: ticket, resumed: true})
 		}
 	}
 	return nil
@@ -69,31 +63,46 @@ func (h *hunt) review(ctx context.Context, name string, f *triage.Finding, keep 
 	return cmp.Or(err, h.commit(tally, func(task, *triage.Finding) {})) // the whole queue is scheduled afterwards
 }
 
-// adopt files a known bug for a target, if that still has it.
-func (h *hunt) adopt(ctx context.Context, bug store.Known, target string) error {
-	f := new(*bug.Finding)
-	f.ID, f.Target, f.Hits = "", target, 0
-	return h.review(ctx, "the known bug "+bug.Key, f, func(t *turn, l *lane) error {
-		// Of a file's bug only the key says which one it is. A number after a key tells equal ones apart.
-		another := f.State == triage.Open && !f.Cause.NeedsTrigger() && !strings.HasPrefix(bug.Key, f.Cause.Key()) &&
-			bug.Symptom.Rule == "" && !triage.HasAddress(bug.Key) && !triage.HasAddress(f.Cause.Key())
-		switch {
-		case another:
-			f.Finished, f.Cause.Analysed = false, false
-			t.wait(l, nil, f)
-			fallthrough
-		case f.State == triage.Unchecked:
-			h.Warn(fmt.Sprintf("the known bug %q cannot be checked on %s, so nothing is excused for it", bug.Key, target))
-		case f.State == triage.Fixed:
-			h.Warn(fmt.Sprintf("the known bug %q is fixed in %s, and can be taken off the list", bug.Key, target))
-			h.folder.NoteFixed(bug.Key)
-		default:
-			filing, err := h.store.File(ctx, *f, h.renderer(ctx, l))
-			if filing.Write && !f.Finished {
-				t.tally.Unfinished = append(t.tally.Unfinished, filing.ID)
+// adopt files a known bug for each target of its sort that still has it, and flags it if it is fixed in all of those.
+func (h *hunt) adopt(ctx context.Context, bug store.Known) error {
+	var tried, fixed int
+	for _, target := range h.Targets {
+		if tools.Kind(bug.Target) != tools.Kind(target.Name) {
+			continue
+		}
+		f := new(*bug.Finding)
+		f.ID, f.Target, f.Hits = "", target.Name, 0
+		tried++
+		err := h.review(ctx, "the known bug "+bug.Key, f, func(t *turn, l *lane) error {
+			switch {
+			case f.State == triage.Fixed:
+				fixed++
+			case f.State == triage.Open && bug.Is(f):
+				filing, err := h.store.File(ctx, *f, h.renderer(ctx, l))
+				if filing.Write && !f.Finished {
+					t.tally.Unfinished = append(t.tally.Unfinished, filing.ID)
+				}
+				return err
+			case f.State == triage.Open: // its module shows another bug
+				f.Finished = false
+				t.wait(l, nil, f.Showing(f.Symptom, f.Outcome))
+				fallthrough
+			default:
+				h.Warn(fmt.Sprintf("the known bug %q cannot be checked on %s, so nothing is excused for it", bug.Key, target.Name))
 			}
+			return nil
+		})
+		if err != nil {
 			return err
 		}
-		return nil
-	})
+	}
+	if tried == 0 && !h.unsuited[tools.Kind(bug.Target)] {
+		h.unsuited[tools.Kind(bug.Target)] = true
+		h.Warn(fmt.Sprintf("the known bugs of %q are not used, as no target is of that sort", tools.Kind(bug.Target)))
+	}
+	if fixed > 0 && fixed == tried {
+		h.Warn(fmt.Sprintf("the known bug %q is fixed, and can be taken off the list", bug.Key))
+		h.folder.NoteFixed(bug.Key)
+	}
+	return nil
 }

@@ -12,6 +12,8 @@ import (
 type task struct {
 	store.Ticket
 	finding string // its id, for the latter
+	begun   bool   // its reduction has had a turn
+	resumed bool   // an earlier hunt left it
 }
 
 // A group is tasks that are likely to have one cause. Only one of them is worked on at a time, as it may explain the rest.
@@ -41,7 +43,7 @@ func (s *schedule) add(t task) {
 		g = &group{}
 		s.groups, s.byName[t.Group] = append(s.groups, g), g
 	}
-	if s.waiting++; t.finding != "" { // its trigger is what the others wait for
+	if s.waiting++; t.finding != "" || t.begun { // its trigger is what the others wait for
 		g.tasks = slices.Insert(g.tasks, 0, t)
 	} else {
 		g.tasks = append(g.tasks, t)

@@ -28,7 +28,7 @@ func (h *Hunter) workOn(ctx context.Context, f *triage.Finding, work func(*turn,
 	}
 	t, start, onHang := &turn{Hunter: h}, time.Now(), f.Symptom.Kind == oracle.Hang
 	defer func() { l.stats.worked(time.Since(start), onHang) }()
-	f.TargetVersion, f.ValidatorVersion = l.Target.Version, l.Validator.Version
+	f.Target, f.TargetVersion, f.ValidatorVersion = l.Target.Name, l.Target.Version, l.Validator.Version
 	if _, err := t.start(ctx, l); err != nil {
 		return store.Tally{}, err
 	}
@@ -45,6 +45,7 @@ func (h *Hunter) workOn(ctx context.Context, f *triage.Finding, work func(*turn,
 // Triage looks into a symptom from the queue. It becomes hits or a finding, is counted as not repeating, or goes back to wait.
 func (h *Hunter) Triage(ctx context.Context, f *triage.Finding) (store.Tally, error) {
 	return h.workOn(ctx, f, func(t *turn, l *lane, known []triage.Entry) error {
+		f.Stuck = false // the build may have changed
 		shown, err := l.Reproduce(ctx, f)
 		if err != nil {
 			return err
@@ -89,9 +90,14 @@ func (t *turn) investigate(ctx context.Context, l *lane, known []triage.Entry, s
 	if filing.Write {
 		t.tally.Unfinished = append(t.tally.Unfinished, filing.ID)
 	}
-	if sighting.FiledAs, sighting.Resembles = filing.ID, ""; filing.New {
+	switch sighting.Resembles = ""; {
+	case filing.New:
+		sighting.FiledAs = filing.ID
 		t.wait(l, known, sighting)
-	} else {
+	case slices.Contains(sighting.Survived, filing.ID):
+		sighting.Stuck = true
+		t.wait(l, known, sighting)
+	default:
 		t.tally.Hits = append(t.tally.Hits, filing.ID)
 	}
 	return err
@@ -99,7 +105,11 @@ func (t *turn) investigate(ctx context.Context, l *lane, known []triage.Entry, s
 
 // file stores a symptom that has been confirmed.
 func (h *Hunter) file(ctx context.Context, l *lane, f *triage.Finding) (store.Filing, error) {
-	f.Resembles, f.Known = "", noteOf(l, f)
+	baseline, err := l.Target.Baseline(ctx)
+	if err != nil {
+		return store.Filing{}, err
+	}
+	f.Resembles, f.Known, f.WritesModule = "", noteOf(l, f), baseline.WritesModule()
 	return h.store.File(ctx, *f, h.renderer(ctx, l))
 }
 
@@ -112,7 +122,7 @@ func confirm(ctx context.Context, l *lane, known []triage.Entry, f *triage.Findi
 	mayBe := func(e triage.Entry) bool {
 		return e.Cause.Key() == f.Cause.Key() || f.Cause.NeedsTrigger() && e.Cause.Rivals(f.Cause)
 	}
-	if !slices.ContainsFunc(known, mayBe) {
+	if !f.Symptom.Masked && !slices.ContainsFunc(known, mayBe) {
 		return f, nil
 	}
 	return f, l.Reduce(ctx, known, f)
@@ -149,8 +159,12 @@ func (h *Hunter) Finish(ctx context.Context, f *triage.Finding) (store.Tally, er
 			}
 			return filing.Write && err == nil, errors.Join(errFile, err)
 		}
+		reduce := l.Reduce
+		if f.Symptom.Kind == oracle.Hang {
+			reduce = l.FinishHang
+		}
 		if !f.Cause.Analysed {
-			if stands, err := save(l.Reduce(ctx, known, f)); !stands {
+			if stands, err := save(reduce(ctx, known, f)); !stands {
 				return err
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/refract/refract/internal/proc"
 	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/tooltest"
 	"github.com/refract/refract/internal/triage"
 )
@@ -76,6 +77,7 @@ func TestBrokenCompilersDoNotPass(t *testing.T) {
 		"other bindings, wrong":       {[]string{"rebind=2", turn(count, spv.OpNot)}, []string{"wrong-result: OpBitCount as OpNot"}},
 		"a later version":             {[]string{"version=3"}, nil},
 		"a banner":                    {[]string{"say=cc 1.0, error: none so far", at("refuse=copies are not supported", spv.OpCopyObject)}, nil},
+		"a warning about assertions":  {[]string{at("say=warning: assertion lowering failed", count)}, nil},
 		"a refused reference":         {[]string{at("refuse=bad count", count)}, []string{"rejects-valid: bad count"}},
 		"one assertion in three functions": {
 			[]string{at("assert=0", count), at("assert=1", reverse), at("assert=2", shift)},
@@ -142,11 +144,43 @@ func TestFaultOfEveryInputIsReportedOnceAndHidesNoOther(t *testing.T) {
 	expectCauses(t, s, "sanitizer: AddressSanitizer: heap-use-after-free in act, main", "sanitizer: LeakSanitizer: .*", "wrong-result: OpBitReverse as OpNot")
 }
 
+func TestReportOfEveryRunExplainsNoOtherEnding(t *testing.T) {
+	t.Parallel()
+	compiler := ct.Native(t)("say=a.c:1:1: runtime error: shift exponent 32 is too large",
+		at("abort=lost", spv.OpBitCount), at("refuse=bad", spv.OpBitReverse), at("quit=0", spv.OpShiftRightArithmetic))
+	s := hunt(t, ct.Config(t, ct.Plan(shader(t, threeOperations), seed), 1, compiler))
+	expectCauses(t, s, "crash: aborted after: lost .*", "invalid-output: .* no output", "rejects-valid: bad", "sanitizer: runtime error: .*")
+}
+
+func TestKnownWrongResultExcusesNoOtherOnItsModule(t *testing.T) {
+	t.Parallel()
+	config, rebuild := rebuildable(t, "v[0] = bitCount(a | 3);")
+	rebuild("", turn(spv.OpBitCount, spv.OpNot))
+	path := filepath.Join(t.TempDir(), "known.toml")
+	err := store.WriteKnown(path, again(t, config))
+	if err == nil {
+		config.Known, err = store.ReadKnown(path, config.Warn)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for bug, isNew := range map[string]bool{turn(spv.OpBitCount, spv.OpNot): false, turn(spv.OpBitCount, spv.OpSNegate): true} {
+		rebuild("", bug)
+		config.Dir = t.TempDir()
+		s := again(t, config)
+		repro := exec.Command(filepath.Join(config.Dir, report.Dir("001"), "repro.sh"))
+		if _ = repro.Run(); s.HasBugs() != isNew || repro.ProcessState.ExitCode() != 1 {
+			t.Errorf("%s: the findings are %q, and the script gives %v", bug, causes(s), repro.ProcessState)
+		}
+	}
+}
+
 func TestHangsAreToldFromSlowRuns(t *testing.T) {
 	t.Parallel()
 	standIn, path := ct.Native(t), shader(t, "v[0] = bitCount(a); v[1] = bitfieldReverse(b);")
 	for name, c := range map[string]struct{ bugs, want []string }{
 		"a deadlock":     {[]string{at("deadlock", spv.OpBitCount)}, []string{"hang: out of time: OpBitCount"}},
+		"every input":    {[]string{"deadlock"}, []string{"hang: out of time.*"}},
 		"a slow compile": {[]string{at("sleep=1700", spv.OpBitCount)}, nil},
 		"a slow crash behind a hang": {
 			[]string{at("deadlock", spv.OpBitCount), at("sleep=150", spv.OpBitReverse), at("fault=0", spv.OpBitReverse)},
@@ -200,6 +234,17 @@ func TestRebuildFilesNoCrashAgain(t *testing.T) {
 	}
 }
 
+func TestMovedBuildKeepsItsFindings(t *testing.T) {
+	t.Parallel()
+	bug := turn(spv.OpBitCount, spv.OpNot)
+	config := ct.Config(t, ct.Plan(shader(t, threeOperations), seed), 1, ct.Native(t)(bug))
+	hunt(t, config)
+	config.Tools = ct.Tools(t, ct.Native(t)(bug))
+	if s := hunt(t, config); len(s.Findings) != 1 || s.Findings[0].Target != config.Targets[0].Name {
+		t.Errorf("the findings are %q", causes(s))
+	}
+}
+
 func TestFixedFindingSwallowsNoNewBug(t *testing.T) {
 	t.Parallel()
 	config, rebuild := rebuildable(t, threeOperations)
@@ -244,9 +289,12 @@ func TestOnlyARegressionIsNew(t *testing.T) {
 		base, build []string
 		new, gone   int
 	}{
-		"unchanged":           {old, append([]string{"say=rebuilt"}, old...), 0, 0},
-		"behind two old bugs": {old, append([]string{regression}, old...), 1, 0},
-		"a fix":               {old[1:], nil, 0, 1},
+		"unchanged":                   {old, append([]string{"say=rebuilt"}, old...), 0, 0},
+		"behind two old bugs":         {old, append([]string{regression}, old...), 1, 0},
+		"a new limit":                 {old[1:], []string{at("refuse=shifts are not supported", spv.OpShiftRightArithmetic), old[1]}, 1, 0},
+		"a refusal made a crash":      {[]string{at("refuse=bad", spv.OpBitCount)}, old[:1], 1, 0},
+		"a fix that bares an old bug": {old, old[1:], 0, 1},
+		"a fix":                       {old[1:], nil, 0, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

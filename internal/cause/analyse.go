@@ -42,6 +42,9 @@ func (a *analysis) trigger(ctx context.Context) Trigger {
 			return spelt
 		}
 	}
+	if a.subject.isLarge() { // whatever is left in it is there for its bulk
+		return Trigger{Features: []Feature{{Name: largeModule}}}
+	}
 	needed := a.operations(ctx)
 	turned := slices.ContainsFunc(needed, func(f Feature) bool { return f.Becomes != "" })
 	if changed := a.changes(); len(needed) == 0 && len(changed) > 0 {
@@ -62,12 +65,17 @@ func (a *analysis) trigger(ctx context.Context) Trigger {
 	return newTrigger(structures, false)
 }
 
-// changes returns what a compiler without passes has altered, if that is little and it is not an operation.
+// changes returns what the compiler has altered, if that is little and it is not an operation.
 func (a *analysis) changes() (features []Feature) {
 	const most = 3
-	if d := a.subject.diff; d != nil && !a.byPass && len(d.changed) <= most {
-		for in := range d.changed {
-			features = append(features, Feature{Name: nameOf(in), Changed: true})
+	d := a.subject.diff
+	if d == nil || len(d.changed) > most {
+		return nil
+	}
+	for in := range d.changed {
+		// One bug in a pass may alter all sorts of code, but no pass has cause to give a constant another value.
+		if !a.byPass || in.Op() == spv.OpConstant && d.successor(in).Exists() {
+			features = append(features, Feature{Name: detailOf(in), Changed: true})
 		}
 	}
 	return features

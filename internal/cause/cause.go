@@ -52,7 +52,7 @@ func (c Cause) what() string {
 		return staleRule
 	case !c.NeedsTrigger():
 		return c.Rule
-	case c.Trigger.Specific:
+	case c.Trigger.Specific, c.Trigger.String() == largeModule:
 		return c.Trigger.String()
 	case !c.Analysed:
 		return ""

@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -25,6 +26,9 @@ func namesOf(in ir.Inst) []string {
 	if other := familyOf(in); other != names[0] {
 		names = append(names, other)
 	}
+	if detail := detailOf(in); detail != names[0] {
+		names = append(names, detail)
+	}
 	if structure := structureOf(in); structure != "" && structure != names[0] {
 		names = append(names, structure)
 	}
@@ -45,6 +49,24 @@ func nameOf(in ir.Inst) string {
 		return spv.Op(in.Word(0)).String()
 	}
 	return in.Op().String()
+}
+
+// detailOf is nameOf with the operand that says what a declaration is for, as one opcode serves many ends.
+func detailOf(in ir.Inst) string {
+	switch op := in.Op(); op {
+	case spv.OpConstant, spv.OpSpecConstant:
+		if in.Type().IsFloat() {
+			return fmt.Sprintf("%v of a %d-bit float", op, in.Type().Number().Width)
+		}
+		return fmt.Sprintf("%v of a %d-bit integer", op, in.Type().Number().Width)
+	case spv.OpDecorate:
+		return fmt.Sprint(op, " ", spv.Decoration(in.Word(1)))
+	case spv.OpMemberDecorate:
+		return fmt.Sprint(op, " ", spv.Decoration(in.Word(2)))
+	case spv.OpExecutionMode:
+		return fmt.Sprint(op, " ", spv.ExecutionMode(in.Word(1)))
+	}
+	return nameOf(in)
 }
 
 // familyOf gives one name to the operations that differ only in which operand they prefer, and in how they read it.

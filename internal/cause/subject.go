@@ -53,6 +53,15 @@ func (s *Subject) sitesOf(f Feature) []ir.Inst {
 	})
 }
 
+// largeModule is the trigger of a bug that no reduction makes small.
+const largeModule = "a large module"
+
+// isLarge reports whether s has several times as many instructions as most reduced modules do.
+func (s *Subject) isLarge() bool {
+	const most = 150
+	return len(slices.Collect(s.module.All())) > most
+}
+
 func (s *Subject) isTouched(in ir.Inst) bool {
 	return s.diff.changed[in] || isOperation(in) && s.diff.replaces(in)
 }

@@ -66,6 +66,11 @@ func (t Trigger) outline() string {
 	return Trigger{Features: main}.String()
 }
 
+// IsIntangible reports whether t names nothing that could be taken out of a module.
+func (t Trigger) IsIntangible() bool {
+	return len(t.Features) == 0 || t.Features[0].Name == largeModule
+}
+
 func (t Trigger) isSpelling() bool {
 	return slices.ContainsFunc(t.Features, func(f Feature) bool { return spellingNamed(f.Name) != nil })
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,9 +66,15 @@ func (a *aimFlags) apply(ctx context.Context, cmd *cobra.Command, flags *targetF
 	if config.Base, err = flags.openTarget(ctx, a.base); err != nil {
 		return err
 	}
-	baseline, err := config.Base.Baseline(ctx)
-	if err == nil && baseline.Refusal != "" { // every bug would pass for an old one
-		err = fmt.Errorf("the base build refuses even an empty shader: %s", baseline.Refusal)
+	old, errOld := config.Base.Baseline(ctx)
+	now, errNow := config.Targets[0].Baseline(ctx)
+	switch {
+	case errOld != nil || errNow != nil:
+		return cmp.Or(errOld, errNow)
+	case old.Refusal != "" || len(old.Faults) > 0 && old.Artifact.Data == nil && now.Artifact.Data != nil: // every bug would pass for an old one
+		return errors.New("the base build fails even on an empty shader, so nothing can be compared with it")
+	case old.WritesModule() && now.Artifact.Data != nil && !now.WritesModule():
+		return errors.New("the base build writes SPIR-V, and the target does not, even for an empty shader")
 	}
-	return err
+	return nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/refract/refract/internal/campaign"
 	"github.com/refract/refract/internal/report"
+	"github.com/refract/refract/internal/store"
 	"github.com/refract/refract/internal/testcase"
 	"github.com/refract/refract/internal/testcase/amber"
 	"github.com/refract/refract/internal/testcase/foz"
@@ -139,6 +140,9 @@ func runHunt(ctx context.Context, cmd *cobra.Command, config campaign.Config) er
 	case result.HasBugs():
 		note(cmd, "each has a report.md and a repro.sh in %s", filepath.Join(config.Dir, report.Dir("ID")))
 		return errFound
+	case result.Latest.Unconfirmed > 1 && config.Base == nil: // once may be the machine's doing
+		return fmt.Errorf("%d symptoms showed and did not repeat, so the target fails at random; see %s",
+			result.Latest.Unconfirmed, filepath.Join(config.Dir, string(store.Suspects)))
 	case config.For > 0:
 		return cmp.Or(result.Doubt(), result.Latest.Doubt())
 	}

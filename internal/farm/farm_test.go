@@ -330,9 +330,10 @@ func TestPasswordIsInNoOutput(t *testing.T) {
 	if output, err := work.CombinedOutput(); err != nil || bytes.Contains(output, []byte(password)) {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	example := l.status().Examples["001"]
+	s := l.status()
+	example := s.Examples[s.Findings[0].ID]
 	if !bytes.Contains(example["log.txt"], []byte("MARK=of-the-worker")) {
-		t.Fatalf("the log lacks the environment: %s\n%+v", example["log.txt"], l.status().Summary())
+		t.Fatalf("the log lacks the environment: %s", example["log.txt"])
 	}
 	if script := example["repro.sh"]; bytes.Contains(script, []byte("command -v "+os.Args[0])) {
 		t.Errorf("the script asks the worker's program to recheck:\n%s", script)

@@ -32,6 +32,9 @@ func (l lane) count(ctx context.Context, tx pgx.Tx, row *laneRow, tally store.Ta
 		if err := tx.QueryRow(ctx, `INSERT INTO refract_queue (lane, packed) VALUES ($1, $2) RETURNING id`, l.id, packed).Scan(&job.ID); err != nil {
 			return err
 		}
+		if f.Stuck { // it waits for another build
+			continue
+		}
 		options := &river.InsertOpts{Queue: l.queue(), Priority: symptomPriority, MaxAttempts: attempts}
 		if f.Resembles != "" {
 			options.Priority = doubtfulPriority

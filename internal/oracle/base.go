@@ -6,30 +6,28 @@ import (
 
 	"github.com/refract/refract/internal/interp"
 	"github.com/refract/refract/internal/target"
+	"github.com/refract/refract/internal/target/logs"
 )
 
-// markOnBase runs a job on the base build, and marks the symptoms that are not shown to be new.
-func (o Oracle) markOnBase(ctx context.Context, job target.Job, expected *interp.Result, symptoms []Symptom) error {
-	if o.Base == nil || len(symptoms) == 0 || o.Base.CheckOptions(job.Options) != nil { // such as a pass that is new
-		return nil //nolint:nilerr // then every symptom is new
+// askBase runs a job on the base build, and marks the symptoms in v that are not shown to be new.
+// Declined is why the target did not take the job, if so. That is new too if the base takes it.
+func (o Oracle) askBase(ctx context.Context, job target.Job, expected *interp.Result, declined string, v *Verdict) error {
+	if o.Base == nil || len(v.Symptoms) == 0 && (declined == "" || o.Reversed) {
+		return nil
 	}
-	v, err := Oracle{Target: o.Base, Validator: o.Validator, Hasty: o.Hasty}.Judge(ctx, job, expected)
-	for i, s := range symptoms {
-		symptoms[i].OnBase = slices.ContainsFunc(v.Symptoms, func(old Symptom) bool {
-			// A base that fails in another way may only be hiding this one, unless it gets further.
-			return old.Always == s.Always && (old.Kind.Family() == s.Kind.Family() || phase(old.Kind) <= phase(s.Kind))
-		})
+	base := Oracle{Target: o.Base, Validator: o.Validator, Hasty: o.Hasty}
+	theirs, err := Verdict{Outcome: target.Outcome{Unsupported: "it lacks an option"}}, error(nil)
+	if o.Base.CheckOptions(job.Options) == nil {
+		theirs, err = base.Judge(ctx, job, expected)
+	}
+	for i, s := range v.Symptoms {
+		alike := func(old Symptom) bool { return old.Always == s.Always && old.Kind.Family() == s.Kind.Family() }
+		v.Symptoms[i].OnBase = slices.ContainsFunc(theirs.Symptoms, alike) || o.Reversed && !theirs.getsPast(s.Kind)
+		v.Symptoms[i].Masked = !v.Symptoms[i].OnBase && theirs.Own() != nil
+	}
+	if declined != "" && !o.Reversed && theirs.getsPast(RejectsValid) && !o.Target.Ignores(declined) {
+		v.Unsupported = ""
+		o.add(v, Symptom{Kind: RejectsValid, Rule: logs.Rule(declined), Detail: declined})
 	}
 	return err
-}
-
-// phase orders kinds by how far a job gets before they show.
-func phase(kind Kind) int {
-	switch kind.Family() {
-	case InvalidOutput:
-		return 1
-	case WrongResult:
-		return 2
-	}
-	return 0
 }

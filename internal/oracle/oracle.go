@@ -23,6 +23,8 @@ type Oracle struct {
 	Validator *spirvval.Validator
 	// Base, if set, is another build of the target, on which each symptom is looked for too.
 	Base *target.Pipeline
+	// Reversed says that Target is the older of the two, so that a symptom which Base is free of has been fixed.
+	Reversed bool
 	// Hasty gives up sooner on an output that does not end. What it sees has then to be confirmed.
 	Hasty bool
 }
@@ -59,7 +61,7 @@ func (o Oracle) JudgeOutcome(ctx context.Context, job target.Job, expected *inte
 		err = o.secondOpinion(ctx, job, expected, &v)
 	}
 	if err == nil {
-		err = o.markOnBase(ctx, job, expected, v.Symptoms)
+		err = o.askBase(ctx, job, expected, outcome.Unsupported, &v)
 	}
 	return v, err
 }
@@ -161,7 +163,8 @@ func (o Oracle) compare(job target.Job, expected *interp.Result, v *Verdict) {
 	}
 	// An output whose bindings have moved is wrong only if it is so however they are matched up.
 	var symptom *Symptom
-	for i, reading := range o.readings(job, output) {
+	readings, sure := o.readings(job, output)
+	for i, reading := range readings {
 		s, undecided := o.compareOne(job, expected, reading, v)
 		if s == nil && undecided == "" {
 			v.Compared, v.Unjudged = true, ""
@@ -170,6 +173,9 @@ func (o Oracle) compare(job target.Job, expected *interp.Result, v *Verdict) {
 		if i == 0 {
 			symptom, v.Unjudged = s, undecided
 		}
+	}
+	if !sure {
+		symptom, v.Unjudged = nil, "its bindings have moved, and there are too many to match up"
 	}
 	if v.Compared = symptom != nil; v.Compared {
 		o.add(v, *symptom)

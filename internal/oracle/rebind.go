@@ -41,56 +41,57 @@ func resourcesOf(m *ir.Module) (all []resource) {
 }
 
 // readings returns an output with its bindings matched to the input's in each way
-// that the compiler may have meant, the likeliest first.
-func (o Oracle) readings(job target.Job, output *ir.Module) []*ir.Module {
+// that the compiler may have meant, the likeliest first. Sure says that no way is missing.
+func (o Oracle) readings(job target.Job, output *ir.Module) (all []*ir.Module, sure bool) {
 	const mostReadings = 24
 	if !o.Target.MayRebind {
-		return []*ir.Module{output}
+		return []*ir.Module{output}, true
 	}
 	input, _ := ir.Decode(job.Module) // it is valid
 	before, after := resourcesOf(input), resourcesOf(output)
 	isNew := func(r resource) bool {
 		return !slices.ContainsFunc(before, func(old resource) bool { return old.binding == r.binding })
 	}
-	var all []*ir.Module
-	if !slices.ContainsFunc(after, isNew) {
+	moved := slices.ContainsFunc(after, isNew)
+	if !moved {
 		if all = append(all, output); len(after) == len(before) {
-			return all
+			return all, true
 		}
 	}
-	// It may have kept the variables' ids, or else their order, and dropped any that are unused.
+	// It has most likely kept the variables' ids, and may have dropped any that are unused.
 	byID := map[binding]binding{}
 	for _, r := range after {
 		if at := slices.IndexFunc(before, func(old resource) bool { return old.variable == r.variable }); at >= 0 {
 			byID[r.binding] = before[at].binding
 		}
 	}
-	var matchings []map[binding]binding
 	if len(byID) == len(after) {
-		matchings = append(matchings, byID)
+		all = append(all, rebound(output, byID))
 	}
-	var match func(before, after []resource, sofar map[binding]binding)
-	match = func(before, after []resource, sofar map[binding]binding) {
-		if len(after) == 0 {
+	var matchings []map[binding]binding
+	var match func(free, rest []resource, sofar map[binding]binding)
+	match = func(free, rest []resource, sofar map[binding]binding) {
+		if len(rest) == 0 {
 			matchings = append(matchings, maps.Clone(sofar))
 		}
-		for i := 0; len(after) > 0 && i+len(after) <= len(before) && len(matchings) <= mostReadings; i++ {
-			if before[i].shape == after[0].shape {
-				sofar[after[0].binding] = before[i].binding
-				match(before[i+1:], after[1:], sofar)
+		for i := 0; len(rest) > 0 && i < len(free) && len(matchings) < mostReadings; i++ {
+			if free[i].shape == rest[0].shape {
+				sofar[rest[0].binding] = free[i].binding
+				match(slices.Delete(slices.Clone(free), i, i+1), rest[1:], sofar)
 			}
 		}
 	}
-	if len(before) <= mostReadings {
+	const mostResources = 8
+	if len(before) <= mostResources {
 		match(before, after, map[binding]binding{})
-	}
-	if len(matchings) == 0 || len(matchings) > mostReadings { // the interpreter says if the interfaces do not match
-		return []*ir.Module{output}
 	}
 	for _, matching := range matchings {
 		all = append(all, rebound(output, matching))
 	}
-	return all
+	if len(all) == 0 { // the interpreter says if the interfaces do not match
+		all = append(all, output)
+	}
+	return all, !moved || len(byID) == len(after) || len(before) <= mostResources && len(matchings) < mostReadings
 }
 
 func rebound(m *ir.Module, matching map[binding]binding) *ir.Module {

@@ -60,8 +60,10 @@ type Symptom struct {
 	Always bool `json:"always,omitempty"`
 	// Opinion says what the target's witness made of the job, if it has one.
 	Opinion string `json:"second_opinion,omitempty"`
-	// OnBase says that the base build shows it too, or fails too early to tell.
+	// OnBase says that the base build shows the like. Masked says that it fails
+	// in another way, so that only a smaller module can tell whether it has this bug too.
 	OnBase bool `json:"on_base,omitempty"`
+	Masked bool `json:"masked,omitempty"`
 	// OfValidator says that the rule is spirv-val's.
 	OfValidator bool   `json:"of_validator,omitempty"`
 	Log         string `json:"-"`
@@ -76,7 +78,7 @@ func SymptomOf(f target.Fault) Symptom {
 
 // Like reports whether other may be the same bug as s. Whether a hang's time or its memory runs out first is chance.
 func (s Symptom) Like(other Symptom) bool {
-	return s.Kind == other.Kind && s.OnBase == other.OnBase && (s.Kind == Hang || s.Rule == other.Rule && s.Site == other.Site)
+	return s.Kind == other.Kind && (s.Masked || s.OnBase == other.OnBase) && (s.Kind == Hang || s.Rule == other.Rule && s.Site == other.Site)
 }
 
 // Severity ranks the ways in which one bug shows, by how well each makes the case.
@@ -116,6 +118,13 @@ func (v Verdict) Own() *Symptom {
 		return &v.Symptoms[at]
 	}
 	return nil
+}
+
+// getsPast is [Verdict.Clears], but holds too if v has a symptom that only a finished compile can show.
+func (v Verdict) getsPast(kind Kind) bool {
+	ofOutput := func(k Kind) bool { return k.NeedsInputs() || k == InvalidOutput }
+	s := v.Own()
+	return v.Clears(kind) || s != nil && ofOutput(s.Kind) && !ofOutput(kind)
 }
 
 // Clears reports whether v shows that the job has no bug of this kind.

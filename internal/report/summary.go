@@ -51,10 +51,10 @@ func (s Summary) HasBugs() bool { return slices.ContainsFunc(s.Findings, s.IsNew
 func (s Summary) Doubt() error {
 	switch total := s.Total(); {
 	case s.Waiting > s.WaitingKnown:
-		return fmt.Errorf("%s not been looked into; a hunt with --for 0s does that", Count(s.Waiting-s.WaitingKnown, "symptom has", "symptoms have"))
+		return fmt.Errorf("%s not been explained; a hunt with --for 0s looks into them", Count(s.Waiting-s.WaitingKnown, "symptom has", "symptoms have"))
 	case s.Damaged > 0:
 		return fmt.Errorf("%s could not be read", Count(s.Damaged, "finding"))
-	case total.Jobs > 0:
+	case total.Jobs > 0, s.Variants == 0 && len(s.Findings) == 0:
 		return total.Doubt()
 	}
 	return nil
@@ -68,13 +68,16 @@ func (c Counts) Doubt() error {
 	return errors.New(strings.Join(append([]string{"nothing could be judged"}, c.MainReasons()...), "\n  "))
 }
 
+// NotReduced ends the key of a finding whose trigger is still to be found.
+const NotReduced = ": not yet reduced"
+
 // Keys returns the findings' keys by their ids. Where two open findings of a target have one, the later gets a number.
 func (s Summary) Keys() map[string]string {
 	keys, seen := map[string]string{}, map[[2]string]int{}
 	for _, f := range s.Findings {
 		keys[f.ID] = f.Cause.Key()
 		if f.Cause.NeedsTrigger() && !f.Cause.Analysed {
-			keys[f.ID] += ": not yet reduced"
+			keys[f.ID] += NotReduced
 		}
 		if pair := [2]string{f.Target, keys[f.ID]}; f.State == triage.Open && !f.Cause.OnBase {
 			if seen[pair]++; seen[pair] > 1 {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/refract/refract/internal/oracle"
 	"github.com/refract/refract/internal/report"
 	"github.com/refract/refract/internal/spv"
+	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/target/tools"
 	"github.com/refract/refract/internal/triage"
 )
@@ -42,6 +44,20 @@ type knownBug struct {
 type Known struct {
 	Key string
 	*triage.Finding
+}
+
+// Is reports whether a finding that was made from k's reproducer, on today's build, is still the same bug.
+func (k Known) Is(f *triage.Finding) bool {
+	isEmpty := func(job target.Job) bool { return bytes.Equal(job.Module, f.Reduced) }
+	key := f.Cause.Key()
+	switch {
+	case k.Key == key, strings.HasPrefix(k.Key, key+" ("): // a number tells equal keys apart
+		return true
+	case f.Symptom.Always && !slices.ContainsFunc(target.EmptyJobs(), isEmpty):
+		return false
+	}
+	// A finding from a folder has been held to its own signature already, and an address changes with every build.
+	return k.Symptom.Detail != "" || triage.HasAddress(k.Key) || triage.HasAddress(key)
 }
 
 // ReadKnown returns the bugs in the folder of an earlier campaign or of one finding, or in a file that [WriteKnown] wrote.
@@ -115,6 +131,9 @@ func WriteKnown(path string, s report.Summary) error {
 		listed := func(b knownBug) bool { return b.Key == keys[f.ID] && b.Target == tools.Kind(f.Target) }
 		if f.State != triage.Open || f.Origin == path || slices.ContainsFunc(file.Bugs, listed) {
 			continue
+		}
+		if strings.Contains(keys[f.ID], report.NotReduced) {
+			return fmt.Errorf("finding %s cannot be told from other bugs until it is reduced; a hunt with --for 0s does that", f.ID)
 		}
 		bug := knownBug{Key: keys[f.ID], Target: tools.Kind(f.Target), Kind: f.Symptom.Kind, Env: f.Env, Options: f.Options}
 		if f.Inputs != nil {

@@ -131,7 +131,11 @@ func removeFinding(dir string) error {
 func Read(dir string, warn func(string)) (report.Summary, error) {
 	if isFinding(dir) {
 		f, err := ReadFinding(dir)
-		return report.Summary{Findings: []*triage.Finding{f}}, err
+		if err != nil {
+			return report.Summary{}, err
+		}
+		f.Known = "" // whoever asks of one finding wants its answer, known or not
+		return report.Summary{Findings: []*triage.Finding{f}}, nil
 	}
 	c, err := read(dir)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -26,6 +26,16 @@ type Baseline struct {
 	Took     time.Duration
 }
 
+// WritesModule reports whether the pipeline gave SPIR-V.
+func (b Baseline) WritesModule() bool {
+	return b.Artifact.Language == SPIRV && spv.IsBinary(b.Artifact.Data)
+}
+
+// Accounts reports whether o has no fault but those that every input shows, and was not declined.
+func (b Baseline) Accounts(o Outcome) bool {
+	return o.Unsupported == "" && !slices.ContainsFunc(o.Faults, func(f Fault) bool { return f.Kind == Refusal || !f.In(b.Faults) })
+}
+
 // Suppressors returns the options that turn off the checks which every input trips.
 func (b Baseline) Suppressors() (options []string) {
 	for _, f := range b.Faults {
@@ -95,12 +105,16 @@ func (p *Pipeline) control(ctx context.Context, job Job) (Baseline, error) {
 		if slices.ContainsFunc(o.Faults, func(f Fault) bool { return f.Kind == Refusal }) {
 			b.Refusal = o.Reason()
 		}
-		if len(o.Faults) > 0 || b.Refusal != "" {
+		if b.Refusal != "" || slices.ContainsFunc(o.Faults, func(f Fault) bool { return f.Kind != Sanitizer }) {
 			b.Log = ""
+		}
+		if at := slices.IndexFunc(b.Faults, func(f Fault) bool { return f.Kind == Timeout }); at >= 0 {
+			b.Faults[at].Always = true // it is too costly to see again
+			return b, err
 		}
 		if len(b.Faults) > 0 && job.Baseline.Faults == nil || len(b.Suppressors()) > len(job.Baseline.Suppressors()) {
 			// With its faults known, the run also gets as far as the output.
-			if job.Baseline.Faults = b.Faults; err == nil && b.Refusal == "" && b.Faults[0].Kind != Timeout {
+			if job.Baseline.Faults = b.Faults; err == nil && b.Refusal == "" {
 				continue
 			}
 		}

@@ -33,10 +33,18 @@ type Fault struct {
 	// Site tells apart faults with one signature, such as by a line or an address. It holds only in one build.
 	Site string
 	Log  string
+	// Exit is how the run ended, for a sanitizer's report, which may or may not have ended it.
+	Exit string
 	// Always says that the empty shader shows it too.
 	Always bool
 	// Suppressor, if set, is the sanitizer's option that turns this check off, as NAME_OPTIONS=key=0.
 	Suppressor string
+}
+
+// NoOutput returns the fault of a program that ends well and leaves its output missing or empty.
+func NoOutput(log string) Fault {
+	const message = "it exits 0 and writes no output"
+	return Fault{Kind: Malformed, Message: message, Rule: message, Log: log}
 }
 
 // Signature identifies f in words that outlive a rebuild, if the tool has symbols.

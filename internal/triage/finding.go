@@ -46,6 +46,8 @@ type Finding struct {
 	Env              spv.Env  `json:"env"`
 	EnvFixed         bool     `json:"env_fixed,omitempty"`
 	Options          []string `json:"options,omitempty"`
+	// WritesModule says that the target wrote SPIR-V, so a build that writes anything else has not fixed it.
+	WritesModule bool `json:"writes_module,omitempty"`
 	// Took is how long the target ran to show the symptom.
 	Took time.Duration `json:"took,omitempty"`
 	// Origin is the reference's name. If the reduced module started from what earlier passes
@@ -73,6 +75,10 @@ type Progress struct {
 	Turns int `json:"turns,omitempty"`
 	// Resembles is a finding that it may well be a hit of, though no quick experiment can show that.
 	Resembles string `json:"resembles,omitempty"`
+	// Survived holds the findings whose triggers have been taken out of it, to no avail. It is
+	// Stuck if it reduces to one of them all the same, as it may then hide another bug.
+	Survived []string `json:"survived,omitempty"`
+	Stuck    bool     `json:"stuck,omitempty"`
 	// FiledAs is the finding that it has led to. It waits only in case it shows another bug too.
 	FiledAs string `json:"filed_as,omitempty"`
 }

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/refract/refract/internal/cause"
@@ -26,10 +27,13 @@ func (t *Triager) ExamineHang(ctx context.Context, known []Entry, f *Finding, su
 	if err := t.Blame(ctx, &small); err != nil || small.Symptom.Kind != oracle.Hang { // as after an invalid module
 		return &small, err
 	}
-	if err := t.Reduce(ctx, known, &small); err != nil {
+	others := slices.DeleteFunc(slices.Clone(known), func(e Entry) bool { return e.Cause.Kind != oracle.Hang })
+	// A target's first hang is certainly new, so that is confirmed even if its reduction is not finished.
+	if err = t.Reduce(ctx, known, &small); err != nil && (len(others) > 0 || !errors.Is(err, ErrUnfinished)) {
 		return &small, err
 	}
-	if slices.ContainsFunc(known, func(e Entry) bool { return e.Cause.Same(small.Cause) || e.Cause.Covers(small.Cause) }) {
+	isKnown := func(e Entry) bool { return e.ID != f.ID && (e.Cause.Same(small.Cause) || e.Cause.Covers(small.Cause)) }
+	if slices.ContainsFunc(others, isKnown) {
 		return &small, nil
 	}
 	suspect(small.Cause)
@@ -42,9 +46,30 @@ func (t *Triager) ExamineHang(ctx context.Context, known []Entry, f *Finding, su
 			return shown, nil
 		case shown != nil && len(shown.Reduced) <= maxHangSize:
 			t.hasHung()
-			shown.Cause.Rule, shown.Cause.Analysed = shown.Symptom.Rule, true // no shorter limit will reduce it further
+			shown.Cause.Rule = shown.Symptom.Rule
+			shown.Cause.Analysed = shown.Cause.Analysed || candidate == f // no shorter limit will reduce that
 			return shown, nil
 		}
 	}
 	return nil, nil
+}
+
+// FinishHang is [Triager.Reduce] for a hang that has been filed. It keeps a smaller module only if that still hangs.
+func (t *Triager) FinishHang(ctx context.Context, known []Entry, f *Finding) error {
+	small, limit := *f, t.hangLimit()
+	stopped := t.Reduce(ctx, known, &small)
+	if errors.Is(stopped, ErrUnfinished) {
+		limit = t.probeLimit()
+	} else if stopped != nil {
+		return stopped
+	}
+	shown, err := t.rerun(ctx, &small, limit)
+	if err != nil {
+		return err
+	} else if shown == nil || shown.Symptom.Kind != oracle.Hang {
+		f.Cause.Analysed = true // no shorter limit will reduce it
+		return nil
+	}
+	*f = *shown
+	return stopped
 }

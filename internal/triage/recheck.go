@@ -48,6 +48,8 @@ func Check(ctx context.Context, o oracle.Oracle, f *Finding, job target.Job) (Re
 	switch at := slices.IndexFunc(v.Symptoms, f.resembles); {
 	case at >= 0:
 		r.Answer, r.Symptom = StillThere, cmp.Or(v.Like(f.Symptom), &v.Symptoms[at])
+	case v.Clears(f.Symptom.Kind) && o.Target.Product == target.Module && !v.Validated && (f.WritesModule || f.Symptom.OfValidator):
+		r.Reason = "its output is no longer SPIR-V"
 	case v.Clears(f.Symptom.Kind):
 		r.Answer = Gone
 	case r.Symptom != nil:

@@ -27,7 +27,11 @@ func (t *Triager) Recognize(ctx context.Context, known []Entry, f *Finding) (hit
 
 // recognize returns f's finding and what shows behind that, or else no id and f as far as it has got.
 func (t *Triager) recognize(ctx context.Context, known []Entry, f *Finding) (id string, next *Finding, err error) {
-	same := func(e Entry) bool { return e.Cause.Same(f.Cause) }
+	same := func(e Entry) bool {
+		own := f.Cause
+		own.OnBase = own.OnBase || f.Symptom.Masked && e.Cause.OnBase
+		return e.Cause.Same(own)
+	}
 	if !slices.ContainsFunc(known, same) && f.Symptom.Kind != oracle.Hang { // each test of a hang takes its whole limit
 		if err := t.Blame(ctx, f); err != nil {
 			return "", nil, err
@@ -72,8 +76,8 @@ func (t *Triager) explain(ctx context.Context, known []Entry, f *Finding) (id st
 	}
 	f.Resembles = ""
 	for _, rival := range rivals {
-		if len(rival.Cause.Trigger.Features) == 0 {
-			f.Resembles = rival.ID // there is nothing to take out
+		if rival.Cause.Trigger.IsIntangible() {
+			f.Resembles = rival.ID
 		}
 		module, v, err := t.without(ctx, rival.Cause.Trigger.Matches(subject), f)
 		switch s := v.Own(); {
@@ -86,6 +90,9 @@ func (t *Triager) explain(ctx context.Context, known []Entry, f *Finding) (id st
 		case s != nil: // so that is not, or not all of, the cause
 			edited := f.edited(module)
 			edited.Symptom, edited.Outcome, edited.Cause.Kind, edited.Cause.Rule = *s, v.Outcome, s.Kind, s.Rule
+			if rival.Cause.Trigger.Specific && !slices.Contains(f.Survived, rival.ID) {
+				edited.Survived = append(slices.Clip(f.Survived), rival.ID)
+			}
 			f, subject = edited, cause.NewSubject(edited.Job(), v.Outcome)
 		case !rival.Cause.Trigger.Specific:
 			f.Resembles = rival.ID

@@ -116,7 +116,7 @@ func (t *Triager) Analyse(ctx context.Context, f *Finding) (err error) {
 	}
 	v, err := t.Try(ctx, job, f.Symptom.Kind)
 	if s := v.Like(f.Symptom); s != nil {
-		f.Symptom, f.Outcome = *s, v.Outcome
+		f.Symptom, f.Outcome, f.Cause.OnBase = *s, v.Outcome, s.OnBase
 	}
 	if err != nil {
 		return err

@@ -25,6 +25,8 @@ type reportForm struct {
 	frame *regexp.Regexp
 }
 
+const traceback = "Traceback (most recent call last)"
+
 var reportForms = sync.OnceValue(func() []reportForm {
 	const assertion, place = "assertion failed: ", `(?P<file>[^\s:]+):(?P<line>\d+)`
 	form := func(sign, label, pattern string, literal bool) reportForm {
@@ -44,14 +46,14 @@ var reportForms = sync.OnceValue(func() []reportForm {
 		withStack(form("panicked at", "panic: ", `^thread .*panicked at `+place+`:\d+:\n(?P<text>.*)`, false), rustFrame),
 		withStack(form("panicked at", "panic: ", `^thread .*panicked at '(?P<text>(?s:.*?))', `+place, false), rustFrame),
 		withStack(form("goroutine ", "panic: ", `^(?:panic|fatal error): (?P<text>.*)`, false), `^([^\s(]\S*)\(.*\)\n\t`),
-		form("Traceback (most recent call last)", "uncaught ",
+		form(traceback, "uncaught ",
 			`File "(?P<file>.*)", line (?P<line>\d+), in (?P<function>.*)\n(?: {4}.*\n)*(?P<text>\w[\w.]*(?:: .*)?)$`, false),
 		form("terminat", "uncaught ", `^(?:terminate called after throwing an instance of |libc\+\+abi: terminating .* of type )`+
 			`(?P<text>.*(?:\n +what\(\):.*)?)`, false),
 		// LLVM, and the checks of Abseil and Chromium
 		form("UNREACHABLE executed", "unreachable: ", `(?:^(?P<text>.*)\n)?UNREACHABLE executed(?: at `+place+`)?`, true),
 		form("Check failed: ", "check failed: ", `(?:`+place+`\S* )?Check failed: (?P<text>.*)`, false),
-		// Any other
+		// Any other. Without a label it is no report if it is in a warning.
 		form("ssertion", "", `(?P<text>[Aa]ssertion (?:.* )?fail(?:ed|ure)\b.*)`, false),
 		form("panic: ", "panic: ", `^panic: (?P<text>.*)`, false),
 	}
@@ -68,12 +70,17 @@ type report struct {
 
 // selfReport returns the report in a log, unless a run that goes well prints the same.
 func selfReport(log, usual string) (r report, found bool) {
+	const mostReports = 8
 	for _, form := range reportForms() {
 		if !strings.Contains(log, form.sign) {
 			continue
 		}
-		if at := form.pattern.FindStringSubmatchIndex(log); at != nil && !strings.Contains(usual, log[at[0]:at[1]]) {
-			return form.read(log, at), true
+		for _, at := range form.pattern.FindAllStringSubmatchIndex(log, mostReports) {
+			line := log[strings.LastIndexByte(log[:at[0]], '\n')+1 : at[1]]
+			handled := form.sign == traceback && strings.Contains(log[at[1]:], traceback)
+			if !handled && !strings.Contains(usual, log[at[0]:at[1]]) && (form.label != "" || !isRemark(line)) {
+				return form.read(log, at), true
+			}
 		}
 	}
 	return report{}, false

@@ -7,18 +7,19 @@ import (
 	"sync"
 )
 
-type wording struct{ limit, remark, failure, place, varying *regexp.Regexp }
+type wording struct{ limit, remark, failure, internal, place, varying *regexp.Regexp }
 
 var words = sync.OnceValue(func() wording {
 	return wording{
 		limit: regexp.MustCompile(`(?i)unsupported|not (yet |currently )?(supported|implemented)|unimplemented|` +
 			`(do|does|can) ?(not|n't) (yet |currently )?(support|handle)|only support|ID overflow|no support for|` +
 			`(invalid|unknown|unrecogni[sz]ed) (capability|extension|SPIR-V (binary )?version)`),
-		remark:  regexp.MustCompile(`(?i)^\[?(warn|warning|note|info|debug|remark|hint)\b|\b(warning|note|remark):`),
-		failure: regexp.MustCompile(`(?i)^\W*(error|fatal)\b|\b(error|exception|fatal)(\[\w+\]| \w+\d)?:|\[(error|fatal)\]`),
-		place:   regexp.MustCompile(`(?i)^((\S+: )?error: (line )?(\S*:)?\d+: |(\S+: )?error: )+`),
-		// Ids, the names that are made from them, addresses and numbers.
-		varying: regexp.MustCompile(`VUID-[\w-]+|'?\b\d+\[%\w+\]'?|%\w+|\b_\d+\w*\b|\b0x[0-9a-fA-F]+\b|-?\b\d+\b`),
+		remark:   regexp.MustCompile(`(?i)^\[?(warn|warning|note|info|debug|remark|hint)\b|\b(warning|note|remark):`),
+		failure:  regexp.MustCompile(`(?i)^\W*(error|fatal)\b|\b(error|exception|fatal)(\[\w+\]| \w+\d)?:|\[(error|fatal)\]`),
+		internal: regexp.MustCompile(`(?i)\binternal (compiler )?error\b`),
+		place:    regexp.MustCompile(`(?i)^((\S+: )?error: (line )?(\S*:)?\d+: |(\S+: )?error: )+`),
+		// Ids, the names that are made from them, addresses and numbers. A type such as f16 or vec4 stays.
+		varying: regexp.MustCompile(`VUID-[\w-]+|'?\b\d+\[%\w+\]'?|%\w+|\b_\d+\w*\b|_\d+\b|\b(?:[a-eg-hj-tv-z]|[a-z]{2}|BB|ssa|tmp|var|reg)\d+\b|\b0x[0-9a-fA-F]+\b|-?\b\d+\b`),
 	}
 })
 
@@ -45,20 +46,25 @@ func newLines(log, usual string) (lines []string) {
 	}
 	for line := range strings.Lines(log) {
 		line = strings.TrimSpace(line)
-		remark, failure := words().remark.FindStringIndex(line), words().failure.FindStringIndex(line)
-		isRemark := remark != nil && (failure == nil || remark[0] < failure[0])
-		if !isRemark && !chatter[Rule(line)] {
+		if !isRemark(line) && !chatter[Rule(line)] {
 			lines = append(lines, line)
 		}
 	}
 	return lines
 }
 
+func isRemark(line string) bool {
+	remark, failure := words().remark.FindStringIndex(line), words().failure.FindStringIndex(line)
+	return remark != nil && (failure == nil || remark[0] < failure[0])
+}
+
 // Diagnostic returns the line of a refusal that says what went wrong, without its place,
 // and whether it claims a limit of the tool's rather than a mistake in the input.
 func Diagnostic(log, usual string) (message string, claimsLimit bool) {
 	lines := newLines(log, usual)
-	if at := slices.IndexFunc(lines, words().failure.MatchString); at >= 0 {
+	if at := slices.IndexFunc(lines, words().internal.MatchString); at >= 0 {
+		lines = lines[at : at+1] // nothing else excuses it
+	} else if at := slices.IndexFunc(lines, words().failure.MatchString); at >= 0 {
 		lines = lines[at:] // what follows an error explains it
 	}
 	if len(lines) == 0 {

@@ -21,9 +21,10 @@ const (
 	mostMessage = 600
 )
 
-// Read returns what became of a run, by what happened and only then by what was printed. Usual is the log
-// of a run that goes well. Trace is called for the stack of a signal, which may take another run.
-func Read(r proc.Result, usual string, trace func() stack.Trace) target.Outcome {
+// Read returns what became of a run, by what happened and only then by what was printed. The
+// baseline says what every run does. Trace is called for the stack of a signal, which may take another run.
+func Read(r proc.Result, baseline target.Baseline, trace func() stack.Trace) target.Outcome {
+	usual := baseline.Log
 	o := target.Outcome{Log: Abridged(string(r.Stderr), mostLog) + Abridged(string(r.Stdout), mostLog)}
 	o.Faults = append(sanitizerReports(r.Stderr), sanitizerReports(r.Stdout)...)
 	if n := len(o.Faults); n > 0 && r.Ending == proc.OutOfTime { // the last report may have been cut off
@@ -32,6 +33,13 @@ func Read(r proc.Result, usual string, trace func() stack.Trace) target.Outcome 
 	var calls []stack.Frame
 	failure, failed := selfReport(o.Log, usual)
 	signal := signalOf(r)
+	for i := range o.Faults {
+		o.Faults[i].Exit = fmt.Sprint(signal, r.Code)
+	}
+	// A report that every run has does not explain why this one ended otherwise.
+	explained := slices.ContainsFunc(o.Faults, func(f target.Fault) bool {
+		return !f.In(baseline.Faults) || slices.ContainsFunc(baseline.Faults, func(old target.Fault) bool { return old.Exit == f.Exit })
+	})
 	switch {
 	case r.Ending == proc.OutOfTime && !failed:
 		o.Faults = append(o.Faults, target.Fault{Kind: target.Timeout, Message: "out of time", Rule: "out of time"})
@@ -42,7 +50,7 @@ func Read(r proc.Result, usual string, trace func() stack.Trace) target.Outcome 
 			calls = trace().Frames
 		}
 		o.Faults = append(o.Faults, failure.fault(calls))
-	case len(o.Faults) > 0 && (signal == "" || signal == syscall.SIGABRT.String()): // as a sanitizer ends it
+	case explained && (signal == "" || signal == syscall.SIGABRT.String()): // as a sanitizer ends it
 	case signal != "":
 		t := trace()
 		calls = t.Frames
@@ -52,7 +60,7 @@ func Read(r proc.Result, usual string, trace func() stack.Trace) target.Outcome 
 		if message = cmp.Or(message, fmt.Sprint("exit status ", r.Code)); claimsLimit {
 			o.Unsupported = message
 		} else {
-			o.Faults = []target.Fault{{Kind: target.Refusal, Message: message, Rule: Rule(message)}}
+			o.Faults = append(o.Faults, target.Fault{Kind: target.Refusal, Message: message, Rule: Rule(message)})
 		}
 	}
 	if len(calls) > 0 {

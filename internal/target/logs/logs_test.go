@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/refract/refract/internal/proc"
+	"github.com/refract/refract/internal/target"
 	"github.com/refract/refract/internal/target/logs"
 )
 
@@ -22,9 +23,10 @@ func TestSignatures(t *testing.T) {
 		"bad opcode\nUNREACHABLE executed at /llvm/Fold.cpp:77!\n": "unreachable: bad opcode in Fold.cpp",
 		"==7==ERROR: AddressSanitizer: heap-use-after-free on address 0x60\n    #0 0x4f in __asan_memcpy (/b/dxc+0x4f)\n    #1 0x5a in llvm::Use::set(llvm::Value*) /src/Use.h:9:3\n    #2 0x6b in hlsl::Lower<int>(int) const /src/a.cpp:1:1\nfreed by:\n    #0 0x1 in free\n": "AddressSanitizer: heap-use-after-free in llvm::Use::set, hlsl::Lower",
 		"cc 2.1\nwarning: 64-bit types are not supported\nin.spv: error: block %12 has no terminator\n": "block _ has no terminator",
+		"error: ssa_35 in b12 is vec4 of f16, in bb4\n":                                                 "ssa_ in _ is vec4 of f16, in _",
 		"error: line 9: [VUID-StandaloneSpirv-None-04636] ID '12[%sum]' is wrong\n":                     "[VUID-StandaloneSpirv-None-04636] ID _ is wrong",
 	} {
-		o := logs.Read(proc.Result{Code: 1, Stderr: []byte(log)}, "", logs.NoStack)
+		o := logs.Read(proc.Result{Code: 1, Stderr: []byte(log)}, target.Baseline{}, logs.NoStack)
 		if len(o.Faults) != 1 || o.Faults[0].Signature() != want {
 			t.Errorf("%q gives %+v, want %q", log, o, want)
 		}
@@ -34,13 +36,26 @@ func TestSignatures(t *testing.T) {
 func TestOnlyARefusalCanClaimALimit(t *testing.T) {
 	const banner = "cc 3.0 (ray tracing is not supported)\n"
 	for log, unsupported := range map[string]bool{
-		banner + "bad phi\n":                         false,
-		"cc 3.1\nrays are not implemented\nfailed\n": true,
-		"note: unsupported hint\nerror: bad phi\n":   false,
-		"panic: rays are not supported\n":            false,
+		banner + "bad phi\n":                                                           false,
+		"cc 3.1\nrays are not implemented\nfailed\n":                                   true,
+		"note: unsupported hint\nerror: bad phi\n":                                     false,
+		"panic: rays are not supported\n":                                              false,
+		"rays are not supported, ignoring them\nInternal compiler error in regalloc\n": false,
 	} {
-		if o := logs.Read(proc.Result{Code: 1, Stderr: []byte(log)}, banner, logs.NoStack); (o.Unsupported != "") != unsupported {
+		if o := logs.Read(proc.Result{Code: 1, Stderr: []byte(log)}, target.Baseline{Log: banner}, logs.NoStack); (o.Unsupported != "") != unsupported {
 			t.Errorf("%q gives %+v", log, o)
 		}
+	}
+}
+
+func TestOnlyTheExceptionThatEndsARunCounts(t *testing.T) {
+	raise := func(function, exception string) string {
+		return "Traceback (most recent call last):\n  File \"cc.py\", line 3, in " + function + "\n    f()\n" + exception + "\n"
+	}
+	log := raise("find", "KeyError: 'x'") + "\nDuring handling of the above exception, another exception occurred:\n\n" +
+		raise("lower", "RuntimeError: no type")
+	o := logs.Read(proc.Result{Code: 1, Stderr: []byte(log)}, target.Baseline{}, logs.NoStack)
+	if len(o.Faults) != 1 || o.Faults[0].Signature() != "uncaught RuntimeError: no type in lower" {
+		t.Errorf("the faults are %+v", o.Faults)
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 // ReadWorker is [Read] for one of Refract's workers, which prints its own stack as it
 // crashes. It fails if the crash is in Refract's code rather than the library's.
-func ReadWorker(r proc.Result, usual string) (target.Outcome, error) {
+func ReadWorker(r proc.Result, baseline target.Baseline) (target.Outcome, error) {
 	self, _ := os.Executable() // it started the worker
 	log, frames := stack.Cut(r.Log())
 	caller := slices.IndexFunc(frames, func(f stack.Frame) bool { return f.File == self })
@@ -28,5 +28,5 @@ func ReadWorker(r proc.Result, usual string) (target.Outcome, error) {
 		trace.Cause = stack.Raised
 	}
 	r.Stdout, r.Stderr = nil, []byte(log)
-	return Read(r, usual, func() stack.Trace { return trace }), nil
+	return Read(r, baseline, func() stack.Trace { return trace }), nil
 }

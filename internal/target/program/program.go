@@ -59,7 +59,7 @@ func Run(ctx context.Context, setup target.Setup, baseline target.Baseline, args
 		// The folder's name would make each log, and so each signature, differ.
 		prefix := []byte(dir + string(filepath.Separator))
 		r.Stdout, r.Stderr = bytes.ReplaceAll(r.Stdout, prefix, nil), bytes.ReplaceAll(r.Stderr, prefix, nil)
-		o = logs.Read(r, baseline.Log, func() stack.Trace { return stack.Of(ctx, c) })
+		o = logs.Read(r, baseline, func() stack.Trace { return stack.Of(ctx, c) })
 		// A shell or the dynamic loader ends so when a program is missing, as during a rebuild.
 		if r.Ending == proc.Exited && (r.Code == 126 || r.Code == 127) {
 			return fmt.Errorf("cannot run %s: %s", c.Args[0], o.Reason())
@@ -98,13 +98,10 @@ func Suppressing(setup target.Setup, baseline target.Baseline) (env []string) {
 // Require makes it a fault to end well without writing anything.
 func Require(o target.Outcome) target.Outcome {
 	if o.OK() && o.Artifact.Data == nil {
-		o.Faults = []target.Fault{{Kind: target.Malformed, Message: NoOutput, Rule: NoOutput, Log: o.Log}}
+		o.Faults = []target.Fault{target.NoOutput(o.Log)}
 	}
 	return o
 }
-
-// NoOutput is the message of a program that exits 0 and leaves its output missing or empty.
-const NoOutput = "it exits 0 and writes no output"
 
 // InFolder gives use the command for args, whose files and temporary files are in a folder that then goes.
 func InFolder(args []string, input []byte, use func(c proc.Command, dir string) error) error {

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/refract/refract/internal/spv"
@@ -21,6 +23,8 @@ import (
 type command struct {
 	args []string // with {in} and {out} still in them
 	target.Setup
+	// wrote holds a module that the program has written, in case it writes none for the empty shader.
+	wrote *atomic.Pointer[target.Artifact]
 }
 
 // Open returns the pipeline of a command line.
@@ -57,7 +61,7 @@ func OpenLower(_ context.Context, _ string, setup target.Setup) (*target.Pipelin
 func pipeline(args []string, setup target.Setup) *target.Pipeline {
 	p := &target.Pipeline{
 		Version: strings.Join(args, " "),
-		Stages:  []target.Stage{{Name: filepath.Base(args[0]), Role: target.Compiler, Tool: command{args, setup}}},
+		Stages:  []target.Stage{{Name: filepath.Base(args[0]), Role: target.Compiler, Tool: command{args, setup, new(atomic.Pointer[target.Artifact])}}},
 	}
 	if program.LanguageOf("out", args) == target.SPIRV {
 		p.Product = target.Module
@@ -77,23 +81,28 @@ func (c command) Run(ctx context.Context, job target.Job, in target.Artifact) (t
 	case err != nil || language == "" || !job.Baseline.Known:
 		return o, err
 	case language == target.SPIRV && !spv.IsBinary(o.Artifact.Data):
-		return withoutModule(o, job.Baseline.Artifact.Data), nil
+		if earlier := c.wrote.Load(); earlier != nil && job.Baseline.Artifact.Data == nil {
+			job.Baseline.Artifact = *earlier
+		}
+		return withoutModule(o, job.Baseline), nil
+	case language == target.SPIRV:
+		c.wrote.Store(new(o.Artifact))
 	}
 	return program.Require(o), nil
 }
 
 // withoutModule judges a run that left no SPIR-V at {out}, by what the program writes for the empty shader.
-func withoutModule(o target.Outcome, usual []byte) target.Outcome {
-	written := o.Artifact.Data
+func withoutModule(o target.Outcome, baseline target.Baseline) target.Outcome {
+	written, usual := o.Artifact.Data, baseline.Artifact.Data
 	o.Artifact = target.Artifact{}
-	isText := len(usual) > 0 && utf8.Valid(usual)
+	isText := len(usual) > 0 && utf8.Valid(usual) && !bytes.ContainsFunc(usual, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
 	switch {
-	case !o.OK():
+	case !baseline.Accounts(o), !o.OK() && usual == nil:
 	case written == nil && (spv.IsBinary(usual) || isText):
 		return program.Require(o)
 	case spv.IsBinary(usual):
 		const garbled = "it exits 0, and its output is not SPIR-V"
-		o.Faults = []target.Fault{{Kind: target.Malformed, Message: garbled, Rule: garbled, Log: o.Log}}
+		o.Faults = append(o.Faults, target.Fault{Kind: target.Malformed, Message: garbled, Rule: garbled, Log: o.Log})
 	case isText && !bytes.Equal(written, usual): // it compiles to another language
 		o.Artifact = target.Artifact{Language: "txt", Data: written}
 	case written == nil:

@@ -155,7 +155,7 @@ func (d *driver) Run(ctx context.Context, job target.Job, in target.Artifact) (t
 	if err != nil {
 		return target.Outcome{}, err
 	}
-	o, err := logs.ReadWorker(r, job.Baseline.Log)
+	o, err := logs.ReadWorker(r, job.Baseline)
 	switch {
 	case o.OK() && answer.Lost:
 		o = target.Outcome{Faults: []target.Fault{target.DeviceLost(o.Log)}, Log: o.Log}

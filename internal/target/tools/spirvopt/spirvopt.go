@@ -65,7 +65,7 @@ func (o *optimizer) optimize(ctx context.Context, job target.Job, in target.Arti
 	case answer.OK:
 		return target.Outcome{Artifact: target.Artifact{Language: target.SPIRV, Data: answer.Output}}, nil
 	case r.Ending == proc.OutOfTime:
-		return logs.Read(r, "", logs.NoStack), ctx.Err()
+		return logs.Read(r, target.Baseline{}, logs.NoStack), ctx.Err()
 	}
 	outcome, err := program.Run(ctx, o.Setup, job.Baseline, o.Command(job), in.Data)
 	if err != nil || len(outcome.Faults) != 1 || outcome.Faults[0].Kind != target.Refusal {

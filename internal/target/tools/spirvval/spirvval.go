@@ -121,7 +121,7 @@ func (v *Validator) Validate(ctx context.Context, module []byte, env spv.Env) er
 	if err != nil || r.OK() {
 		return err
 	}
-	o := logs.Read(r, "", logs.NoStack)
+	o := logs.Read(r, target.Baseline{}, logs.NoStack)
 	if o.Unsupported != "" || o.Faults[0].Kind == target.Refusal {
 		return &Invalid{r.Log()}
 	}

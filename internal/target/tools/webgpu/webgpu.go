@@ -149,7 +149,7 @@ func (c *compiler) compile(ctx context.Context, request Request) (o target.Outco
 		o.Artifact.Data, err = files.Read(saved[0])
 		return o, err
 	case !r.OK():
-		return logs.ReadWorker(r, "")
+		return logs.ReadWorker(r, target.Baseline{})
 	case answer.Error != "":
 		return c.Refusal(answer), nil
 	}
