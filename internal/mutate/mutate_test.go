@@ -187,3 +187,32 @@ func TestStepsIsABudgetAndOnlyAFilter(t *testing.T) {
 		}
 	}
 }
+
+func TestFunctionThatReturnsAPointerIsNotDonated(t *testing.T) {
+	donor := tooltest.Assemble(t, `OpCapability Shader
+		OpCapability VariablePointers
+		OpMemoryModel Logical GLSL450
+		OpEntryPoint GLCompute %main "main"
+		OpExecutionMode %main LocalSize 1 1 1
+		%void = OpTypeVoid
+		%uint = OpTypeInt 32 0
+		%pointer = OpTypePointer Workgroup %uint
+		%cell = OpVariable %pointer Workgroup
+		%getter = OpTypeFunction %pointer
+		%action = OpTypeFunction %void
+		%get = OpFunction %pointer None %getter
+		%1 = OpLabel
+		OpReturnValue %cell
+		OpFunctionEnd
+		%main = OpFunction %void None %action
+		%2 = OpLabel
+		%3 = OpFunctionCall %pointer %get
+		OpReturn
+		OpFunctionEnd`)
+	m := tooltest.GLSL(t, "comp", "#version 450\nlayout(binding = 0) buffer B { uint u; };\nvoid main() { u++; }")
+	settings := mutate.Settings{Only: []string{"add_function"}, Steps: 50, Donors: []mutate.Donor{donor.Clone}}
+	if steps := mutate.Run(transform.NewState(m), settings); len(steps) == 0 {
+		t.Error("nothing was donated")
+	}
+	tooltest.Validate(t, m)
+}

@@ -61,6 +61,9 @@ func checkTypes(f ir.Function) error {
 	if err := f.Check(); err != nil {
 		return err
 	}
+	if f.Type().IsPointer() {
+		return transform.Reason("it returns a pointer")
+	}
 	signature := f.ArgDef(1)
 	for i, param := range f.Params() {
 		if param.TypeID() != signature.Arg(i+1) {
