@@ -181,7 +181,7 @@ func TestKilledWorkerAndCrashedDatabaseLoseNothing(t *testing.T) {
 	if tried := ct.Logged(t, farmLog); len(tried) != 2+variants || !slices.Equal(tried, ct.Logged(t, huntLog)) {
 		t.Errorf("the farm's %d modules are not those of one machine", len(tried))
 	}
-	if got, want := names(t, pulled), names(t, alone.Dir); !slices.Equal(got, want) {
+	if got, want := names(t, pulled), append(names(t, alone.Dir), "report.html"); !slices.Equal(got, want) {
 		t.Errorf("pull wrote %v, and hunt %v", got, want)
 	}
 	for _, lane := range openLab(t, l.connection).status().Lanes {

@@ -66,6 +66,7 @@ type reducer struct {
 	guard       *guard // nil if candidates need not be defined
 	unguarded   string
 	fits        bool // the buffers of Inputs hold their blocks, as drivers require
+	arrayed     bool // what is per vertex is in arrays, as they require too
 	best        *ir.Module
 }
 
@@ -90,6 +91,7 @@ func (r *reducer) begin(ctx context.Context) (err error) {
 		}
 	}
 	r.fits = r.Inputs != nil && !outgrows(r.best, r.Inputs)
+	r.arrayed = !shaderio.LacksItemArray(r.best)
 	if !r.AllowUndefined {
 		var run *interp.Result
 		if r.guard, run = newGuard(r.best, nil); r.guard == nil && r.Inputs != nil {
@@ -117,7 +119,7 @@ func (r *reducer) judge(ctx context.Context, module []byte) (bool, error) {
 		return false, nil //nolint:nilerr // that is a verdict
 	}
 	defined, postponed := r.guard.screen(m)
-	if !defined || r.fits && outgrows(m, r.Inputs) {
+	if !defined || r.fits && outgrows(m, r.Inputs) || r.arrayed && shaderio.LacksItemArray(m) {
 		return false, nil
 	}
 	if err := r.Validator.Validate(ctx, module, r.Env); err != nil {

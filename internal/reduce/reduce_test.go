@@ -232,3 +232,15 @@ func TestBlocksStayWithinTheirBuffers(t *testing.T) {
 		}
 	}), Options{Inputs: inputs})
 }
+
+func TestOutputsStayArraysOverVertices(t *testing.T) {
+	m := tooltest.GLSL(t, "tesc", `#version 450
+		layout(vertices = 1) out;
+		layout(location = 0) out int cell[];
+		void main() { cell[gl_InvocationID] = findMSB(gl_PrimitiveID); }`)
+	reduced(t, m, having(t, spv.OpStore, func(candidate *ir.Module) {
+		if text := tooltest.Text(candidate); strings.Contains(text, "Location 0") && !strings.Contains(text, "OpTypeArray") {
+			t.Errorf("the output is no array in\n%s", text)
+		}
+	}), Options{})
+}

@@ -116,9 +116,33 @@ func InOrder(like Varying, layouts ...*Layout) (parts []Varying) {
 
 // isArrayed reports whether an input or output is an array over vertices or primitives.
 func isArrayed(v ir.Inst, stage spv.ExecutionModel) bool {
+	return v.Type().Pointee().Op() == spv.OpTypeArray && isPerItem(v, stage)
+}
+
+// LacksItemArray reports whether m has an input or output that must be an array over vertices
+// or primitives, and is not. Vulkan forbids that, but spirv-val does not see it.
+func LacksItemArray(m *ir.Module) bool {
+	for e := range m.EntryPoints() {
+		for i := range e.IDArgs() {
+			v := e.ArgDef(i)
+			if v.Op() != spv.OpVariable {
+				continue
+			}
+			storage := v.Type().Storage()
+			isVarying := storage == spv.StorageClassInput || storage == spv.StorageClassOutput
+			if isVarying && isPerItem(v, e.Model()) && !isArrayed(v, e.Model()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isPerItem reports whether an input or output has a value for each vertex or primitive.
+func isPerItem(v ir.Inst, stage spv.ExecutionModel) bool {
 	m, t, isInput := v.Module(), v.Type().Pointee(), v.Type().Storage() == spv.StorageClassInput
-	if t.Op() != spv.OpTypeArray {
-		return false
+	if t.Op() == spv.OpTypeArray {
+		t = t.Elem(0)
 	}
 	switch stage {
 	case spv.ExecutionModelMeshEXT:
@@ -130,7 +154,7 @@ func isArrayed(v ir.Inst, stage spv.ExecutionModel) bool {
 		if isBuiltIn && !IsPerVertex(spv.BuiltIn(builtIn)) {
 			return false
 		}
-		isPatch := m.IsDecorated(v.ID(), spv.DecorationPatch) || m.IsDecorated(t.Elem(0).ID(), spv.DecorationPatch)
+		isPatch := m.IsDecorated(v.ID(), spv.DecorationPatch) || m.IsDecorated(t.ID(), spv.DecorationPatch)
 		return !isPatch && (isInput || stage == spv.ExecutionModelTessellationControl)
 	}
 	return false
