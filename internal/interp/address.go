@@ -19,7 +19,7 @@ func marked(bits uint64, object uint32) Value { return Value{bits: bits, past: o
 
 // markOf returns the object whose address the integer v holds, or zero.
 func markOf(v Value) uint32 {
-	if v.note != unknown {
+	if v.note != unknown || v.past == residencyMark {
 		return 0
 	}
 	return v.past

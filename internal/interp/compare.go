@@ -41,6 +41,9 @@ func (r *Result) Judge(actual *Result) Comparison {
 	if actual.isDriver() && r.UsesMatrixLayout {
 		return Comparison{Undecided: "it may depend on how the device deals out a cooperative matrix"}
 	}
+	if actual.isDriver() && r.usesSubgroupLayout {
+		return Comparison{Undecided: "it may depend on how the device divides the rows of a workgroup into subgroups"}
+	}
 	if !actual.isDriver() {
 		if difference := r.linkage.difference(actual.linkage); difference != "" {
 			return Comparison{Undecided: "their interfaces do not match: " + difference}

@@ -32,6 +32,9 @@ func (m *machine) newFramebuffer(pixels int) *framebuffer {
 				f.sampleMask = o.regs[0]
 				break
 			}
+			if s.is(spv.BuiltInFragDepth) && m.hasMode(spv.ExecutionModeEarlyFragmentTests) {
+				continue // the depth is tested and stored before the shader runs
+			}
 			if byPort[s.Port] == nil {
 				byPort[s.Port] = f.attach(s, pixels)
 			}
@@ -111,6 +114,9 @@ func (f *framebuffer) collectAttachment(a *attachment) {
 				if v = r[l]; a.number.Width < 32 {
 					v = widen(v, a.number)
 				}
+				if a.place.Port == fragDepth && !m.keepsDepthPromise(v) {
+					v = v.tainted(unknown)
+				}
 				if !v.Defined() && a.place.Kind == Color && m.result.Unwritten == "" {
 					m.result.Unwritten = fmt.Sprintf("%s leaves an undefined value in component %d of %v%s",
 						m.invocation(l), i, a.place, m.origin(v))
@@ -123,6 +129,15 @@ func (f *framebuffer) collectAttachment(a *attachment) {
 		}
 	}
 	m.result.written[a.place] = written
+}
+
+// keepsDepthPromise reports whether a depth surely lies where the shader says that it will, beside
+// the fragment's own depth of zero. Otherwise a device may use either.
+func (m *machine) keepsDepthPromise(depth Value) bool {
+	x := formatOf(32, false, undefined).open(depth)
+	unchanged := m.hasMode(spv.ExecutionModeDepthUnchanged)
+	return (x.most() <= 0 || !unchanged && !m.hasMode(spv.ExecutionModeDepthLess)) &&
+		(x.least() >= 0 || !unchanged && !m.hasMode(spv.ExecutionModeDepthGreater))
 }
 
 // widen returns a narrow number as an attachment of 32 bits holds it.

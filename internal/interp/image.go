@@ -2,6 +2,7 @@ package interp
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/semantics"
@@ -39,8 +40,9 @@ func (m *machine) image(in ir.Inst) {
 		m.emitBinary(func(image, sampler Value) Value {
 			return join(startOf(image).bits|sampler.bits>>objectShift, image, sampler)
 		}, m.fresh(in)[0], m.operand(in.Arg(0)).regs[0], m.operand(in.Arg(1)).regs[0])
-	case spv.OpImageSparseTexelsResident: // every image is bound in full
-		m.repeat(in, boolean(true, exact))
+	case spv.OpImageSparseTexelsResident:
+		code := m.arg(in, 0)[0]
+		m.emitBinary(isResident, m.fresh(in)[0], code, code)
 	case spv.OpImageQuerySize, spv.OpImageQuerySizeLod, spv.OpImageQueryLevels, spv.OpImageQuerySamples:
 		m.imageAccess(in, in.NumArgs()).query()
 	case spv.OpImageQueryLod:
@@ -140,10 +142,28 @@ func (a *imageAccess) decodeOperands(mask int) {
 func (a *imageAccess) result() []register {
 	regs := a.fresh(a.in)
 	if semantics.Core(a.in.Op()).Is(semantics.Sparse) {
-		fill(regs[0], Value{note: unknown}) // the residency code is opaque
+		a.emit(func() {
+			for _, l := range a.active {
+				regs[0][l] = residencyCode
+			}
+		})
 		return regs[1:]
 	}
 	return regs
+}
+
+// residencyCode is what a sparse instruction gives, as every image is bound in full. Only the device
+// knows its bits. Like the mark of an address, its mark survives moves, and no other operation.
+var residencyCode = Value{note: unknown, past: residencyMark}
+
+const residencyMark = math.MaxUint32
+
+// isResident says what a code means. Of any other integer, only the device can tell.
+func isResident(code, _ Value) Value {
+	if code == residencyCode {
+		return boolean(true, exact)
+	}
+	return boolean(true, max(code.note, unknown))
 }
 
 func (a *imageAccess) eachLane(run func(mem *memory, l lane)) {

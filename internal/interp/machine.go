@@ -31,6 +31,8 @@ type machine struct {
 	entry   ir.EntryPoint
 	stage   stage
 	layouts *shaderio.Layouts
+	// rowLength is the first dimension of a workgroup.
+	rowLength int
 
 	rules    semantics.Rules
 	controls semantics.FloatControls

@@ -82,6 +82,9 @@ type Result struct {
 	// Reach holds, for each buffer that the run used, the end of its furthest access.
 	Reach map[shaderio.Slot]int
 
+	// usesSubgroupLayout is like UsesMatrixLayout, for which invocations share a subgroup.
+	usesSubgroupLayout bool
+
 	inputs  *shaderio.Inputs
 	linkage *linkage
 	written map[Place][]element

@@ -105,6 +105,9 @@ func (m *machine) run() {
 	if err != nil {
 		m.unsupported("%v", err)
 	}
+	if m.module.Has(spv.CapabilityLongVectorEXT) || m.module.Has(spv.CapabilityCooperativeVectorNV) {
+		m.unsupported("long or cooperative vectors") // they have no layout, so even a copy would be wrong
+	}
 	m.entry, m.stage = entry, m.newStage()
 	m.stage.run(entry)
 	m.at = ir.Inst{}

@@ -21,6 +21,9 @@ func (m *machine) subgroupSize() (size int, grouping note) {
 	if size < 0 || size > 128 || size&(size-1) != 0 {
 		m.unsupported("subgroups of %d invocations", size)
 	}
+	if m.rowLength < m.lanes && m.rowLength%size != 0 { // devices then leave gaps, or take tiles
+		m.result.usesSubgroupLayout = true
+	}
 	return size, exact
 }
 

@@ -35,6 +35,7 @@ func (c *computeStage) prepare(entry ir.EntryPoint) {
 		m.unsupported("quads in a workgroup of %v invocations", c.localSize)
 	}
 	m.setLanes(lanes)
+	m.rowLength = c.localSize[0]
 }
 
 func (c *computeStage) dispatch(collect func()) {

@@ -91,6 +91,9 @@ func variableNeeds(v ir.Inst, stage spv.ExecutionModel) []string {
 	if v.Type().Storage() == spv.StorageClassWorkgroup && v.NumArgs() > 1 {
 		return []string{"shaderZeroInitializeWorkgroupMemory"}
 	}
+	if index, _ := v.Module().Decoration(v.ID(), ir.NoMember, spv.DecorationIndex); index != 0 {
+		return []string{"dualSrcBlend"}
+	}
 	t := v.Type().Pointee()
 	if t.Is(spv.OpTypeArray, spv.OpTypeRuntimeArray) {
 		t = t.Elem(0)

@@ -243,6 +243,19 @@ func TestTheProfileLeavesOutWhatTheDeviceLacks(t *testing.T) {
 	}
 }
 
+// A device without dual-source blending, such as SwiftShader, may write either colour to the attachment.
+func TestASecondColourNeedsDualSourceBlending(t *testing.T) {
+	m := compile(t, "a.frag", `layout(location = 0, index = 0) out vec4 a; layout(location = 0, index = 1) out vec4 b;
+		void main() { a = vec4(0.5); b = vec4(0.25); }`)
+	plan, err := vulkan.NewPlan(m, nil)
+	if err != nil || !slices.Contains(plan.Needs, "dualSrcBlend") {
+		t.Fatalf("got %+v and %v", plan, err)
+	}
+	if outcome, detail := compare(t, open(t, installed(t, "lvp"), ""), m); outcome != "agrees" {
+		t.Errorf("%s: %s", outcome, detail)
+	}
+}
+
 func TestSubgroupsOfThePromisedSize(t *testing.T) {
 	driver := open(t, installed(t, "lvp"), "", validation, "LP_NATIVE_VECTOR_WIDTH=256")
 	m := compile(t, "a.comp", `#extension GL_KHR_shader_subgroup_arithmetic : require

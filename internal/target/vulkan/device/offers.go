@@ -23,7 +23,8 @@ var featureStructures = []struct {
 	members string
 }{
 	{"Vulkan 1.1", vk.TypeFeatures2, `- - imageCubeArray - geometryShader tessellationShader sampleRateShading
-		- - - - - - - - - - - multiViewport - - - - - - vertexPipelineStoresAndAtomics fragmentStoresAndAtomics
+		dualSrcBlend - - - - - - - - - - multiViewport - - - - - -
+		vertexPipelineStoresAndAtomics fragmentStoresAndAtomics
 		shaderTessellationAndGeometryPointSize shaderImageGatherExtended shaderStorageImageExtendedFormats
 		shaderStorageImageMultisample shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat
 		shaderUniformBufferArrayDynamicIndexing shaderSampledImageArrayDynamicIndexing
