@@ -97,7 +97,7 @@ func TestRecipesFailOnlyABrokenBuild(t *testing.T) {
 
 func runExample(t *testing.T, dir, line string) {
 	writeProject(t, dir)
-	for _, match := range shownFile.FindAllStringSubmatch(line, -1) {
+	for _, match := range shownFile.FindAllStringSubmatch(strings.ReplaceAll(line, " ", "  "), -1) {
 		name := strings.ReplaceAll(match[1], "*", "any")
 		if strings.HasSuffix(name, "/") {
 			name += "any.spv"
