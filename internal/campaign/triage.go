@@ -57,7 +57,7 @@ func (h *Hunter) Triage(ctx context.Context, f *triage.Finding) (store.Tally, er
 		case err != nil || rest == nil:
 			return err
 		case rest.FiledAs != "":
-			t.tally.Hits = append(hits, rest.FiledAs)
+			t.tally.Hits = append(t.tally.Hits, rest.FiledAs)
 			return nil
 		case rest.Group() != f.Group(): // it now belongs with others, which may be less promising or under way
 			t.wait(l, known, rest)

@@ -62,7 +62,7 @@ func isStep(in ir.Inst) bool {
 func sliceOf(value ir.Inst, open func(ir.Inst) bool) []ir.Inst {
 	const most = 64
 	seen := []ir.Inst{value}
-	for i := 0; i < min(len(seen), most); i++ {
+	for i := 0; i < len(seen) && i < most; i++ {
 		if !open(seen[i]) {
 			continue
 		}

@@ -47,12 +47,13 @@ func JUnit(rechecks []triage.Recheck) ([]byte, error) {
 			mark = " (known) "
 		}
 		c := testCase{Name: r.Finding.ID + mark + Title(r.Finding), Class: r.Target}
-		if r.Finding.Known != "" && r.Answer != triage.Gone {
+		switch {
+		case r.Finding.Known != "" && r.Answer != triage.Gone:
 			c.Skipped = &failure{Message: r.Finding.Known}
-		} else if r.Answer == triage.StillThere {
+		case r.Answer == triage.StillThere:
 			c.Failure = &failure{r.Symptom.Detail, r.Symptom.Log}
 			suite.Failures++
-		} else if r.Answer == triage.CannotTell {
+		case r.Answer == triage.CannotTell:
 			c.Error = &failure{Message: r.Reason}
 			suite.Errors++
 		}

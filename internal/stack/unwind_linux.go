@@ -47,7 +47,7 @@ func unwind(pid int, pc uint64, now registers) (frames []Frame) {
 		return binary.NativeEndian.Uint64(data[:])
 	}
 	mappings := mappingsOf(pid)
-	for depth := 0; depth < mostFrames; depth++ {
+	for depth := range mostFrames {
 		var code *object
 		var address uint64
 		for _, m := range mappings {
