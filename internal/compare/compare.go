@@ -44,7 +44,9 @@ type Options struct {
 func (p Pair) Compare(ctx context.Context, options Options) (Result, error) {
 	options.For = cmp.Or(options.For, DefaultTime)
 	entries := slices.Collect(p.A.EntryPoints())
-	if p.Inputs != nil || p.Entry != (shaderio.Entry{}) || len(entries) < 2 {
+	// Where each module has only one, they need not have the same name.
+	isPlain := len(entries) == 0 || len(entries) == 1 && len(slices.Collect(p.B.EntryPoints())) < 2
+	if p.Inputs != nil || p.Entry != (shaderio.Entry{}) || isPlain {
 		return p.compareEntry(ctx, options)
 	}
 	var all Result

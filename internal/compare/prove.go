@@ -66,7 +66,7 @@ func (p *proof) attempt(ctx context.Context) (_ *Difference, err error) {
 		options.Entry, options.SpecConstants = p.Inputs.Entry, p.Inputs.SpecConstants
 	}
 	if p.a, err = symbolic.Run(ctx, pool, p.A, options); err == nil {
-		p.firstOfB = pool.Call("the first term of B", 1).ID()
+		p.firstOfB, options.First = pool.Call("the first term of B", 1).ID(), p.a
 		p.b, err = symbolic.Run(ctx, pool, p.B, options)
 	}
 	if err != nil {

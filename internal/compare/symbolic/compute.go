@@ -17,9 +17,6 @@ func (m *machine) compute(in ir.Inst) []scalar {
 	if op == spv.OpSpecConstantOp {
 		op = spv.Op(in.Word(0))
 	}
-	if m.module.IsDecorated(in.ID(), spv.DecorationRelaxedPrecision) && in.Type().Scalar().IsInt() {
-		m.Notes[Relaxed] = true
-	}
 	if row.Is(semantics.UsesPointer) {
 		return m.throughPointer(in)
 	}
@@ -101,6 +98,9 @@ func (m *machine) formula(row *semantics.Operation, rules semantics.Rules, resul
 		for _, s := range x {
 			undefined = undefined.And(s.undefined.Or(s.bits.Is(row.Absorber(result)).Not()))
 		}
+	}
+	if undefined != m.pool.False && m.First == nil {
+		m.Notes[Spreading] = true
 	}
 	if meaning.Poison != nil {
 		undefined = undefined.Or(meaning.Poison)

@@ -108,6 +108,12 @@ func (f floatOperation) onBits(args []term) term {
 	return nil
 }
 
+// An identity is an operation such as x * 1, whose constant operand decides the result.
+type identity struct {
+	op          spv.Op
+	x, constant term
+}
+
 // folded returns what compilers make of an operation with constant operands, or nil.
 func (f floatOperation) folded(args []term) term {
 	if f.mode != (semantics.FloatMode{AsWritten: f.mode.AsWritten}) {
@@ -140,7 +146,13 @@ func (f floatOperation) folded(args []term) term {
 	default:
 		return nil
 	}
-	f.Notes[FloatRewrites] = true
+	// The identity may flush a denormal, lose the sign of a zero or hide a NaN. The
+	// first module may be taken at any result that it allows, but the second may not.
+	used := identity{op, a, b}
+	if f.First != nil && !f.First.identities[used] {
+		return nil
+	}
+	f.Notes[FloatRewrites], f.identities[used] = true, true
 	return result
 }
 

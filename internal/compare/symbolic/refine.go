@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/spv"
 )
 
 // Defined returns terms that all hold on the inputs where b is defined.
@@ -40,8 +41,8 @@ type refinement struct {
 // a, as far as their loops were followed. It leaves out those that are plainly false.
 // An error says why the two cannot be set side by side.
 func Failures(a, b *Behaviour) ([]Condition, error) {
-	if !slices.Equal(a.modes, b.modes) {
-		return nil, fmt.Errorf("their entry points differ: %q and %q", a.modes, b.modes)
+	if err := a.contract.keptBy(b.contract); err != nil {
+		return nil, err
 	}
 	r := refinement{a: a, b: b, care: a.ended}
 	for _, cut := range b.Cuts {
@@ -148,8 +149,12 @@ func (r *refinement) outputs() {
 		r.refines(r.a.kept, r.a.outputs[o], got, o.String(), ir.Inst{})
 	}
 	for _, o := range sortedOutputs(r.b.outputs) {
-		// To declare a built-in such as FragDepth changes what the pipeline does.
-		if _, declared := r.a.outputs[o]; !declared && o.builtIn {
+		// To use a built-in such as FragDepth changes what the pipeline does.
+		want, used := r.a.outputs[o]
+		if o.builtIn == spv.BuiltInClipDistance || o.builtIn == spv.BuiltInCullDistance {
+			used = used && want.undefined != r.a.pool.True // front ends declare these in every shader
+		}
+		if !used && o.isBuiltIn {
 			r.fail(r.b.outputs[o].undefined.Not(), "only the second writes "+o.String(), ir.Inst{})
 		}
 	}

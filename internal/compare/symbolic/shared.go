@@ -63,6 +63,7 @@ func (m *machine) resource(v ir.Inst) *memory {
 		isWritable := func(r shaderio.Resource) bool { return r.Slot == slot && r.Writable }
 		m.shared[name] = &memory{name: name, slot: slot, writable: slices.ContainsFunc(m.face.Resources, isWritable)}
 	}
+	m.contract.declare(name, fmt.Sprint(memoryQualifiers(v)))
 	m.shared[name].variables++
 	return m.shared[name]
 }
@@ -192,6 +193,9 @@ func (m *machine) event(in ir.Inst) {
 			if outputs[o].undefined != m.pool.True {
 				e.kind, e.operands = fmt.Sprint(e.kind, o), append(e.operands, outputs[o])
 			}
+		}
+		for _, v := range m.outputVariables() { // emitting leaves them undefined
+			m.set(m.slots[v.ID()], m.zeros(v.Type().Pointee(), m.pool.True))
 		}
 	}
 	if in.Op().Class() == spv.ClassBarrier {

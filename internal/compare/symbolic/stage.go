@@ -34,11 +34,14 @@ type Input struct {
 
 // An output is a number that a stage hands on.
 type output struct {
-	port    shaderio.Port
-	word    int
-	width   uint8
-	builtIn bool
+	port      shaderio.Port
+	word      int
+	width     uint8
+	isBuiltIn bool
+	builtIn   spv.BuiltIn
 }
+
+var numberNames = map[spv.Encoding]string{spv.Unsigned: "uint", spv.Signed: "int", spv.Float: "float"}
 
 func (o output) String() string { return fmt.Sprintf("%s, component %d", o.port, o.word) }
 
@@ -51,19 +54,19 @@ func sortedOutputs(outputs map[output]scalar) []output {
 // readModes notes the stage, the workgroup's size and the execution modes.
 func (m *machine) readModes() {
 	m.localSize = shaderio.LocalSize(m.entry, m.constantInt)
-	m.modes = []string{m.face.Stage.String(), fmt.Sprint("a workgroup of ", m.localSize)}
+	m.contract.modes = []string{m.face.Stage.String(), fmt.Sprint("a workgroup of ", m.localSize)}
 	for in := range m.module.Section(ir.Modes) {
 		switch mode := spv.ExecutionMode(in.Word(1)); {
 		case !in.Is(spv.OpExecutionMode, spv.OpExecutionModeId) || in.Arg(0) != m.entry.Arg(1):
 		case mode == spv.ExecutionModeLocalSize, mode == spv.ExecutionModeLocalSizeId:
 		case mode == spv.ExecutionModeFPFastMathDefault:
 			width := m.module.Type(in.Arg(2)).Number().Width
-			m.modes = append(m.modes, fmt.Sprint(mode, width, m.controls.Default(width)))
+			m.contract.modes = append(m.contract.modes, fmt.Sprint(mode, width, m.controls.Default(width)))
 		default:
-			m.modes = append(m.modes, fmt.Sprint(mode, in.Args()[2:]))
+			m.contract.modes = append(m.contract.modes, fmt.Sprint(mode, in.Args()[2:]))
 		}
 	}
-	slices.Sort(m.modes)
+	slices.Sort(m.contract.modes)
 }
 
 // eachScalar visits the numbers of a variable that passes between stages, in order.
@@ -86,8 +89,7 @@ func (m *machine) eachScalar(v ir.Inst, visit func(part shaderio.Varying, word, 
 }
 
 func (m *machine) stageInput(v ir.Inst) (value cell) {
-	sampling := []bool{m.module.IsDecorated(v.ID(), spv.DecorationCentroid),
-		m.module.IsDecorated(v.ID(), spv.DecorationSample)}
+	sampling := stageQualifiers(v)
 	m.eachScalar(v, func(part shaderio.Varying, word, item int) {
 		bits := m.coordinate(part, word)
 		if bits == nil {
@@ -133,18 +135,30 @@ func (m *machine) coordinate(part shaderio.Varying, axis int) term {
 	return nil
 }
 
+// outputVariables returns those of the entry point, each of which then has a slot.
+func (m *machine) outputVariables() (all []ir.Inst) {
+	for v := range m.module.Section(ir.Globals) {
+		if v.Op() == spv.OpVariable && v.Type().Storage() == spv.StorageClassOutput && m.entry.Lists(v.ID()) {
+			m.value(v.ID())
+			all = append(all, v)
+		}
+	}
+	return all
+}
+
 // readOutputs returns what the output variables hold on the running path.
 func (m *machine) readOutputs() map[output]scalar {
 	outputs := map[output]scalar{}
-	for v := range m.module.Section(ir.Globals) {
-		if v.Op() != spv.OpVariable || v.Type().Storage() != spv.StorageClassOutput || !m.entry.Lists(v.ID()) {
-			continue
-		}
-		m.value(v.ID())
-		value := m.onThisPath(m.get(m.slots[v.ID()]))
+	for _, v := range m.outputVariables() {
+		value, qualifiers := m.onThisPath(m.get(m.slots[v.ID()])), stageQualifiers(v)
 		m.eachScalar(v, func(part shaderio.Varying, word, _ int) {
-			outputs[output{part.Port, word, value[0].bits.Width, part.Kind == shaderio.ByBuiltIn}] = value[0]
-			value = value[1:]
+			o := output{part.Port, word, value[0].bits.Width, part.Kind == shaderio.ByBuiltIn, part.BuiltIn}
+			outputs[o], value = value[0], value[1:]
+			if o.isBuiltIn { // whose sign means nothing
+				m.contract.declare(o.String(), fmt.Sprint(qualifiers))
+			} else {
+				m.contract.declare(o.String(), fmt.Sprint(numberNames[part.Number.Encoding], " ", qualifiers))
+			}
 		})
 	}
 	return outputs

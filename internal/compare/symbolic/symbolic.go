@@ -23,13 +23,15 @@ import (
 
 type term = *bitvec.Term
 
-// Options adjust a run. Both modules of a comparison take the same.
+// Options adjust a run. But for First, both modules of a comparison take the same.
 type Options struct {
 	Entry         shaderio.Entry
 	SpecConstants map[uint32]uint64 // the others keep their defaults
 	Environment   semantics.Environment
 	// Trips is how often a loop is followed once its exit depends on the inputs.
 	Trips int
+	// First is the module that this one should refine, or nil if this is that one.
+	First *Behaviour
 }
 
 // maxSize limits a pool to about 150 MB.
@@ -44,15 +46,16 @@ type Behaviour struct {
 	// Notes are the assumptions that this module has called for.
 	Notes map[Note]bool
 
-	pool    *bitvec.Pool
-	modes   []string // all that the pipeline sees of the entry point
-	traps   traps    // where the behaviour is undefined
-	risks   traps    // where it may be, though the interpreter might not say so
-	events  []event
-	shared  map[string]*memory
-	outputs map[output]scalar
-	ended   term // holds if it runs to its end, or is discarded
-	kept    term // holds if it is not discarded
+	pool       *bitvec.Pool
+	contract   contract
+	traps      traps // where the behaviour is undefined
+	risks      traps // where it may be, though the interpreter might not say so
+	events     []event
+	shared     map[string]*memory
+	outputs    map[output]scalar
+	ended      term              // holds if it runs to its end, or is discarded
+	kept       term              // holds if it is not discarded
+	identities map[identity]bool // those that it has applied
 }
 
 // A Condition is something that holds on some inputs, at an instruction.
@@ -67,12 +70,13 @@ type Note string
 
 // The assumptions that only some modules need.
 const (
-	Floats        Note = "a float operation rounds alike in both modules, with or without RelaxedPrecision"
+	Floats        Note = "a float operation rounds alike in both modules"
 	FloatRewrites Note = "for floats, x + 0 and x * 1 are x, and x * 0 is 0"
-	Relaxed       Note = "integers of RelaxedPrecision are computed in full"
+	Relaxed       Note = "numbers of RelaxedPrecision are computed in full"
+	Spreading     Note = "no bit is relied on of an integer that is computed from an undefined one"
 	Specialised   Note = "specialisation constants keep their values"
 	Reconvergence Note = "invocations that have diverged meet again at merge blocks"
-	Qualifiers    Note = "qualifiers such as Coherent, Volatile and NonUniform are kept"
+	Qualifiers    Note = "NonUniform and the memory operands of loads and stores are kept"
 	Buffers       Note = "different bindings are different memory, each as large as its block and below 2 GiB"
 )
 
@@ -120,7 +124,8 @@ func Run(ctx context.Context, pool *bitvec.Pool, module *ir.Module, options Opti
 	m := &machine{
 		Behaviour: &Behaviour{
 			Inputs: map[term]Input{}, Notes: map[Note]bool{},
-			pool: pool, shared: map[string]*memory{}, outputs: map[output]scalar{},
+			pool: pool, shared: map[string]*memory{}, identities: map[identity]bool{},
+			contract: contract{demands: map[string]bool{}, declarations: map[string][]string{}},
 		},
 		Options: options, done: ctx.Done(), module: module,
 		rules:    semantics.ModuleRules(module, options.Environment),
@@ -164,10 +169,13 @@ func (m *machine) run() {
 		m.unsupported("the %v stage", m.face.Stage)
 	}
 	m.readModes()
+	m.readDemands()
 	m.execute(m.function(m.entry.Main()))
 	m.at = ir.Inst{}
 	m.ended, m.kept = m.guard.Or(m.discarded), m.live()
-	m.outputs = m.readOutputs()
+	if m.face.Stage != spv.ExecutionModelGeometry { // which hands on only what it emits
+		m.outputs = m.readOutputs()
+	}
 }
 
 // charge counts work, and ends a run that has taken too much.
