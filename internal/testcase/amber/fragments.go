@@ -28,12 +28,14 @@ type shading struct {
 	// The batch.
 	varyings  map[uint32][3][4]uint32
 	fragments []fragment
-	covered   []bool // by pixel
+	covered   []bool     // by pixel
+	doubtful  []fragment // another implementation may keep those that this one drops, or the other way round
 }
 
 type fragment struct {
-	x, y  int
-	depth float64
+	x, y   int
+	depth  float64
+	spread float32 // how far another implementation's depth may differ
 }
 
 func (p *player) newShading(pipe *pipeline) (*shading, error) {
@@ -92,7 +94,7 @@ func (s *shading) rasterize(t triangle) (fragments []fragment, overlaps bool) {
 	v := s.viewport
 	for x, y := range t.pixels(v, s.pipeline.frame) {
 		if z := t.at(t.z, float64(x)+0.5, float64(y)+0.5); 0 <= z && z <= 1 || s.pipeline.depthState.clamps {
-			fragments = append(fragments, fragment{x, y, v.minDepth + z*(v.maxDepth-v.minDepth)})
+			fragments = append(fragments, fragment{x: x, y: y, depth: v.minDepth + z*(v.maxDepth-v.minDepth)})
 			overlaps = overlaps || s.covered[y*s.pipeline.frame[0]+x]
 		}
 	}
@@ -128,6 +130,7 @@ func (s *shading) flush() error {
 		s.covered[f.y*s.pipeline.frame[0]+f.x] = false
 	}
 	s.fragments = nil
+	defer s.loosenDoubtful()
 	_, testsEarly := shaderio.Mode(s.entry, spv.ExecutionModeEarlyFragmentTests)
 	if testsEarly {
 		fragments = slices.DeleteFunc(fragments, func(f fragment) bool { return !s.testDepth(f) })
@@ -139,10 +142,15 @@ func (s *shading) flush() error {
 	if err != nil {
 		return err
 	}
-	kept, depths := result.Outputs.Colors[s.marker], result.Outputs.Ports[shaderio.BuiltInPort(spv.BuiltInFragDepth, 0)]
+	if s.isOpen {
+		s.doubtful = append(s.doubtful, fragments...)
+	}
+	depthPort := shaderio.BuiltInPort(spv.BuiltInFragDepth, 0)
+	kept, depths := result.Outputs.Colors[s.marker], result.Outputs.Ports[depthPort]
+	spreads := spreadsAt(result, interp.Place{Kind: interp.Port, Port: depthPort})
 	fragments = slices.DeleteFunc(fragments, func(f fragment) bool {
 		if depths != nil {
-			f.depth = single(row(depths, rowOf(f))[0])
+			f.depth, f.spread = single(row(depths, rowOf(f))[0]), spreads[rowOf(f)*shaderio.RowBytes]
 		}
 		return s.marker != 0 && kept != nil && row(kept, rowOf(f))[0] == 0 || !testsEarly && !s.testDepth(f)
 	})
@@ -150,6 +158,31 @@ func (s *shading) flush() error {
 		s.paint(b, location, result, fragments, rowOf)
 	}
 	return nil
+}
+
+// loosenDoubtful lets the pixels of the doubtful fragments hold anything.
+func (s *shading) loosenDoubtful() {
+	written := slices.Collect(maps.Values(s.pipeline.colors))
+	if state := s.pipeline.depthState; state.tests && state.writes && s.pipeline.depth != nil {
+		written = append(written, s.pipeline.depth)
+	}
+	for _, b := range written {
+		for _, f := range s.doubtful {
+			b.loosen((f.y*b.size[0]+f.x)*b.typ.size, b.typ.size, anything)
+		}
+	}
+	s.doubtful = nil
+}
+
+// spreadsAt returns, by offset, the spreads of an output's numbers that have one.
+func spreadsAt(result *interp.Result, place interp.Place) map[int]float32 {
+	spreads := map[int]float32{}
+	for l := range result.Latitudes(place) {
+		if l.Least < l.Most {
+			spreads[l.Offset] = spreadOf(l)
+		}
+	}
+	return spreads
 }
 
 // shade runs the shader, and returns where in its outputs each fragment is.
@@ -212,17 +245,26 @@ func (s *shading) testDepth(f fragment) bool {
 	if v := s.viewport; state.clamps {
 		f.depth = min(max(f.depth, min(v.minDepth, v.maxDepth)), max(v.minDepth, v.maxDepth))
 	}
-	texel := f.y*b.size[0] + f.x
+	offset := (f.y*b.size[0] + f.x) * b.typ.size
 	depth := b.typ.fields[max(0, slices.IndexFunc(b.typ.fields, func(f field) bool { return f.channel == 0 }))]
 	if !state.isUnrestricted {
 		f.depth = min(max(f.depth, 0), 1)
 	}
 	bits := depth.encode(f.depth)
-	sign := cmp.Compare(depth.decode(bits), depth.decode(depth.get(b.data, texel*b.typ.size)))
+	own, held := depth.decode(bits), depth.decode(depth.get(b.data, offset))
+	slack := float64(f.spread) + b.spreadOf(depth, offset)
 	// Vulkan numbers the comparisons with a bit for each of less, equal and greater.
-	passes := slices.Index(shaderio.Comparisons, state.compare)>>(sign+1)&1 != 0
+	passesAt := func(z float64) bool {
+		return slices.Index(shaderio.Comparisons, state.compare)>>(cmp.Compare(z, held)+1)&1 != 0
+	}
+	passes := passesAt(own)
+	if distance(own, held) <= slack && slack > 0 &&
+		(passesAt(held-1) != passes || passesAt(held) != passes || passesAt(held+1) != passes) {
+		s.doubtful = append(s.doubtful, f)
+	}
 	if passes && state.writes {
-		depth.put(b.data, texel*b.typ.size, bits)
+		depth.put(b.data, offset, bits)
+		b.loosen(offset+depth.at/8, int(depth.word().Width)/8, f.spread)
 	}
 	return passes
 }
@@ -237,12 +279,7 @@ func (s *shading) paint(b *buffer, location uint32, result *interp.Result, fragm
 		return
 	}
 	output := texelTypes()[shaderio.WideFormat(s.face.Outputs[i].Number)]
-	spreads := map[int]float32{}
-	for l := range result.Latitudes(interp.Place{Kind: interp.Color, Location: location}) {
-		if l.Least < l.Most {
-			spreads[l.Offset] = spreadOf(l)
-		}
-	}
+	spreads := spreadsAt(result, interp.Place{Kind: interp.Color, Location: location})
 	for _, f := range fragments {
 		to, from := (f.y*b.size[0]+f.x)*b.typ.size, rowOf(f)*shaderio.RowBytes
 		for _, channel := range b.typ.fields {
@@ -254,9 +291,6 @@ func (s *shading) paint(b *buffer, location uint32, result *interp.Result, fragm
 			stored := channel.convert(component, bits)
 			channel.put(b.data, to, stored)
 			spread := spreads[from+component.at/8] + channel.roundingSpread(component.decode(bits), stored)
-			if s.isOpen {
-				spread = anything
-			}
 			b.loosen(to+channel.at/8, int(channel.word().Width)/8, spread)
 		}
 	}
