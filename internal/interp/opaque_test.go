@@ -75,6 +75,34 @@ func TestADeviceChoosesSubgroupsThatSpanRows(t *testing.T) {
 	}
 }
 
+func TestADeviceMayRegroupDivergentInvocations(t *testing.T) {
+	const (
+		globals = "int most(int v) { return subgroupMax(v); }"
+		loop    = "for (int k = 0; k < 4; k++) "
+	)
+	for body, comparable := range map[string]bool{
+		loop + "if (k == i) { o[i] = subgroupMax(k); break; }":             false,
+		loop + "if (k == i) { o[i] = most(k); return; }":                   false,
+		loop + "if (k == i) { " + loop + "o[i] = subgroupAdd(1); break; }": false,
+		loop + "if (k == n[2]) { o[i] = subgroupAdd(i); break; }":          true,
+		loop + "if (k == i) { o[i] = subgroupMax(n[2]); break; }":          true,
+		loop + "if (k == i) o[i] = subgroupMax(k);":                        true,
+		"switch (i) { case 0: case 1: o[i] = subgroupAdd(1); }":            false,
+		"switch (i) { case 0: case 1: o[i] = subgroupMax(n[2]); }":         true,
+		"switch (0) { default: if (i > 1) break; o[i] = subgroupAdd(1); }": true,
+	} {
+		t.Run(body, func(t *testing.T) {
+			t.Parallel()
+			m := compute(t, globals, body)
+			inputs := counting(t, m)
+			inputs.SubgroupSize = 4
+			if r := interp.Run(m, inputs, interp.Options{}); r.Status != interp.OK || r.Comparable() != comparable {
+				t.Errorf("%s, with %+v\n%s", r.Status, r.Tally(), r.Reason)
+			}
+		})
+	}
+}
+
 func TestLongVectorsAreUnsupported(t *testing.T) {
 	text := tooltest.Text(assembled(t, "", "OpStore %out %one\nOpReturn"))
 	for _, capability := range []string{"LongVectorEXT", "CooperativeVectorNV"} {

@@ -96,12 +96,17 @@ func (m *machine) subgroup(in ir.Inst) {
 	size, grouping := m.subgroupSize()
 	operation, dst, presence := m.groupOperation(in, size), m.fresh(in), m.presence()
 	m.decoding.cost += size / 4
+	if grouping == exact && m.maySplit(in.Block()) {
+		grouping = unknown
+	}
+	mayGrow := !m.isFragment() && m.mayGrow(in.Block()) // in a frame only whole quads count
+	var past visits
 	m.emit(func() {
 		present, n := presence(), grouping
 		if m.isFragment() && operation.inQuad || !m.isFragment() && m.agree(operation.steady) {
 			n = exact
 		}
-		if m.doubters > 0 {
+		if mayGrow && len(m.active) < m.lanes && !m.staysSteady(&past, operation.steady) || m.doubters > 0 {
 			n = unknown
 		}
 		if operation.uniform != nil && !m.agree(operation.uniform) || operation.cluster > 1 && grouping != exact {
