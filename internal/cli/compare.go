@@ -96,6 +96,9 @@ func (f *compareFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	if result.Verdict == compare.Equal { // only a compile is checked by the validator
+		result.Assumptions = append(result.Assumptions, "both modules are valid")
+	}
 	return f.show(cmd, compareReport{Result: result}, paths...)
 }
 
