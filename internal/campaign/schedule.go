@@ -66,6 +66,12 @@ func (g *group) isPromising() bool {
 	return !next.Known && (next.finding != "" || !next.Doubtful && g.wasted < patience)
 }
 
+// blocksMany reports whether a bug, known or not, stops so many jobs that its trigger is needed to see past it.
+func (g *group) blocksMany() bool {
+	const many, fewTries = 8, 3
+	return len(g.tasks) >= many && g.fruitless < fewTries
+}
+
 // whileHunting gives triage up to two thirds of the time. Within that, what keeps turning
 // out to be known gets an eighth, and hangs after the first get a twentieth.
 func whileHunting(s *schedule, g *group) bool {
@@ -84,7 +90,7 @@ func whileHunting(s *schedule, g *group) bool {
 	case g.tasks[0].Hang && g.tasks[0].finding == "":
 		return s.hangs <= all/20+headStart
 	default:
-		return g.isPromising() || s.waste <= all/8
+		return g.isPromising() || g.blocksMany() || s.waste <= all/8
 	}
 }
 
