@@ -182,6 +182,9 @@ func TestHangsAreToldFromSlowRuns(t *testing.T) {
 		"a deadlock":     {[]string{at("deadlock", spv.OpBitCount)}, []string{"hang: out of time: OpBitCount"}},
 		"every input":    {[]string{"deadlock"}, []string{"hang: out of time.*"}},
 		"a slow compile": {[]string{at("sleep=1700", spv.OpBitCount)}, nil},
+		"a crash behind a hang": {
+			[]string{at("deadlock", spv.OpBitCount), at("fault=0", spv.OpBitReverse)}, []string{"crash: .* lower0, act", "hang: .*"},
+		},
 		"a slow crash behind a hang": {
 			[]string{at("deadlock", spv.OpBitCount), at("sleep=150", spv.OpBitReverse), at("fault=0", spv.OpBitReverse)},
 			[]string{"crash: .* lower0, act", "hang: .*"},

@@ -75,6 +75,7 @@ func (t *Triager) explain(ctx context.Context, known []Entry, f *Finding) (id st
 		return id, nil, nil
 	}
 	f.Resembles = ""
+	isOther := func(s oracle.Symptom) bool { return s.Kind.Family() != f.Symptom.Kind.Family() }
 	for _, rival := range rivals {
 		if rival.Cause.Trigger.IsIntangible() {
 			f.Resembles = rival.ID
@@ -86,7 +87,9 @@ func (t *Triager) explain(ctx context.Context, known []Entry, f *Finding) (id st
 		case module == nil:
 		case s != nil && f.Symptom.OnBase && !s.OnBase: // it was hiding a regression
 			return rival.ID, f.edited(module).Showing(*s, v.Outcome), nil
-		case s != nil && s.OnBase != f.Symptom.OnBase:
+		case s != nil && isOther(*s) && rival.Cause.Trigger.Specific: // it was hiding another bug
+			return rival.ID, f.edited(module).Showing(*s, v.Outcome), nil
+		case s != nil && (isOther(*s) || s.OnBase != f.Symptom.OnBase):
 		case s != nil: // so that is not, or not all of, the cause
 			edited := f.edited(module)
 			edited.Symptom, edited.Outcome, edited.Cause.Kind, edited.Cause.Rule = *s, v.Outcome, s.Kind, s.Rule
@@ -132,7 +135,7 @@ func (t *Triager) without(ctx context.Context, matches []cause.Match, f *Finding
 				continue
 			}
 			v, err := t.Try(ctx, job, kind)
-			if s := v.Own(); err != nil || v.Clears(kind) || s != nil && s.Kind.Family() == kind.Family() {
+			if s := v.Own(); err != nil || v.Clears(kind) || s != nil && (kind == oracle.Hang || s.Kind.Family() == kind.Family()) {
 				return job.Module, v, err
 			}
 		}
