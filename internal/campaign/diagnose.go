@@ -14,7 +14,8 @@ import (
 // ErrNotRepeatable says that a symptom showed once, and not again.
 var ErrNotRepeatable = errors.New("it went wrong once, but does not do so again")
 
-// Diagnose takes one symptom of the first target to a finding in a campaign's folder, and returns that.
+// Diagnose takes one symptom of the first target to a finding, and returns that with its id in a campaign's folder.
+// The folder may keep another example of the same cause in its place.
 func Diagnose(ctx context.Context, tools Tools, folder *store.Folder, jobs int, f *triage.Finding) (*triage.Finding, error) {
 	h := NewHunter(ctx, Plan{}, tools, Pace{Jobs: jobs}, folder)
 	l := h.lanes[0]
@@ -38,7 +39,8 @@ func Diagnose(ctx context.Context, tools Tools, folder *store.Folder, jobs int, 
 	if err == nil {
 		_, err = folder.Commit(store.Tally{Hits: []string{filing.ID}})
 	}
-	return folder.Finding(filing.ID), err
+	f.ID = filing.ID
+	return f, err
 }
 
 // reduceToOwnCause reduces f, or returns nil if that does not repeat. A reduction that ends at a

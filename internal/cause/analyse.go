@@ -107,7 +107,8 @@ func (a *analysis) suspects() (all []ir.Inst) {
 func (a *analysis) operations(ctx context.Context) (features []Feature) {
 	var needed []ir.Inst
 	for _, in := range a.suspects() {
-		if !a.survives(ctx, in, a.replaceByValue) && !a.carries(ctx, in, needed) {
+		folds := a.byPass && a.subject.hasConstantOperands(in)
+		if !a.survives(ctx, in, a.replaceByValue) && !(folds && a.survives(ctx, in, a.replaceBySum)) && !a.carries(ctx, in, needed) {
 			needed = append(needed, in)
 		}
 	}
@@ -164,6 +165,22 @@ func (a *analysis) replaceByValue(in ir.Inst) bool {
 		return false
 	}
 	replace(in, loaded(in, constant))
+	return true
+}
+
+// replaceBySum puts in an integer operation's place another that gives its value from constants.
+// A bug that survives this is in the folding of any operation, or in a later one.
+func (a *analysis) replaceBySum(in ir.Inst) bool {
+	constant, op := reduce.FirstValue(in, a.job.Inputs), spv.OpIAdd
+	if in.IsGlobal() || !constant.Exists() || !in.Type().IsInt() {
+		return false
+	}
+	if in.Op() == op {
+		op = spv.OpISub
+	}
+	zero := ir.Builder{Module: in.Module()}.Constant(in.TypeID(), 0)
+	in.Module().Strip(in.ID())
+	in.Rewrite(ir.Make(op, in.TypeID(), in.ID(), constant.ID(), zero))
 	return true
 }
 

@@ -71,14 +71,14 @@ func (s *Subject) hasConstantOperands(in ir.Inst) bool {
 	if constant, known := s.constants[in]; known {
 		return constant
 	}
-	s.constants[in] = false // while a loop's phi is being looked into
+	s.constants[in] = true // while a loop's phi is being looked into
 	for _, def := range operandsOf(in) {
 		foldable := def.Op() == spv.OpPhi || def.Op().Computes() || transform.IsPureGLSL(def)
-		if !def.IsConstant() && !(foldable && s.hasConstantOperands(def)) {
+		if !def.IsConstant() && def.Op() != spv.OpUndef && !(foldable && s.hasConstantOperands(def)) {
+			s.constants[in] = false
 			return false
 		}
 	}
-	s.constants[in] = true
 	return true
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -123,7 +124,11 @@ func (d *diagnosis) file(ctx context.Context, cmd *cobra.Command, tools campaign
 	if f.Cause.Pass != "" {
 		text += fmt.Sprintf("  The guilty pass is %s; it shows with %s.\n", f.Cause.Pass, proc.Quote(f.Options...))
 	}
-	text += fmt.Sprintf("  Reduced to %s in %s\n", report.Count(report.Instructions(f.Reduced), "instruction"), filepath.Join(d.dir, report.Dir(f.ID)))
+	kept, lead := folder.Finding(f.ID).Reduced, "Reduced to"
+	if !bytes.Equal(kept, f.Reduced) {
+		lead = "It has the cause of an earlier finding, of"
+	}
+	text += fmt.Sprintf("  %s %s in %s\n", lead, report.Count(report.Instructions(kept), "instruction"), filepath.Join(d.dir, report.Dir(f.ID)))
 	_, err = fmt.Fprint(cmd.OutOrStdout(), files.Printable(text))
 	return err
 }

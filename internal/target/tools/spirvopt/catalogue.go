@@ -91,7 +91,7 @@ var catalogue = []flag{
 	{name: "loop-unswitch", weight: 4},
 	{name: "loop-peeling", weight: 4},
 	{name: "loop-unroll", weight: 4},
-	{name: "loop-unroll-partial", weight: 3, values: []string{"2", "2", "3", "4"}, after: inValues},
+	{name: "loop-unroll-partial", weight: 3, component: "loop-unroll", values: []string{"2", "2", "3", "4"}, after: inValues},
 	{name: "loop-fusion", weight: 4, values: []string{"8", "100", "100"}, after: tidied},
 	{name: "loop-fission", weight: 3, values: []string{"1", "1", "6"}, after: tidied},
 

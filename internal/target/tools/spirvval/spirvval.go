@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -89,7 +90,10 @@ func (e *Invalid) Error() string {
 }
 
 // Rule returns the rule that the module breaks, without ids and numbers.
-func (e *Invalid) Rule() string { return logs.Rule(e.Error()) }
+func (e *Invalid) Rule() string { return logs.Rule(typeAtHand.ReplaceAllString(e.Error(), "")) }
+
+// typeAtHand is how a message gives the type that it met, which varies between sights of one bug.
+var typeAtHand = regexp.MustCompile(` \(OpType\w+\)`)
 
 // IsTooOld reports whether the validator does not know a word of the module's. Of one that Refract has
 // made from the current grammar, that says nothing against the module.
