@@ -10,7 +10,7 @@ import (
 	"github.com/refract/refract/internal/transform/reshape"
 )
 
-// smallLoop returns the header of a loop that is worth copying, and its code.
+// smallLoop returns the header of a loop that is worth copying, and its code with the phis that follow it.
 func (m *mutator) smallLoop() (header ir.Block, code []ir.Inst) {
 	header = m.find(spv.OpLoopMerge).Block()
 	for b := header; b.Exists() && b != header.Merge(); b = b.NextBlock() {
@@ -18,12 +18,15 @@ func (m *mutator) smallLoop() (header ir.Block, code []ir.Inst) {
 			return m.Block(0), nil
 		}
 	}
+	if header.Exists() { // each gets another before it
+		code = slices.AppendSeq(code, header.Merge().Phis())
+	}
 	return header, code
 }
 
 // idsToCopy is enough to copy code, and to give its results phis.
 func (m *mutator) idsToCopy(code []ir.Inst) transform.Range {
-	return m.freshRange(2*len(code) + spareIDs)
+	return m.freshRange(3*len(code) + spareIDs)
 }
 
 func peelLoop(m *mutator) {
