@@ -66,8 +66,14 @@ func TestLibraryOptimizesAsTheCommandDoes(t *testing.T) {
 	optimizer, random := open(t, "spirv-opt="+optimizerPath(t)), rand.New(rand.NewPCG(1, 1))
 	for _, name := range shaders.Names() {
 		job := target.Job{Module: shaders.Read(name), Options: optimizer.Options.Draw(random)}
-		command := open(t, "cmd="+proc.Quote(optimizerPath(t))+" --target-env=vulkan1.3 {in} -o {out} "+proc.Quote(job.Options...))
-		if got, want := run(t, optimizer, job), run(t, command, job); got.OK() != want.OK() || !bytes.Equal(got.Module(), want.Module()) {
+		got := run(t, optimizer, job)
+		for got.Unsupported != "" || got.OK() && got.Module() == nil { // these passes do not suit it, or promise no module
+			job.Options = optimizer.Options.Draw(random)
+			got = run(t, optimizer, job)
+		}
+		job.Env = "vulkan1.3"
+		command := open(t, "cmd="+proc.Quote(optimizer.Compiler().Tool.Command(job)...))
+		if want := run(t, command, target.Job{Module: job.Module}); got.OK() != want.OK() || !bytes.Equal(got.Module(), want.Module()) {
 			t.Errorf("%s %v: the outputs differ", name, job.Options)
 		}
 	}
