@@ -161,9 +161,15 @@ func (o Oracle) compare(job target.Job, expected *interp.Result, v *Verdict) {
 		v.Unjudged = "Refract cannot load the output: " + err.Error()
 		return
 	}
+	input, _ := ir.Decode(job.Module) // it is valid
+	if s := otherTopology(input, output); s != nil {
+		v.Compared = true
+		o.add(v, *s)
+		return
+	}
 	// An output whose bindings have moved is wrong only if it is so however they are matched up.
 	var symptom *Symptom
-	readings, sure := o.readings(job, output)
+	readings, sure := o.readings(input, output)
 	for i, reading := range readings {
 		s, undecided := o.compareOne(job, expected, reading, v)
 		if s == nil && undecided == "" {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/refract/refract/internal/ir"
 	"github.com/refract/refract/internal/spv"
-	"github.com/refract/refract/internal/target"
 )
 
 // A binding is a descriptor's set and binding, and a resource is a variable that has one.
@@ -42,12 +41,11 @@ func resourcesOf(m *ir.Module) (all []resource) {
 
 // readings returns an output with its bindings matched to the input's in each way
 // that the compiler may have meant, the likeliest first. Sure says that no way is missing.
-func (o Oracle) readings(job target.Job, output *ir.Module) (all []*ir.Module, sure bool) {
+func (o Oracle) readings(input, output *ir.Module) (all []*ir.Module, sure bool) {
 	const mostReadings = 24
 	if !o.Target.MayRebind {
 		return []*ir.Module{output}, true
 	}
-	input, _ := ir.Decode(job.Module) // it is valid
 	before, after := resourcesOf(input), resourcesOf(output)
 	isNew := func(r resource) bool {
 		return !slices.ContainsFunc(before, func(old resource) bool { return old.binding == r.binding })
