@@ -106,6 +106,23 @@ func (t *Triager) isolate(ctx context.Context, f *Finding, l passList, count int
 			f.Cause.Absorb(cause.Of(symptom))
 		}
 	}
+	if err != nil {
+		return err
+	}
+	return t.reblame(ctx, f)
+}
+
+// reblame finds the culprit again if f has turned out not to need the pass that was blamed. That
+// pass only brought an earlier one's wrong value into view.
+func (t *Triager) reblame(ctx context.Context, f *Finding) error {
+	isCulprit := func(p target.Pass) bool { return p.Name == f.Cause.Pass }
+	if f.Cause.Pass == "" || slices.ContainsFunc(t.passesOf(f.Options).passes, isCulprit) {
+		return nil
+	}
+	later := f.Later // the steps still need it
+	f.Cause, f.Blamed = cause.Of(f.Symptom), false
+	err := t.Blame(ctx, f)
+	f.Later = later
 	return err
 }
 

@@ -112,7 +112,10 @@ func (t *Triager) Analyse(ctx context.Context, f *Finding) (err error) {
 		if f.Options, err = t.fewestPasses(ctx, job, f.Symptom); err != nil {
 			return err
 		}
-		job.Options = f.Options
+		if err := t.reblame(ctx, f); err != nil {
+			return err
+		}
+		job = t.reducingJob(f)
 	}
 	v, err := t.Try(ctx, job, f.Symptom.Kind)
 	if s := v.Like(f.Symptom); s != nil {
