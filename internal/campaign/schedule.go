@@ -66,14 +66,14 @@ func (g *group) isPromising() bool {
 	return !next.Known && (next.finding != "" || !next.Doubtful && g.wasted < patience)
 }
 
-// blocksMany reports whether a bug, known or not, stops so many jobs that its trigger is needed to see past it.
+// blocksMany reports whether a bug, known or not, stops so many jobs that its trigger is needed to get past it.
 func (g *group) blocksMany() bool {
 	const many, fewTries = 8, 3
 	return len(g.tasks) >= many && g.fruitless < fewTries
 }
 
 // whileHunting gives triage up to two thirds of the time. Within that, what keeps turning
-// out to be known gets an eighth, and hangs after the first get a twentieth.
+// out to be known gets an eighth, and hangs after the first get a twentieth, unless they stop many jobs.
 func whileHunting(s *schedule, g *group) bool {
 	const headStart, mostWaiting = 2 * time.Second, 5000
 	triage := s.triage
@@ -87,10 +87,12 @@ func whileHunting(s *schedule, g *group) bool {
 		return true
 	case triage > 2*s.hunting+headStart:
 		return false
+	case g.blocksMany():
+		return true
 	case g.tasks[0].Hang && g.tasks[0].finding == "":
 		return s.hangs <= all/20+headStart
 	default:
-		return g.isPromising() || g.blocksMany() || s.waste <= all/8
+		return g.isPromising() || s.waste <= all/8
 	}
 }
 
