@@ -1,41 +1,30 @@
 package oracle
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/refract/refract/internal/ir"
+	"github.com/refract/refract/internal/shaderio"
 	"github.com/refract/refract/internal/spv"
 )
 
-// A binding is a descriptor's set and binding, and a resource is a variable that has one.
-type (
-	binding  struct{ set, number uint32 }
-	resource struct {
-		binding
-		variable ir.ID
-		// shape is what a compiler is unlikely to change about it.
-		shape spv.Op
-	}
-)
-
-func (b binding) compare(other binding) int {
-	return cmp.Or(cmp.Compare(b.set, other.set), cmp.Compare(b.number, other.number))
+// A resource is a variable that has a binding.
+type resource struct {
+	binding  shaderio.Slot
+	variable ir.ID
+	// shape is what a compiler is unlikely to change about it.
+	shape spv.Op
 }
 
 // resourcesOf returns m's resources in the order of their bindings, one for each.
 func resourcesOf(m *ir.Module) (all []resource) {
-	for in := range m.All() {
-		if in.Op() == spv.OpFunction {
-			break
-		}
-		if number, bound := m.Decoration(in.ID(), -1, spv.DecorationBinding); bound && in.Op() == spv.OpVariable {
-			set, _ := m.Decoration(in.ID(), -1, spv.DecorationDescriptorSet)
-			all = append(all, resource{binding{set, number}, in.ID(), in.Type().Pointee().Op()})
+	for in := range m.Section(ir.Globals) {
+		if _, bound := m.Decoration(in.ID(), ir.NoMember, spv.DecorationBinding); bound && in.Op() == spv.OpVariable {
+			all = append(all, resource{shaderio.SlotOf(in), in.ID(), in.Type().Pointee().Op()})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b resource) int { return a.compare(b.binding) })
+	slices.SortStableFunc(all, func(a, b resource) int { return a.binding.Compare(b.binding) })
 	return slices.CompactFunc(all, func(a, b resource) bool { return a.binding == b.binding })
 }
 
@@ -57,7 +46,7 @@ func (o Oracle) readings(input, output *ir.Module) (all []*ir.Module, sure bool)
 		}
 	}
 	// It has most likely kept the variables' ids, and may have dropped any that are unused.
-	byID := map[binding]binding{}
+	byID := map[shaderio.Slot]shaderio.Slot{}
 	for _, r := range after {
 		if at := slices.IndexFunc(before, func(old resource) bool { return old.variable == r.variable }); at >= 0 {
 			byID[r.binding] = before[at].binding
@@ -66,9 +55,9 @@ func (o Oracle) readings(input, output *ir.Module) (all []*ir.Module, sure bool)
 	if len(byID) == len(after) {
 		all = append(all, rebound(output, byID))
 	}
-	var matchings []map[binding]binding
-	var match func(free, rest []resource, sofar map[binding]binding)
-	match = func(free, rest []resource, sofar map[binding]binding) {
+	var matchings []map[shaderio.Slot]shaderio.Slot
+	var match func(free, rest []resource, sofar map[shaderio.Slot]shaderio.Slot)
+	match = func(free, rest []resource, sofar map[shaderio.Slot]shaderio.Slot) {
 		if len(rest) == 0 {
 			matchings = append(matchings, maps.Clone(sofar))
 		}
@@ -81,7 +70,7 @@ func (o Oracle) readings(input, output *ir.Module) (all []*ir.Module, sure bool)
 	}
 	const mostResources = 8
 	if len(before) <= mostResources {
-		match(before, after, map[binding]binding{})
+		match(before, after, map[shaderio.Slot]shaderio.Slot{})
 	}
 	for _, matching := range matchings {
 		all = append(all, rebound(output, matching))
@@ -92,18 +81,17 @@ func (o Oracle) readings(input, output *ir.Module) (all []*ir.Module, sure bool)
 	return all, !moved || len(byID) == len(after) || len(before) <= mostResources && len(matchings) < mostReadings
 }
 
-func rebound(m *ir.Module, matching map[binding]binding) *ir.Module {
+func rebound(m *ir.Module, matching map[shaderio.Slot]shaderio.Slot) *ir.Module {
 	moved := m.Clone()
 	for note := range m.Section(ir.Annotations) {
 		kind := spv.Decoration(note.Word(1))
 		if note.Op() != spv.OpDecorate || kind != spv.DecorationBinding && kind != spv.DecorationDescriptorSet {
 			continue
 		}
-		set, _ := m.Decoration(note.Arg(0), -1, spv.DecorationDescriptorSet)
-		number, _ := m.Decoration(note.Arg(0), -1, spv.DecorationBinding)
-		value := matching[binding{set, number}].number
+		slot := matching[shaderio.SlotOf(note.ArgDef(0))]
+		value := slot.Binding
 		if kind == spv.DecorationDescriptorSet {
-			value = matching[binding{set, number}].set
+			value = slot.Set
 		}
 		moved.Counterpart(note).Rewrite(ir.Raw(spv.OpDecorate, 0, 0, note.Word(0), uint32(kind), value))
 	}

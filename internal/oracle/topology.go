@@ -29,10 +29,7 @@ func otherTopology(input, output *ir.Module) *Symptom {
 }
 
 func modesAmong(m *ir.Module, group []spv.ExecutionMode) (modes []spv.ExecutionMode) {
-	for in := range m.All() {
-		if in.Op() == spv.OpFunction {
-			break
-		}
+	for in := range m.Section(ir.Modes) {
 		if in.Op() == spv.OpExecutionMode && slices.Contains(group, spv.ExecutionMode(in.Word(1))) {
 			modes = append(modes, spv.ExecutionMode(in.Word(1)))
 		}
